@@ -1,0 +1,58 @@
+#include "base/image.h"
+
+bool pc_check_size(pc_context *ctx, long long width, long long height) {
+  if (width < 1 || height < 1) return pc_fail(ctx, "an image of %lldx%lld has no pixels", width, height);
+  if (width <= PC_MAX_PIXELS / height) return true;
+  return pc_fail(ctx, "an image of %lldx%lld is past the limit of %d pixels", width, height, PC_MAX_PIXELS);
+}
+
+pc_image *pc_image_new(pc_context *ctx, pc_image_kind kind, int width, int height, int channels) {
+  if (!pc_check_size(ctx, width, height)) return NULL;
+  pc_image *image = PC_KEEP(ctx, pc_image, 1);
+  float *data = PC_KEEP(ctx, float, (size_t)width * height * channels);
+  if (ctx->failed) return NULL;
+  *image = (pc_image){.kind = kind, .width = width, .height = height, .channels = channels, .data = data};
+  return image;
+}
+
+pc_image *pc_image_like(pc_context *ctx, const pc_image *model, pc_image_kind kind, int channels) {
+  pc_image *image = pc_image_new(ctx, kind, model->width, model->height, channels);
+  if (!image) return NULL;
+  image->cells = model->cells;
+  if (kind == PC_RANGE) image->rays = model->rays;
+  const void *shared[] = {image->cells, image->rays.x, image->rays.y, image->rays.z};
+  for (int k = 0; k < 4; k++) pc_share(ctx, shared[k]);
+  return ctx->failed ? NULL : image;
+}
+
+void pc_fill_image(pc_image *image, pc_column values) {
+  for (int k = 0; k < image->channels; k++)
+    pc_convert(pc_dense(pc_channel(image, k), PC_F32), pc_component(values, k, image->channels), pc_pixel_count(image));
+}
+
+pc_image *pc_image_with_rays(pc_context *ctx, int width, int height) {
+  pc_image *image = pc_image_new(ctx, PC_RANGE, width, height, 1);
+  if (!image) return NULL;
+  image->rays.x = PC_KEEP(ctx, float, pc_pixel_count(image));
+  image->rays.y = PC_KEEP(ctx, float, pc_pixel_count(image));
+  image->rays.z = PC_KEEP(ctx, float, pc_pixel_count(image));
+  return ctx->failed ? NULL : image;
+}
+
+void pc_set_point(pc_image *image, int i, const double point[3]) {
+  double ray[3];
+  for (int k = 0; k < 3; k++) ray[k] = point[k] - image->rays.origin[k];
+  float range = pc_clean_depth((float)pc_normalize(ray));
+  image->data[i] = range;
+  image->rays.x[i] = range > 0 ? (float)ray[0] : 0;
+  image->rays.y[i] = range > 0 ? (float)ray[1] : 0;
+  image->rays.z[i] = range > 0 ? (float)ray[2] : 0;
+}
+
+bool pc_get_point(const pc_image *image, int i, double point[3]) {
+  pc_vec3 ray = pc_ray(image, i % image->width, i / image->width);
+  float depth = image->data[i];
+  const float offset[3] = {ray.x * depth, ray.y * depth, ray.z * depth};
+  for (int k = 0; k < 3; k++) point[k] = depth > 0 ? image->rays.origin[k] + offset[k] : NAN;
+  return depth > 0;
+}

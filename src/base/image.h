@@ -1,0 +1,75 @@
+// A raster of float channels. A range image also knows its pixels' rays.
+#pragma once
+
+#include "base/context.h"
+#include "base/moments.h"
+#include "base/scalar.h"
+
+enum { PC_MAX_PIXELS = 1 << 26, PC_MAX_CHANNELS = 16 };
+
+typedef enum {
+  PC_VALUES,  // any channels; NaN is "no data"
+  PC_COLOURS, // red, green and blue from 0 to 255; NaN is "no data"
+  PC_RANGE    // one channel, the depth: point = origin + depth * ray; 0 is "no data"
+} pc_image_kind;
+
+// A pinhole grid has an x for each column, a y for each row, and no z, which is 1.
+// Other rays have all three for each pixel.
+typedef struct {
+  float *x, *y, *z;
+  double origin[3];
+} pc_rays;
+
+// The standard deviation of inverse depth w is constant + linear * w + quadratic * w^2.
+typedef struct {
+  float constant, linear, quadratic;
+  float typical_depth;
+} pc_noise;
+
+typedef struct pc_image {
+  pc_image_kind kind;
+  int width, height, channels;
+  float *data; // one whole channel after another
+  pc_rays rays;
+  float *scale; // optional: each pixel's noise, in the channels' unit
+
+  // A reduced range image remembers its noise, and the sites that follow from it.
+  int step; // pixels along a cell's side; 0 if not reduced
+  pc_noise noise;
+  pc_sites sites;
+
+  const struct pc_image *cells; // the reduced image that this one is, or derives from
+} pc_image;
+
+static inline int pc_pixel_count(const pc_image *image) { return image->width * image->height; }
+
+static inline float *pc_channel(const pc_image *image, int channel) {
+  return image->data + (size_t)channel * pc_pixel_count(image);
+}
+
+static inline pc_vec3 pc_ray(const pc_image *image, int column, int row) {
+  const pc_rays *rays = &image->rays;
+  int i = row * image->width + column;
+  return rays->z ? (pc_vec3){rays->x[i], rays->y[i], rays->z[i]} : (pc_vec3){rays->x[column], rays->y[row], 1};
+}
+
+// Depths outside this range are "no data": their squares and inverses must stay finite floats.
+static inline float pc_clean_depth(float depth) { return depth > 1e-9F && depth < 1e9F ? depth : 0; }
+
+bool pc_check_size(pc_context *ctx, long long width, long long height);
+pc_image *pc_image_new(pc_context *ctx, pc_image_kind kind, int width, int height, int channels);
+
+// A new image on the grid of another. A range image also takes over its rays.
+pc_image *pc_image_like(pc_context *ctx, const pc_image *model, pc_image_kind kind, int channels);
+
+// Sets every channel from values that come pixel by pixel.
+void pc_fill_image(pc_image *image, pc_column values);
+
+// A range image with room for a ray a pixel.
+pc_image *pc_image_with_rays(pc_context *ctx, int width, int height);
+
+// Stores a pixel of such an image as a unit ray and a range, or as "no data".
+void pc_set_point(pc_image *image, int i, const double point[3]);
+
+// False for "no data".
+bool pc_get_point(const pc_image *image, int i, double point[3]);

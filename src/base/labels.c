@@ -1,0 +1,129 @@
+#include "base/labels.h"
+
+#include "base/order.h"
+#include "base/parallel.h"
+
+enum { ALWAYS_DENSE = 65535, RELABEL_CHUNK = 1 << 17 };
+
+pc_labels *pc_labels_new(pc_context *ctx, int count) {
+  pc_labels *labels = PC_KEEP(ctx, pc_labels, 1);
+  int32_t *data = PC_KEEP(ctx, int32_t, count);
+  if (ctx->failed) return NULL;
+  *labels = (pc_labels){.count = count, .data = data};
+  return labels;
+}
+
+pc_labels *pc_labels_like(pc_context *ctx, const pc_labels *model) {
+  pc_labels *labels = pc_labels_new(ctx, model->count);
+  if (!pc_share(ctx, model->cells)) return NULL;
+  int32_t *data = labels->data;
+  *labels = *model;
+  labels->data = data;
+  return labels;
+}
+
+pc_labels *pc_labels_on(pc_context *ctx, const pc_image *image) {
+  pc_labels grid = {.count = pc_pixel_count(image), image->width, image->height, .cells = image->cells};
+  return pc_labels_like(ctx, &grid);
+}
+
+pc_labels *pc_labels_copy(pc_context *ctx, const pc_labels *labels) {
+  pc_labels *copy = pc_labels_like(ctx, labels);
+  if (copy) memcpy(copy->data, labels->data, labels->count * sizeof *labels->data);
+  return copy;
+}
+
+bool pc_fill_labels(pc_labels *labels, pc_column values) {
+  bool whole = pc_convert(pc_dense(labels->data, PC_I32), values, labels->count);
+  int top = 0, bottom = 0;
+  for (int i = 0; i < labels->count; i++) top = pc_maxi(top, labels->data[i]), bottom = pc_mini(bottom, labels->data[i]);
+  labels->top = top;
+  return whole && bottom == 0;
+}
+
+bool pc_check_dense(pc_context *ctx, const pc_labels *labels) {
+  int limit = pc_maxi(labels->count, ALWAYS_DENSE);
+  return labels->top <= limit ||
+         pc_fail(ctx, "label %d is too high for %d items (at most %d)", labels->top, labels->count, limit);
+}
+
+typedef struct {
+  const int32_t *labels;
+  int *table;
+  int32_t *out;
+} label_job;
+
+static void count_labels(label_job *job, pc_span span) {
+  for (int i = span.begin, end; i < span.end; i = end) {
+    end = pc_run_end(job->labels, i, span.end);
+    job->table[job->labels[i]] += end - i;
+  }
+}
+PC_KERNEL(count_labels);
+
+int *pc_label_sizes(pc_context *ctx, const pc_labels *labels) {
+  if (!pc_check_dense(ctx, labels)) return NULL;
+  label_job job = {labels->data, PC_ZEROED(ctx, int, labels->top + 1), NULL};
+  if (job.table) pc_serial(&count_labels_kernel, &job, labels->count);
+  return job.table;
+}
+
+static void look_up(label_job *job, pc_span span) {
+  const int32_t *labels = job->labels, *table = job->table;
+  int32_t *out = job->out;
+  for (int i = span.begin; i < span.end; i++) out[i] = table[labels[i]];
+}
+PC_KERNEL(look_up);
+
+pc_labels *pc_relabel(pc_context *ctx, const pc_labels *labels, const pc_labels *map) {
+  if (labels->top > map->count) {
+    pc_fail(ctx, "the labels go up to %d, but the map has %d entries", labels->top, map->count);
+    return NULL;
+  }
+  pc_labels *out = pc_labels_like(ctx, labels);
+  int *table = PC_SCRATCH(ctx, int, (size_t)map->count + 1);
+  if (ctx->failed) return NULL;
+  table[0] = 0;
+  memcpy(table + 1, map->data, map->count * sizeof *table);
+  out->top = map->top;
+  label_job job = {labels->data, table, out->data};
+  return pc_parallel(ctx, &look_up_kernel, &job, labels->count, RELABEL_CHUNK) ? out : NULL;
+}
+
+int pc_rank_sizes(pc_context *ctx, int *sizes, int top, int min_size) {
+  pc_ranked *order = PC_SCRATCH(ctx, pc_ranked, top);
+  if (!order) return 0;
+  int kept = 0;
+  for (int label = 1; label <= top; label++)
+    if (sizes[label] >= pc_maxi(min_size, 1)) order[kept++] = (pc_ranked){-sizes[label], label};
+  pc_sort_ranked(order, kept);
+  memset(sizes, 0, (top + 1) * sizeof *sizes);
+  for (int rank = 0; rank < kept; rank++) sizes[order[rank].item] = rank + 1;
+  return kept;
+}
+
+bool pc_rank_labels(pc_context *ctx, pc_labels *labels, int min_size) {
+  label_job job = {labels->data, pc_label_sizes(ctx, labels), labels->data};
+  if (job.table) labels->top = pc_rank_sizes(ctx, job.table, labels->top, min_size);
+  return !ctx->failed && pc_parallel(ctx, &look_up_kernel, &job, labels->count, RELABEL_CHUNK);
+}
+
+// Hues step by the golden angle, so that labels close in number are far apart in colour.
+void pc_label_colour(int32_t label, uint8_t rgb[3]) {
+  static const double saturations[] = {0.85, 0.6, 0.4}, values[] = {0.72, 0.98};
+  double hue = 6 * fmod(label * 0.6180339887498949, 1), value = label ? values[label % 2] : 0;
+  for (int k = 0; k < 3; k++) {
+    double sector = fmod(5 - 2 * k + hue, 6), dip = pc_max(0, pc_min(pc_min(sector, 4 - sector), 1));
+    rgb[k] = (uint8_t)(255 * value * (1 - saturations[label % 3] * dip));
+  }
+}
+
+pc_image *pc_label_colours(pc_context *ctx, const pc_labels *labels) {
+  pc_image *image = pc_image_new(ctx, PC_COLOURS, labels->width, labels->height, 3);
+  uint8_t rgb[3];
+  for (int i = 0; image && i < labels->count; i++) {
+    if (i == 0 || labels->data[i] != labels->data[i - 1]) pc_label_colour(labels->data[i], rgb);
+    for (int k = 0; k < 3; k++) pc_channel(image, k)[i] = rgb[k];
+  }
+  return image;
+}

@@ -1,0 +1,102 @@
+// What the bindings share. Each one checks its arguments, calls down, and pushes the result.
+#pragma once
+
+#include "base/parallel.h"
+#include "base/scalar.h"
+#include "graph/graph.h"
+
+#include <lauxlib.h>
+#include <limits.h>
+#include <lua.h>
+
+#define IMAGE "planecut.Image"
+#define LABELS "planecut.Labels"
+#define GRAPH "planecut.Graph"
+#define CLOUD "planecut.Cloud"
+
+// call.c. Every function of the module has the Lua state's share of it as upvalue 1.
+void push_module_state(lua_State *L);
+pc_threads *module_threads(lua_State *L);
+
+// Fixes the number of arguments and opens a context, which closes however the function ends.
+pc_context *begin_call(lua_State *L, int arguments);
+
+// Raises the context's error, if it has one.
+void check_call(pc_context *ctx);
+
+// Pushes an object that the call has made, or raises the context's error. Returns 1.
+int push_object(pc_context *ctx, const void *object, const char *type);
+
+// Pushes nil and the context's error for a file. Returns 2.
+int push_file_error(pc_context *ctx, const char *path);
+int push_written(pc_context *ctx, const char *path);
+
+static inline const void *check_object(lua_State *L, int index, const char *type) {
+  return *(void **)luaL_checkudata(L, index, type);
+}
+
+// options.c
+typedef enum { NUMBER, INTEGER, BOOLEAN, CHOICE, VECTOR, VALUE } option_kind;
+
+typedef struct {
+  const char *name;
+  option_kind kind;
+  void *target; // double, int, bool, int, double[3], or the int index of a copy on the stack
+  double low, high;
+  const char *const *choices;
+} option;
+
+#define NUMBER_OPTION(name, target, low, high) {name, NUMBER, (double *){target}, low, high, NULL}
+#define POSITIVE_OPTION(name, target) NUMBER_OPTION(name, target, 1e-300, 1e300)
+#define INTEGER_OPTION(name, target, low, high) {name, INTEGER, (int *){target}, low, high, NULL}
+#define BOOLEAN_OPTION(name, target) {name, BOOLEAN, (bool *){target}, 0, 0, NULL}
+#define CHOICE_OPTION(name, target, choices) {name, CHOICE, (int *){target}, 0, 0, choices}
+#define VECTOR_OPTION(name, target) {name, VECTOR, (double *){target}, 0, 0, NULL}
+#define VALUE_OPTION(name, target) {name, VALUE, (int *){target}, 0, 0, NULL}
+
+// Reads an optional table into the targets, which hold the defaults.
+void read_options(lua_State *L, int index, const option *options);
+#define READ_OPTIONS(L, index, ...) read_options(L, index, (const option[]){__VA_ARGS__, {0}})
+
+int option_error(lua_State *L, int index, const char *format, ...);
+const void *option_object(lua_State *L, int index, const char *name, int value, const char *type);
+bool to_vector(lua_State *L, int index, double *vector, int length);
+const char *check_path(lua_State *L, int index);
+
+// values.c
+typedef struct {
+  pc_column column;
+  size_t count;
+  size_t row_length; // of a table of tables; otherwise 0
+  bool whole;        // the type is an integer one, or a table holds only integers
+} bulk;
+
+// A packed string of `type` (negative if the caller gave none), a table of numbers, or a table of
+// equally long rows of them.
+bulk check_bulk(lua_State *L, pc_context *ctx, int index, int type);
+
+// Item by item, each with one number from every column.
+int push_table(lua_State *L, const pc_column *columns, int width, size_t count);
+int push_packed(lua_State *L, const pc_column *columns, int width, size_t count, pc_type type);
+void push_scalar(lua_State *L, pc_column column, size_t index);
+
+// get(i) or get(column, row), as an index from 0.
+int check_position(lua_State *L, int count, int width);
+
+void set_number(lua_State *L, const char *key, double value);
+void set_integer(lua_State *L, const char *key, lua_Integer value);
+void set_vector(lua_State *L, const char *key, const double *vector, int length);
+
+// regions.c: the parts that images and clouds have in common.
+void push_surface(lua_State *L, const pc_surface *surface, int label);
+int push_surfaces(pc_context *ctx, lua_State *L, const pc_surface *surfaces, int top);
+void push_node(lua_State *L, const pc_graph *graph, int node);
+int push_region_graph(lua_State *L, pc_context *ctx, const pc_labels *labels, const pc_regions *regions, const pc_borders *borders);
+int push_without_curved(lua_State *L, pc_context *ctx, const pc_labels *labels, const pc_regions *regions, const pc_borders *borders);
+
+// One registration table a file.
+extern const luaL_Reg IMAGE_FUNCTIONS[], IMAGE_METHODS[], IMAGE_STAGES[];
+extern const luaL_Reg LABELS_FUNCTIONS[], LABELS_METHODS[];
+extern const luaL_Reg GRAPH_FUNCTIONS[], GRAPH_METHODS[];
+
+const pc_image *check_range_image(lua_State *L, int index);

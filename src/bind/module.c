@@ -1,0 +1,63 @@
+// The C module planecut.core. lua/planecut/init.lua builds the public API on it.
+#include "bind/bind.h"
+
+static int threads(lua_State *L) {
+  if (!lua_isnoneornil(L, 1)) {
+    lua_Integer count = luaL_checkinteger(L, 1);
+    if (count < 1 || count > PC_MAX_THREADS) option_error(L, 1, "the thread count must be from 1 to %d", PC_MAX_THREADS);
+    module_threads(L)->count = (int)count;
+  }
+  lua_pushinteger(L, module_threads(L)->count);
+  return 1;
+}
+
+static int instruction_set(lua_State *L) {
+  static const char *const names[] = {"portable", "avx2", "avx512", NULL};
+  if (!lua_isnoneornil(L, 1))
+    luaL_argcheck(L, pc_select_isa(luaL_checkoption(L, 1, NULL, names)), 1, "this processor lacks that instruction set");
+  lua_pushstring(L, names[pc_current_isa()]);
+  return 1;
+}
+
+static int monotonic_clock(lua_State *L) {
+  lua_pushnumber(L, pc_clock());
+  return 1;
+}
+
+static const luaL_Reg FUNCTIONS[] = {{"threads", threads}, {"instruction_set", instruction_set}, {"clock", monotonic_clock}, {0}};
+
+static const struct {
+  const char *metatable, *name, *library;
+  const luaL_Reg *functions, *methods, *stages;
+} TYPES[] = {
+    {IMAGE, "Image", "image", IMAGE_FUNCTIONS, IMAGE_METHODS, IMAGE_STAGES},
+    {LABELS, "Labels", "labels", LABELS_FUNCTIONS, LABELS_METHODS, NULL},
+    {GRAPH, "Graph", "graph", GRAPH_FUNCTIONS, GRAPH_METHODS, NULL},
+};
+
+static void add_functions(lua_State *L, const luaL_Reg *functions, int state) {
+  if (!functions) return;
+  lua_pushvalue(L, state);
+  luaL_setfuncs(L, functions, 1);
+}
+
+__attribute__((visibility("default"))) int luaopen_planecut_core(lua_State *L) {
+  luaL_checkversion(L);
+  pc_parallel_start();
+  push_module_state(L);
+  int state = lua_gettop(L);
+  lua_newtable(L);
+  add_functions(L, FUNCTIONS, state);
+  for (size_t t = 0; t < sizeof TYPES / sizeof *TYPES; t++) {
+    luaL_newmetatable(L, TYPES[t].metatable);
+    add_functions(L, TYPES[t].methods, state);
+    add_functions(L, TYPES[t].stages, state);
+    lua_pushvalue(L, -1);
+    lua_setfield(L, -2, "__index");
+    lua_setfield(L, -2, TYPES[t].name);
+    lua_newtable(L);
+    add_functions(L, TYPES[t].functions, state);
+    lua_setfield(L, -2, TYPES[t].library);
+  }
+  return 1;
+}

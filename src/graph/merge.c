@@ -1,0 +1,93 @@
+// Joins neighbouring regions that lie in one plane, in three ways:
+// - best first: the cheapest pair, refitted after each join, while noise explains the cost;
+// - transitive: eq. 7 of Hegde, Ye and Anderson, every pair within an angle and a distance;
+// - warp: pairs that meet without a step and barely bend, as a flat wall does in a real sensor.
+#include "graph/graph.h"
+
+#include "base/order.h"
+
+static const double WARP_ANGLE = 10;  // degrees
+static const double WARP_STEP = 1.5;  // standard deviations, between the planes at their border
+static const double WARP_DEPTH = 0.02; // how far the smaller strays from the larger's plane, over its distance
+
+typedef struct {
+  const pc_graph *graph;
+  pc_node *nodes; // a set's joint fit is at its root
+  int *parent;
+  pc_heap heap;
+} merger;
+
+static bool queue_edge(pc_context *ctx, merger *m, int edge, double cost, double limit) {
+  return !(cost < limit) || pc_heap_push(ctx, &m->heap, (pc_ranked){cost, edge});
+}
+
+static double edge_cost(merger *m, int edge) {
+  int a = pc_set_of(m->parent, m->graph->edges[edge].a), b = pc_set_of(m->parent, m->graph->edges[edge].b);
+  return a == b ? INFINITY : pc_join_cost(m->graph, &m->nodes[a], &m->nodes[b]);
+}
+
+static void join(merger *m, int edge) {
+  int a = pc_set_of(m->parent, m->graph->edges[edge].a), b = pc_set_of(m->parent, m->graph->edges[edge].b);
+  pc_node *root = &m->nodes[pc_mini(a, b)];
+  root->moments = pc_joined(&m->nodes[a].moments, &m->nodes[b].moments);
+  root->fit = pc_fit_plane(&root->moments, m->graph->frame.model);
+  pc_unite(m->parent, a, b);
+}
+
+// A join outdates the costs around it. Each is renewed when it comes up, and waits again if it
+// has clearly risen. Costs may also fall, so rounds repeat until one joins nothing.
+static bool merge_round(pc_context *ctx, merger *m, double limit) {
+  const double slack = 0.05 * limit;
+  bool joined = false;
+  for (int e = 0; e < m->graph->edge_count; e++)
+    if (!queue_edge(ctx, m, e, edge_cost(m, e), limit)) return false;
+  while (m->heap.count && !ctx->failed) {
+    pc_ranked next = pc_heap_pop(&m->heap);
+    double cost = edge_cost(m, next.item);
+    if (cost < pc_min(next.key + slack, limit))
+      join(m, next.item), joined = true;
+    else
+      queue_edge(ctx, m, next.item, cost, limit);
+  }
+  return joined;
+}
+
+static void merge_best_first(pc_context *ctx, const pc_graph *graph, int *parent, double limit) {
+  merger m = {.graph = graph, .nodes = PC_SCRATCH(ctx, pc_node, graph->node_count), .parent = parent};
+  if (!m.nodes) return;
+  memcpy(m.nodes, graph->nodes, graph->node_count * sizeof *m.nodes);
+  while (merge_round(ctx, &m, limit) && pc_proceed(ctx)) continue;
+}
+
+static bool within_limits(const pc_graph *graph, int edge, const pc_merge_options *options) {
+  pc_surface a = pc_surface_of(&graph->nodes[graph->edges[edge].a].moments, &graph->frame);
+  pc_surface b = pc_surface_of(&graph->nodes[graph->edges[edge].b].moments, &graph->frame);
+  return pc_plane_cosine(&a.plane, &b.plane, graph->frame.model) >= cos(pc_radians(options->angle)) &&
+         pc_surface_gap(&a, &b) <= options->distance;
+}
+
+static double height_at(const pc_plane *plane, const pc_border *border) {
+  const float *p = border->place;
+  return (plane->n[0] * p[0] + plane->n[1] * p[1] + plane->n[2] * p[2] + plane->d * p[3]) / (2 * border->length);
+}
+
+static bool only_warped(const pc_graph *graph, int edge, double tolerance) {
+  const pc_node *a = &graph->nodes[graph->edges[edge].a], *b = &graph->nodes[graph->edges[edge].b];
+  if (pc_plane_cosine(&a->fit.plane, &b->fit.plane, graph->frame.model) < cos(pc_radians(tolerance * WARP_ANGLE)))
+    return false;
+  double side = copysign(1, pc_dot(a->fit.plane.n, b->fit.plane.n));
+  double step = height_at(&a->fit.plane, &graph->borders[edge]) - side * height_at(&b->fit.plane, &graph->borders[edge]);
+  const pc_node *small = a->moments.count < b->moments.count ? a : b, *large = small == a ? b : a;
+  double stray = (pc_plane_error(&small->moments, &large->fit.plane) - small->fit.error) / small->moments.ww;
+  return fabs(step) < tolerance * WARP_STEP && stray < pc_square(tolerance * WARP_DEPTH);
+}
+
+pc_labels *pc_merge(pc_context *ctx, const pc_graph *graph, const pc_merge_options *options) {
+  int *parent = pc_identity(ctx, graph->node_count);
+  if (!parent) return NULL;
+  if (options->method == PC_MERGE_BEST) merge_best_first(ctx, graph, parent, options->tolerance);
+  for (int e = 0; options->method != PC_MERGE_BEST && e < graph->edge_count; e++)
+    if (options->method == PC_MERGE_WARP ? only_warped(graph, e, options->tolerance) : within_limits(graph, e, options))
+      pc_unite(parent, graph->edges[e].a, graph->edges[e].b);
+  return pc_label_sets(ctx, graph, parent);
+}

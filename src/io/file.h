@@ -1,0 +1,29 @@
+// Whole files in, and atomic files out.
+#pragma once
+
+#include "base/context.h"
+
+#include <stdio.h>
+#include <string.h>
+
+// A stretch of a file.
+typedef struct {
+  const char *at, *end;
+} pc_text;
+
+static inline size_t pc_length(pc_text text) { return (size_t)(text.end - text.at); }
+
+static inline bool pc_has_magic(pc_text text, const char *magic) {
+  return pc_length(text) >= strlen(magic) && memcmp(text.at, magic, strlen(magic)) == 0;
+}
+
+// Reads into scratch memory, with a zero byte after the end. An empty file is an error.
+bool pc_read_file(pc_context *ctx, const char *path, pc_text *file);
+
+// Writes beside the target and renames, so that a failure leaves the old file whole. `emit` need
+// not check its writes, and runs in the C locale.
+typedef bool pc_emitter(pc_context *ctx, FILE *out, const void *subject);
+bool pc_write_file(pc_context *ctx, const char *path, pc_emitter *emit, const void *subject);
+
+// Whether a path ends in an extension such as ".png", in either case.
+bool pc_has_extension(const char *path, const char *extension);

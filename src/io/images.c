@@ -1,0 +1,92 @@
+#include "io/images.h"
+
+#include "base/order.h"
+#include "io/png_file.h"
+#include "io/text.h"
+
+enum { STRETCH_PROBES = 4096, POINT_BLOCK = 256 };
+static const double STRETCH_TAIL = 0.03; // the share of values that a picture clips at each end
+
+pc_image *pc_image_from_values(pc_context *ctx, pc_column values, int width, int height, int channels, bool as_depth) {
+  pc_image *image = pc_image_new(ctx, PC_VALUES, width, height, channels);
+  if (!image) return NULL;
+  int count = pc_pixel_count(image);
+  pc_fill_image(image, values);
+  if (as_depth && (values.type == PC_U16 || values.type == PC_U32)) {
+    float saturated = values.type == PC_U16 ? UINT16_MAX : (float)UINT32_MAX, *data = image->data;
+    for (int i = 0; i < count; i++) data[i] = data[i] == saturated ? 0 : data[i];
+  }
+  return image;
+}
+
+pc_image *pc_image_from_points(pc_context *ctx, const pc_column xyz[3], int width, int height, const double origin[3]) {
+  pc_image *image = pc_image_with_rays(ctx, width, height);
+  if (!image) return NULL;
+  memcpy(image->rays.origin, origin, sizeof image->rays.origin);
+  for (int first = 0; first < width * height; first += POINT_BLOCK) {
+    double points[POINT_BLOCK][3];
+    int count = pc_mini(POINT_BLOCK, width * height - first);
+    for (int k = 0; k < 3; k++)
+      pc_convert((pc_column){&points[0][k], PC_F64, sizeof points[0], false}, pc_column_from(xyz[k], first), count);
+    for (int i = 0; i < count; i++) pc_set_point(image, first + i, points[i]);
+  }
+  return image;
+}
+
+static pc_image *read_depth_png(pc_context *ctx, pc_text file, pc_type *stored) {
+  pc_png png;
+  if (!pc_read_png(ctx, file, "a depth image: use the 16-bit grey frame that it was coloured from", &png)) return NULL;
+  if (png.palette) return pc_fail(ctx, "is a palette PNG, not a depth image: use the 16-bit grey frame"), NULL;
+  *stored = png.values.type;
+  return pc_image_from_values(ctx, png.values, png.width, png.height, 1, true);
+}
+
+pc_image *pc_read_image(pc_context *ctx, const char *path, pc_type *stored) {
+  pc_text file;
+  if (!pc_read_file(ctx, path, &file)) return NULL;
+  if (pc_is_png(file)) return read_depth_png(ctx, file, stored);
+  if (!pc_decode_text(ctx, &file)) return NULL;
+  if (pc_is_swissranger(file)) return pc_read_swissranger(ctx, file);
+  return pc_fail(ctx, "is not a PNG or a SwissRanger export"), NULL;
+}
+
+static bool write_depth_png(pc_context *ctx, const char *path, const pc_image *image, double depth_scale) {
+  if (!(depth_scale > 0)) return pc_fail(ctx, "a depth PNG needs a depth_scale: 1000 for millimetres");
+  uint16_t *values = PC_SCRATCH(ctx, uint16_t, pc_pixel_count(image));
+  if (!values) return false;
+  for (int i = 0; i < pc_pixel_count(image); i++) {
+    double value = image->data[i] * depth_scale + 0.5;
+    if (value >= UINT16_MAX || (value < 1 && image->data[i] > 0))
+      return pc_fail(ctx, "a depth of %g does not fit 16 bits at a depth_scale of %g", image->data[i], depth_scale);
+    values[i] = (uint16_t)value;
+  }
+  return pc_write_png(ctx, path, &(pc_png){image->width, image->height, 1, false, pc_dense(values, PC_U16)});
+}
+
+// Colours are shown as they are. Other channels are stretched over the shades.
+static void shade_channel(const pc_image *image, int channel, uint8_t *out) {
+  const float *values = pc_channel(image, channel);
+  int count = pc_pixel_count(image), found = 0;
+  float low = 0, high = 255, probes[STRETCH_PROBES];
+  if (image->kind != PC_COLOURS) {
+    for (int i = 0; i < count; i += (count / STRETCH_PROBES + 1) | 1)
+      if (isfinite(values[i])) probes[found++] = values[i];
+    low = pc_quantile(probes, found, STRETCH_TAIL), high = pc_quantile(probes, found, 1 - STRETCH_TAIL);
+  }
+  float gain = high > low ? 255 / (high - low) : 1;
+  for (int i = 0; i < count; i++)
+    out[(size_t)i * image->channels] = (uint8_t)pc_minf(pc_maxf((values[i] - low) * gain + 0.5F, 0), 255);
+}
+
+static bool write_picture(pc_context *ctx, const char *path, const pc_image *image) {
+  if (image->channels != 1 && image->channels != 3) return pc_fail(ctx, "a picture needs 1 or 3 channels, not %d", image->channels);
+  uint8_t *shades = PC_SCRATCH(ctx, uint8_t, (size_t)pc_pixel_count(image) * image->channels);
+  if (!shades) return false;
+  for (int k = 0; k < image->channels; k++) shade_channel(image, k, shades + k);
+  return pc_write_png(ctx, path, &(pc_png){image->width, image->height, image->channels, false, pc_dense(shades, PC_U8)});
+}
+
+bool pc_write_image(pc_context *ctx, const char *path, const pc_image *image, double depth_scale) {
+  if (!pc_has_extension(path, ".png")) return pc_fail(ctx, "an image is written as .png");
+  return image->kind == PC_RANGE ? write_depth_png(ctx, path, image, depth_scale) : write_picture(ctx, path, image);
+}

@@ -1,0 +1,26 @@
+// Images and labels in files.
+#pragma once
+
+#include "base/labels.h"
+#include "base/scalar.h"
+#include "io/file.h"
+
+// Raw values pixel by pixel, as an image with a channel each. With `as_depth`, the highest value
+// of a 16 or 32-bit unsigned type is "no data", as sensors use it.
+pc_image *pc_image_from_values(pc_context *ctx, pc_column values, int width, int height, int channels, bool as_depth);
+
+// x, y and z pixel by pixel, as a range image seen from `origin`.
+pc_image *pc_image_from_points(pc_context *ctx, const pc_column xyz[3], int width, int height, const double origin[3]);
+
+// A range image, if the file holds x, y and z. Otherwise raw depth values of type `stored`, which
+// need a camera.
+pc_image *pc_read_image(pc_context *ctx, const char *path, pc_type *stored);
+
+// Depth is written in units of 1 / depth_scale; everything else as a picture.
+bool pc_write_image(pc_context *ctx, const char *path, const pc_image *image, double depth_scale);
+
+pc_labels *pc_read_labels(pc_context *ctx, const char *path);
+bool pc_write_labels(pc_context *ctx, const char *path, const pc_labels *labels);
+
+bool pc_is_swissranger(pc_text file);
+pc_image *pc_read_swissranger(pc_context *ctx, pc_text file);

@@ -1,0 +1,66 @@
+// The stages that start from an image. Each has a file of its own name.
+#pragma once
+
+#include "graph/graph.h"
+
+enum { PC_MAX_STEP = 64 }; // pixels along a cell's side
+
+typedef struct {
+  double bandwidth; // in the channels' unit, or in units of the image's scale if it has one
+  double join;      // modes this close make one superpixel; a share of the bandwidth
+  int radius, iterations;
+  int min_size;
+  int tile; // superpixels stay inside squares of this side; 0 for no bound
+} pc_meanshift_options;
+
+// noise.c
+bool pc_measure_noise(pc_context *ctx, const pc_image *image, pc_noise *noise);
+
+static inline float pc_noise_at(pc_noise noise, float w) {
+  return noise.constant + w * (noise.linear + w * noise.quadratic);
+}
+
+// sites.c
+pc_frame pc_image_frame(const pc_image *image);
+bool pc_image_sites(pc_context *ctx, const pc_image *image, pc_sites *sites);
+bool pc_image_regions(pc_context *ctx, const pc_image *image, const pc_labels *labels, pc_regions *regions);
+void pc_fill_sites(const pc_image *image, pc_noise noise, pc_sites sites);
+
+// The rays of one row. `spare` is room for 2 * width floats, which a pinhole grid needs.
+typedef struct {
+  const float *x, *y, *z;
+} pc_ray_row;
+
+static inline pc_ray_row pc_rays_in_row(const pc_image *image, int row, float *spare) {
+  const pc_rays *rays = &image->rays;
+  int width = image->width;
+  size_t first = (size_t)row * width;
+  if (rays->z) return (pc_ray_row){rays->x + first, rays->y + first, rays->z + first};
+  float y = rays->y[row];
+  for (int column = 0; column < width; column++) spare[column] = y;
+  for (int column = 0; column < width; column++) spare[width + column] = 1;
+  return (pc_ray_row){rays->x, spare, spare + width};
+}
+
+// Rows in a chunk of work that pays for a thread.
+static inline int pc_rows_in_chunk(const pc_image *image, int pixels) { return pc_ceil_div(pixels, image->width); }
+
+// neighbours.c
+bool pc_grid_borders(pc_context *ctx, const pc_labels *labels, pc_sites sites, pc_borders *borders);
+
+int pc_default_min_size(int count);
+int pc_step_for(const pc_image *depth, int min_size);
+pc_image *pc_reduce(pc_context *ctx, const pc_image *depth, int step);
+pc_image *pc_median(pc_context *ctx, const pc_image *depth);
+
+// eri.c
+pc_image *pc_local_planes(pc_context *ctx, const pc_image *depth, int radius);
+pc_image *pc_normals(pc_context *ctx, const pc_image *depth, int radius);
+pc_image *pc_paper_eri(pc_context *ctx, const pc_image *depth, int radius);
+
+pc_image *pc_luv(pc_context *ctx, const pc_image *colours);
+pc_labels *pc_meanshift(pc_context *ctx, const pc_image *features, const pc_meanshift_options *options);
+double *pc_region_means(pc_context *ctx, const pc_image *features, const pc_labels *labels);
+pc_labels *pc_refine(pc_context *ctx, const pc_image *image, const pc_labels *labels);
+pc_labels *pc_refine_pixels(pc_context *ctx, const pc_image *depth, const pc_image *cells, const pc_labels *labels);
+pc_surface *pc_fit_image(pc_context *ctx, const pc_image *depth, const pc_labels *labels);
