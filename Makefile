@@ -13,7 +13,7 @@ LIBRARIES = lapacke arpack libpng zlib liblzf
 # instruction set rounds alike. The library must outlive lua_close: OpenMP's workers run in it.
 INCLUDES = -Isrc -isystem $(LUA_INCDIR) $(patsubst -I%,-isystem %,$(shell pkg-config --cflags $(LIBRARIES)))
 REQUIRED = -std=gnu11 -D_GNU_SOURCE -O3 -fPIC -fvisibility=hidden -fno-math-errno -fno-trapping-math \
-  -ffp-contract=off -fopenmp-simd $(OPENMP) -pthread -Wall -Wextra
+  -ffp-contract=off $(OPENMP) -pthread -Wall -Wextra
 LINK = -shared -Wl,-z,nodelete $(OPENMP) -pthread
 
 SOURCES = $(wildcard src/*/*.c)

@@ -1,10 +1,45 @@
+-- planecut: planes in range images, and segments of point clouds.
+local camera = require "planecut.camera"
 local core = require "planecut.core"
-local pc = {labels=core.labels, graph=core.graph, clock=core.clock, threads=core.threads, instruction_set=core.instruction_set, image={}}
-pc.planes = require "planecut.planes"
-function pc.image.read(p,o)
-  if not o then return core.image.read(p) end
-  local j=require"dkjson".decode(io.open(o.camera):read"a")
-  return core.image.read(p,{camera={fx=j.fx,fy=j.fy,cx=j.cx,cy=j.cy},depth_scale=j.depth_scale})
+
+local pc = {
+  version = "0.1.0",
+  image = { from_points = core.image.from_points },
+  cloud = core.cloud,
+  labels = core.labels,
+  graph = core.graph,
+  camera = { read = camera.read },
+  planes = require "planecut.planes",
+  clusters = require "planecut.clusters",
+  threads = core.threads,
+  instruction_set = core.instruction_set,
+  clock = core.clock,
+}
+
+---@param path string
+---@param options? planecut.DepthOptions
+---@return planecut.Image? image
+---@return string? message
+function pc.image.read(path, options)
+  local resolved, message = camera.resolve(options)
+  if message then
+    return nil, message
+  end
+  local image, problem = core.image.read(path, resolved)
+  return image, problem
 end
-pc.image.from_points=core.image.from_points
+
+---@param data planecut.Bulk
+---@param options? planecut.NewImageOptions
+---@return planecut.Image
+function pc.image.new(data, options)
+  local resolved, message = camera.resolve(options)
+  if message then
+    error(message, 2)
+  end
+  return (core.image.new(data, resolved))
+end
+
+core.Cloud.sweep = require("planecut.sweep").run
+
 return pc

@@ -1,16 +1,57 @@
-local function merge(cells, s, o) return s:relabel(cells:graph(s, {max_sigmas=tonumber(os.getenv"MS2" or 3)}):merge(o)) end
-return function(depth, o)
-  o=o or {}
-  local S={}
-  local function K(s) S[#S+1]=s return s end
-  local cells = depth:reduce{min_size=o.min_size}
-  local s = K(cells:eri():meanshift())
-  s = s:relabel(cells:graph(s):ncut())
-  s = K(merge(cells, s))
-  s = K(merge(cells, cells:refine(s)))
-  s = cells:refine(s)
-  s = K(merge(cells, merge(cells, s), {method="warp"}))
-  s = cells:drop_curved(s)
-  local labels = depth:refine(s,{min_size=o.min_size})
-  return {labels=labels, planes=depth:fit(labels), stages=S, noise=cells:noise()}
+-- Extended normalized cuts (Hegde, Ye and Anderson), for range images and for clouds.
+local options = require "planecut.options"
+local stopwatch = require "planecut.stopwatch"
+
+local RULES = { method = options.one_of("enc", "msd"), min_size = options.integer(1) }
+local ROUGH = { max_sigmas = 3 } -- a whole wall is rougher than a superpixel of it
+local WARP = { method = "warp" }
+
+---@class planecut.Result
+---@field planes planecut.Plane[] largest first
+---@field labels planecut.Labels for each pixel or point: its plane's place in `planes`, or 0
+---@field noise planecut.Noise of the cells that the decisions were made on
+---@field times planecut.Times
+
+---@param cells planecut.Image|planecut.Cloud
+---@param segments planecut.Labels
+---@param how? planecut.MergeOptions
+---@return planecut.Labels
+local function merge(cells, segments, how)
+  return segments:relabel(cells:graph(segments, ROUGH):merge(how))
+end
+
+---@param data planecut.Image|planecut.Cloud
+---@param given? { method?: "enc"|"msd", min_size?: integer }
+---@return planecut.Result
+return function(data, given)
+  local kind = options.kind(data)
+  options.expect(kind == "Image" or kind == "Cloud", "planes", 1, "range image or cloud", data)
+  local chosen = options.check("planes", given, RULES)
+  local size = { min_size = chosen.min_size }
+  local lap, times = stopwatch()
+  ---@type any
+  local source = kind == "Cloud" and data:image() or data -- an organized cloud is a range image
+
+  local cells, segments = lap("reduce", source:reduce(size)), nil
+  if options.kind(cells) == "Image" then
+    segments = lap("meanshift", lap("eri", cells:eri()):meanshift())
+  else
+    segments = lap("patches", lap("vote", cells:vote()):patches())
+  end
+  local graph = lap("graph", cells:graph(segments))
+  if chosen.method == "msd" then
+    segments = lap("merge", segments:relabel(graph:merge()))
+  else
+    segments = lap("ncut", segments:relabel(graph:ncut()))
+    segments = lap("merge", merge(cells, segments))
+  end
+  for _ = 1, 2 do
+    segments = lap("merge", merge(cells, lap("refine", cells:refine(segments))))
+  end
+  segments = lap("merge", merge(cells, segments, WARP))
+  segments = lap("curvature", cells:drop_curved(segments))
+  local labels = lap("carry", source:refine(segments, size))
+  local planes = lap("fit", source:fit(labels))
+
+  return { planes = planes, labels = labels, noise = cells:noise(), times = times }
 end

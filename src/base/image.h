@@ -24,6 +24,7 @@ typedef struct {
 typedef struct {
   float constant, linear, quadratic;
   float typical_depth;
+  float correlation; // how many pixels count as one independent measurement
 } pc_noise;
 
 typedef struct pc_image {

@@ -15,7 +15,7 @@ pc_labels *pc_labels_new(pc_context *ctx, int count) {
 
 pc_labels *pc_labels_like(pc_context *ctx, const pc_labels *model) {
   pc_labels *labels = pc_labels_new(ctx, model->count);
-  if (!pc_share(ctx, model->cells)) return NULL;
+  if (!pc_share(ctx, model->cells) || !pc_share(ctx, model->sample)) return NULL;
   int32_t *data = labels->data;
   *labels = *model;
   labels->data = data;

@@ -2,14 +2,20 @@
 #pragma once
 
 #include "base/image.h"
+#include "base/parallel.h"
 
 typedef struct {
   int count;
   int width, height; // 0 without a grid
   int top;           // no label is higher
   int32_t *data;
-  const pc_image *cells; // the reduced image they were made on, if any
+  // The reduced image or cloud that they were made on, if any.
+  const pc_image *cells;
+  const struct pc_cloud *sample;
 } pc_labels;
+
+// The smallest plane wanted by default: a thousandth of the data, and at least 40.
+static inline int pc_default_min_size(int count) { return pc_maxi(count / 1000, 40); }
 
 // The values of new labels are not set.
 pc_labels *pc_labels_new(pc_context *ctx, int count);
@@ -45,7 +51,7 @@ static inline int pc_run_end(const int32_t *labels, int begin, int end) {
   enum { BLOCK = 16 };
   for (int at = begin; at < end; at += BLOCK) {
     int first = BLOCK;
-    for (int lane = 0; lane < BLOCK; lane++) first = pc_mini(first, labels[at + lane] != labels[begin] ? lane : BLOCK);
+    PC_SIMD for (int lane = 0; lane < BLOCK; lane++) first = pc_mini(first, labels[at + lane] != labels[begin] ? lane : BLOCK);
     if (first < BLOCK) return pc_mini(at + first, end);
   }
   return end;

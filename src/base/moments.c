@@ -48,8 +48,7 @@ double pc_plane_cosine(const pc_plane *a, const pc_plane *b, pc_noise_model mode
   return model == PC_ALONG_RAYS ? cosine : fabs(cosine);
 }
 
-// Whether a unit plane faces away. On a tie, the normal's largest component is made positive.
-static bool faces_away(const pc_plane *plane, const pc_frame *frame) {
+bool pc_faces_away(const pc_plane *plane, const pc_frame *frame) {
   double height = pc_dot(plane->n, frame->facing) + plane->d;
   if (frame->model == PC_ALONG_RAYS || fabs(height) > EDGE_ON) return height < 0;
   int largest = fabs(plane->n[1]) > fabs(plane->n[0]);
@@ -66,7 +65,7 @@ pc_surface pc_surface_of(const pc_moments *m, const pc_frame *frame) {
   pc_plane *plane = &surface.plane;
   plane->d /= pc_normalize(plane->n);
   surface.rms = frame->unit * sqrt(pc_plane_error(m, plane) / m->ww);
-  double sign = faces_away(plane, frame) ? -1 : 1;
+  double sign = pc_faces_away(plane, frame) ? -1 : 1;
   for (int k = 0; k < 3; k++) plane->n[k] = sign * plane->n[k] + 0.0; // adding zero clears -0
   plane->d = sign * frame->unit * plane->d - pc_dot(plane->n, frame->origin);
   return surface;

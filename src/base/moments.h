@@ -48,6 +48,7 @@ typedef struct {
 typedef struct {
   pc_noise_model model;
   double origin[3], unit;
+  double correlation; // how many sites count as one independent measurement
   double facing[3]; // the place that normals face, in the sites' coordinates
 } pc_frame;
 
@@ -76,6 +77,9 @@ static inline void pc_add_site(pc_moments *m, double x, double y, double z, doub
 pc_fit pc_fit_plane(const pc_moments *m, pc_noise_model model);
 double pc_plane_error(const pc_moments *m, const pc_plane *plane);
 pc_surface pc_surface_of(const pc_moments *m, const pc_frame *frame);
+
+// Whether a unit plane faces away. On a tie, the normal's largest component is made positive.
+bool pc_faces_away(const pc_plane *plane, const pc_frame *frame);
 
 // The cosine of the angle between two planes. Only a sensor's rays tell a plane's sides apart.
 double pc_plane_cosine(const pc_plane *a, const pc_plane *b, pc_noise_model model);

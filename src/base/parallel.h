@@ -37,8 +37,13 @@ typedef struct {
   static const pc_kernel function##_kernel = {{function##_portable}}
 #endif
 
-// Marks a loop whose iterations are independent.
-#define PC_SIMD _Pragma("omp simd")
+// Marks a loop whose iterations are independent. With "omp simd", gcc keeps the structs of a loop's
+// body in memory; and a short loop that it unrolls first is no longer vectorised.
+#ifdef __clang__
+#define PC_SIMD _Pragma("clang loop vectorize(assume_safety)")
+#else
+#define PC_SIMD _Pragma("GCC ivdep") _Pragma("GCC unroll 1")
+#endif
 
 // Runs a kernel over [0, count) in chunks, on threads if there are several chunks.
 bool pc_parallel(pc_context *ctx, const pc_kernel *kernel, void *job, int count, int chunk);

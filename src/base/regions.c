@@ -1,5 +1,7 @@
 #include "base/regions.h"
 
+static const double MAX_SPREAD = 2.5;
+
 typedef struct {
   pc_regions *regions;
   const int32_t *labels;
@@ -22,7 +24,7 @@ PC_KERNEL(gather_runs);
 bool pc_gather_regions(pc_context *ctx, pc_sites sites, const pc_frame *frame, const pc_labels *labels,
                        pc_regions *regions) {
   if (!pc_check_dense(ctx, labels)) return false;
-  *regions = (pc_regions){.sites = sites, .frame = *frame, .site_count = labels->count, .top = labels->top};
+  *regions = (pc_regions){.sites = sites, .frame = *frame, .labels = labels, .site_count = labels->count, .top = labels->top};
   regions->of = PC_SCRATCH(ctx, pc_region, labels->top + 1);
   regions->runs = PC_SCRATCH(ctx, pc_run, labels->count);
   if (ctx->failed) return false;
@@ -32,6 +34,8 @@ bool pc_gather_regions(pc_context *ctx, pc_sites sites, const pc_frame *frame, c
     regions->of[label].fit = pc_fit_plane(&regions->of[label].moments, frame->model);
   return true;
 }
+
+float pc_region_spread(const pc_region *region) { return (float)pc_min(pc_max(pc_region_rms(region), 1), MAX_SPREAD); }
 
 int pc_sample_region(const pc_regions *regions, int label, int limit, int *members) {
   const pc_region *region = &regions->of[label];

@@ -19,6 +19,7 @@ typedef struct {
 typedef struct {
   pc_sites sites;
   pc_frame frame;
+  const pc_labels *labels;
   int site_count, top;
   pc_region *of; // by label, from 0 to top; entry 0 is empty
   pc_run *runs;
@@ -30,6 +31,14 @@ bool pc_gather_regions(pc_context *ctx, pc_sites sites, const pc_frame *frame, c
 // The region's rms error in standard deviations.
 static inline double pc_region_rms(const pc_region *region) {
   return sqrt(region->fit.error / pc_max(region->moments.count - 3, 1));
+}
+
+// How much a rough region widens its sites' noise.
+float pc_region_spread(const pc_region *region);
+
+// A plane that explains no site, if the region has none.
+static inline pc_planef pc_region_plane(const pc_region *region, double scale) {
+  return pc_narrow(&region->fit.plane, isfinite(region->fit.error) ? scale : NAN);
 }
 
 // Lists at most `limit` of a region's sites, evenly spread, and returns how many.

@@ -1,8 +1,7 @@
 // What the bindings share. Each one checks its arguments, calls down, and pushes the result.
 #pragma once
 
-#include "base/parallel.h"
-#include "base/scalar.h"
+#include "base/cloud.h"
 #include "graph/graph.h"
 
 #include <lauxlib.h>
@@ -51,7 +50,8 @@ typedef struct {
 #define INTEGER_OPTION(name, target, low, high) {name, INTEGER, (int *){target}, low, high, NULL}
 #define BOOLEAN_OPTION(name, target) {name, BOOLEAN, (bool *){target}, 0, 0, NULL}
 #define CHOICE_OPTION(name, target, choices) {name, CHOICE, (int *){target}, 0, 0, choices}
-#define VECTOR_OPTION(name, target) {name, VECTOR, (double *){target}, 0, 0, NULL}
+#define VECTOR_OPTION(name, target) {name, VECTOR, (double *){target}, -1e150, 1e150, NULL}
+#define BOUND_OPTION(name, target) {name, VECTOR, (double *){target}, -INFINITY, INFINITY, NULL}
 #define VALUE_OPTION(name, target) {name, VALUE, (int *){target}, 0, 0, NULL}
 
 // Reads an optional table into the targets, which hold the defaults.
@@ -83,6 +83,8 @@ void push_scalar(lua_State *L, pc_column column, size_t index);
 // get(i) or get(column, row), as an index from 0.
 int check_position(lua_State *L, int count, int width);
 
+int push_vector(lua_State *L, const double *vector, int length);
+int push_grid_size(lua_State *L, int width, int height); // or nil
 void set_number(lua_State *L, const char *key, double value);
 void set_integer(lua_State *L, const char *key, lua_Integer value);
 void set_vector(lua_State *L, const char *key, const double *vector, int length);
@@ -91,12 +93,15 @@ void set_vector(lua_State *L, const char *key, const double *vector, int length)
 void push_surface(lua_State *L, const pc_surface *surface, int label);
 int push_surfaces(pc_context *ctx, lua_State *L, const pc_surface *surfaces, int top);
 void push_node(lua_State *L, const pc_graph *graph, int node);
-int push_region_graph(lua_State *L, pc_context *ctx, const pc_labels *labels, const pc_regions *regions, const pc_borders *borders);
-int push_without_curved(lua_State *L, pc_context *ctx, const pc_labels *labels, const pc_regions *regions, const pc_borders *borders);
+typedef int region_stage(lua_State *, pc_context *, const pc_labels *, const pc_regions *, const pc_borders *);
+region_stage push_region_graph, push_without_curved;
 
 // One registration table a file.
 extern const luaL_Reg IMAGE_FUNCTIONS[], IMAGE_METHODS[], IMAGE_STAGES[];
 extern const luaL_Reg LABELS_FUNCTIONS[], LABELS_METHODS[];
 extern const luaL_Reg GRAPH_FUNCTIONS[], GRAPH_METHODS[];
+extern const luaL_Reg CLOUD_FUNCTIONS[], CLOUD_METHODS[], CLOUD_FIELDS[], CLOUD_STAGES[], CLOUD_CLUSTERS[];
 
+int sweep_runs(lua_State *L);
+const pc_labels *check_labels_for(lua_State *L, int index, const pc_cloud *cloud);
 const pc_image *check_range_image(lua_State *L, int index);

@@ -1,6 +1,8 @@
 #include "bind/bind.h"
 
 static const double PLAIN_THRESHOLD = 0.1; // the Ncut value that ends cutting when nodes have no planes
+static const char *const SOLVERS[] = {"auto", "dense", "banded", "arpack", NULL};
+enum { MAX_SPECTRAL = 256 }; // clusters
 
 static void edge_columns(const pc_edge *edges, pc_column columns[3]) {
   char *first = (char *)edges;
@@ -86,16 +88,24 @@ static int graph_components(lua_State *L) {
 }
 
 static int graph_ncut(lua_State *L) {
-  static const char *const solvers[] = {"auto", "dense", "banded", "arpack", NULL};
   const pc_graph *graph = check_object(L, 1, GRAPH);
   pc_context *ctx = begin_call(L, 2);
   pc_ncut_options o = {0};
   int solver = PC_SOLVER_AUTO;
   READ_OPTIONS(L, 2, INTEGER_OPTION("segments", &o.segments, 1, INT_MAX), POSITIVE_OPTION("threshold", &o.threshold),
-               CHOICE_OPTION("solver", &solver, solvers));
+               CHOICE_OPTION("solver", &solver, SOLVERS));
   o.solver = solver;
   if (!graph->nodes && !o.segments && o.threshold == 0) o.threshold = PLAIN_THRESHOLD;
   return push_object(ctx, pc_ncut(ctx, graph, &o), LABELS);
+}
+
+static int graph_spectral(lua_State *L) {
+  const pc_graph *graph = check_object(L, 1, GRAPH);
+  pc_context *ctx = begin_call(L, 2);
+  int k = 0, solver = PC_SOLVER_AUTO;
+  READ_OPTIONS(L, 2, INTEGER_OPTION("k", &k, 1, MAX_SPECTRAL), CHOICE_OPTION("solver", &solver, SOLVERS));
+  luaL_argcheck(L, k > 0, 2, "the option 'k' is needed");
+  return push_object(ctx, pc_spectral(ctx, graph, k, solver), LABELS);
 }
 
 static int graph_merge(lua_State *L) {
@@ -120,5 +130,5 @@ const luaL_Reg GRAPH_FUNCTIONS[] = {{"new", graph_new}, {0}};
 
 const luaL_Reg GRAPH_METHODS[] = {
     {"node", graph_node},   {"edges", graph_edges},           {"pack", graph_pack},    {"ncut", graph_ncut},
-    {"merge", graph_merge}, {"components", graph_components}, {"__len", graph_length}, {"__tostring", graph_tostring}, {0},
+    {"merge", graph_merge}, {"spectral", graph_spectral}, {"components", graph_components}, {"__len", graph_length}, {"__tostring", graph_tostring}, {0},
 };

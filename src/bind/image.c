@@ -30,7 +30,7 @@ static void read_camera(lua_State *L, depth_options *o) {
                NUMBER_OPTION("cx", &c->cx, -1e300, 1e300), NUMBER_OPTION("cy", &c->cy, -1e300, 1e300),
                INTEGER_OPTION("width", &o->width, 1, INT_MAX), INTEGER_OPTION("height", &o->height, 1, INT_MAX),
                POSITIVE_OPTION("integer_scale", &o->integer_scale), VALUE_OPTION("distortion", &distortion),
-               BOOLEAN_OPTION("inverse", &c->inverse), BOOLEAN_OPTION("centred", &c->centred));
+               BOOLEAN_OPTION("centred", &c->centred));
   if (distortion && !to_vector(L, distortion, c->distortion, PC_DISTORTION_TERMS))
     option_error(L, 2, "a camera's distortion must be %d finite numbers", PC_DISTORTION_TERMS);
 }
@@ -134,6 +134,12 @@ static int image_write(lua_State *L) {
   return push_written(ctx, path);
 }
 
+static int image_cloud(lua_State *L) {
+  const pc_image *image = check_range_image(L, 1);
+  pc_context *ctx = begin_call(L, 1);
+  return push_object(ctx, pc_cloud_from_image(ctx, image), CLOUD);
+}
+
 static int image_size(lua_State *L) {
   const pc_image *image = check_object(L, 1, IMAGE);
   lua_pushinteger(L, image->width), lua_pushinteger(L, image->height), lua_pushinteger(L, image->channels);
@@ -155,7 +161,7 @@ static int image_get(lua_State *L) {
 static int image_point(lua_State *L) {
   const pc_image *image = check_range_image(L, 1);
   double point[3];
-  if (!pc_get_point(image, check_position(L, pc_pixel_count(image), image->width), point)) return luaL_pushfail(L), 1;
+  pc_get_point(image, check_position(L, pc_pixel_count(image), image->width), point);
   for (int k = 0; k < 3; k++) lua_pushnumber(L, point[k]);
   return 3;
 }
@@ -189,5 +195,5 @@ const luaL_Reg IMAGE_FUNCTIONS[] = {{"read", image_read}, {"new", image_new}, {"
 
 const luaL_Reg IMAGE_METHODS[] = {
     {"size", image_size}, {"get", image_get},     {"point", image_point},  {"values", image_values},       {"pack", image_pack},
-    {"with", image_with}, {"write", image_write}, {"__len", image_length}, {"__tostring", image_tostring}, {0},
+    {"with", image_with}, {"cloud", image_cloud}, {"write", image_write}, {"__len", image_length}, {"__tostring", image_tostring}, {0},
 };

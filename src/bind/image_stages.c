@@ -7,8 +7,8 @@ enum { MAX_RADIUS = 32, MAX_ITERATIONS = 100 };
 
 // For the default ERI, in units of its noise; and for colours, such as the paper's L*u*v*.
 static const double ERI_BANDWIDTH = 3;
-static const double ERI_JOIN = 0.4;
-static const double ERI_TILE = 16;
+static const double ERI_JOIN = 0.35;
+static const double ERI_TILE = 20;
 static const double ERI_MIN = 6;
 static const double ERI_RADIUS = 2;
 static const double ERI_ITER = 2;
@@ -96,8 +96,6 @@ static int image_meanshift(lua_State *L) {
                INTEGER_OPTION("min_size", &o.min_size, 1, INT_MAX), INTEGER_OPTION("tile", &o.tile, 0, INT_MAX));
   return push_object(ctx, pc_meanshift(ctx, features, &o), LABELS);
 }
-
-typedef int region_stage(lua_State *, pc_context *, const pc_labels *, const pc_regions *, const pc_borders *);
 
 static int with_regions(lua_State *L, region_stage *stage) {
   const pc_image *image = check_range_image(L, 1);

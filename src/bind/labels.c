@@ -44,9 +44,7 @@ static int labels_length(lua_State *L) {
 
 static int labels_size(lua_State *L) {
   const pc_labels *labels = check_object(L, 1, LABELS);
-  if (!labels->width) return luaL_pushfail(L), 1;
-  lua_pushinteger(L, labels->width), lua_pushinteger(L, labels->height);
-  return 2;
+  return push_grid_size(L, labels->width, labels->height);
 }
 
 static int labels_get(lua_State *L) {

@@ -1,6 +1,8 @@
 // The C module planecut.core. lua/planecut/init.lua builds the public API on it.
 #include "bind/bind.h"
 
+#include "io/text.h"
+
 static int threads(lua_State *L) {
   if (!lua_isnoneornil(L, 1)) {
     lua_Integer count = luaL_checkinteger(L, 1);
@@ -24,15 +26,27 @@ static int monotonic_clock(lua_State *L) {
   return 1;
 }
 
-static const luaL_Reg FUNCTIONS[] = {{"threads", threads}, {"instruction_set", instruction_set}, {"clock", monotonic_clock}, {0}};
+// (path, most bytes) -> a file's text as UTF-8, for the readers written in Lua
+static int read_text(lua_State *L) {
+  const char *path = check_path(L, 1);
+  lua_Integer limit = luaL_checkinteger(L, 2);
+  pc_context *ctx = begin_call(L, 2);
+  pc_text text;
+  if (!pc_read_small_file(ctx, path, (size_t)limit, &text) || !pc_decode_text(ctx, &text)) return push_file_error(ctx, path);
+  lua_pushlstring(L, text.at, pc_length(text));
+  return 1;
+}
+
+static const luaL_Reg FUNCTIONS[] = {{"threads", threads}, {"instruction_set", instruction_set}, {"clock", monotonic_clock}, {"read_text", read_text}, {"sweep", sweep_runs}, {0}};
 
 static const struct {
   const char *metatable, *name, *library;
-  const luaL_Reg *functions, *methods, *stages;
+  const luaL_Reg *functions, *methods[4];
 } TYPES[] = {
-    {IMAGE, "Image", "image", IMAGE_FUNCTIONS, IMAGE_METHODS, IMAGE_STAGES},
-    {LABELS, "Labels", "labels", LABELS_FUNCTIONS, LABELS_METHODS, NULL},
-    {GRAPH, "Graph", "graph", GRAPH_FUNCTIONS, GRAPH_METHODS, NULL},
+    {IMAGE, "Image", "image", IMAGE_FUNCTIONS, {IMAGE_METHODS, IMAGE_STAGES}},
+    {CLOUD, "Cloud", "cloud", CLOUD_FUNCTIONS, {CLOUD_METHODS, CLOUD_FIELDS, CLOUD_STAGES, CLOUD_CLUSTERS}},
+    {LABELS, "Labels", "labels", LABELS_FUNCTIONS, {LABELS_METHODS}},
+    {GRAPH, "Graph", "graph", GRAPH_FUNCTIONS, {GRAPH_METHODS}},
 };
 
 static void add_functions(lua_State *L, const luaL_Reg *functions, int state) {
@@ -50,8 +64,7 @@ __attribute__((visibility("default"))) int luaopen_planecut_core(lua_State *L) {
   add_functions(L, FUNCTIONS, state);
   for (size_t t = 0; t < sizeof TYPES / sizeof *TYPES; t++) {
     luaL_newmetatable(L, TYPES[t].metatable);
-    add_functions(L, TYPES[t].methods, state);
-    add_functions(L, TYPES[t].stages, state);
+    for (int k = 0; k < 4; k++) add_functions(L, TYPES[t].methods[k], state);
     lua_pushvalue(L, -1);
     lua_setfield(L, -2, "__index");
     lua_setfield(L, -2, TYPES[t].name);

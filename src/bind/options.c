@@ -35,12 +35,12 @@ static void check_keys(lua_State *L, int index, const option *options) {
 
 bool to_vector(lua_State *L, int index, double *vector, int length) {
   if (!lua_istable(L, index) || lua_rawlen(L, index) != (size_t)length) return false;
-  bool finite = true;
+  bool numbers = true;
   for (int k = 0; k < length; k++) {
-    finite &= lua_rawgeti(L, index, k + 1) == LUA_TNUMBER && isfinite(vector[k] = lua_tonumber(L, -1));
+    numbers &= lua_rawgeti(L, index, k + 1) == LUA_TNUMBER && !isnan(vector[k] = lua_tonumber(L, -1));
     lua_pop(L, 1);
   }
-  return finite;
+  return numbers;
 }
 
 static bool to_choice(lua_State *L, const option *o) {
@@ -58,7 +58,7 @@ static bool store(lua_State *L, const option *o) {
   case INTEGER: return in_range && (*(int *)o->target = (int)number) == number;
   case BOOLEAN: return *(bool *)o->target = lua_toboolean(L, -1), lua_isboolean(L, -1);
   case CHOICE: return to_choice(L, o);
-  case VECTOR: return to_vector(L, -1, o->target, 3);
+  case VECTOR: return to_vector(L, -1, o->target, 3) && (isinf(o->high) || pc_is_valid(o->target));
   default: return *(int *)o->target = lua_gettop(L), true;
   }
 }

@@ -101,11 +101,22 @@ void set_integer(lua_State *L, const char *key, lua_Integer value) {
   lua_setfield(L, -2, key);
 }
 
-void set_vector(lua_State *L, const char *key, const double *vector, int length) {
+int push_vector(lua_State *L, const double *vector, int length) {
   lua_createtable(L, length, 0);
   for (int k = 0; k < length; k++) {
     lua_pushnumber(L, vector[k]);
     lua_rawseti(L, -2, k + 1);
   }
+  return 1;
+}
+
+void set_vector(lua_State *L, const char *key, const double *vector, int length) {
+  push_vector(L, vector, length);
   lua_setfield(L, -2, key);
+}
+
+int push_grid_size(lua_State *L, int width, int height) {
+  if (!width) return luaL_pushfail(L), 1;
+  lua_pushinteger(L, width), lua_pushinteger(L, height);
+  return 2;
 }

@@ -9,6 +9,8 @@ static int *slot_of(const pc_borders *borders, int a, int b) {
   }
 }
 
+int pc_find_border(const pc_borders *borders, int a, int b) { return borders->count ? *slot_of(borders, a, b) - 1 : -1; }
+
 static void grow(pc_context *ctx, pc_borders *borders) {
   borders->list = pc_grow(ctx, borders->list, &borders->capacity, sizeof *borders->list);
   borders->slots = PC_ZEROED(ctx, int, 2 * borders->capacity);

@@ -8,7 +8,9 @@
 enum { SAMPLE = 96, TERMS = 6 };          // sites taken from a region; 1, s, t, ss, st, tt
 static const double MAX_PAIR_ANGLE = 75;  // degrees; a sharper bend is a crease
 static const double PAIR_GAIN = 1.0;      // the quadric's error over the two planes' that counts as better
-static const double LONE_GAIN = 0.7;      // the same against one plane
+static const double LONE_GAIN = 0.6;      // the same against one plane
+static const double MIN_INNER = 20, LONE_TURN = 1.5;
+static const double VEIL_ANGLE = 84, VEIL_INNER = 0.4;
 static const double LONE_CHANCE = 30;     // variances that a quadric may gain by chance
 static const double MAX_SIZE_RATIO = 6;   // a facet condemns no neighbour this much larger
 static const double MIN_BORDER = 0.3;     // of the side of a square as large as the smaller region
@@ -103,14 +105,27 @@ static double turn_of(const quadric *q, pc_sites sites, const sample *const *sam
   return pc_degrees(sqrt(24 * pc_max(1 - pc_normalize(sum) / count, 0)));
 }
 
+// Sensors round the edges of a flat face, so a grid's rim is left out.
+static sample inner_part(const pc_labels *labels, const sample *all) {
+  sample inner = {0};
+  for (int k = 0, width = labels->width; k < all->count; k++) {
+    int i = all->sites[k];
+    const int32_t *at = labels->data + i;
+    if (!width || i < width || i + width >= labels->count) continue;
+    if (at[-1] == *at && at[1] == *at && at[-width] == *at && at[width] == *at) inner.sites[inner.count++] = i;
+  }
+  return inner;
+}
+
 static bool bends_alone(const pc_regions *regions, const sample *samples, int label, double max_turn) {
   const pc_region *region = &regions->of[label];
-  const sample *own = &samples[label];
+  sample inner = inner_part(regions->labels, &samples[label]);
+  const sample *own = inner.count >= MIN_INNER ? &inner : &samples[label];
   if (own->count < 2 * TERMS) return false;
   quadric q = start_quadric(&region->moments, regions->frame.model);
   double flat = add_sample(&q, regions, own, label), curved = solve(&q);
-  if (curved > LONE_GAIN * flat || (flat - curved) * region->moments.count < LONE_CHANCE * own->count) return false;
-  return turn_of(&q, regions->sites, &own, 1) > max_turn;
+  if (curved > LONE_GAIN * flat || (flat - curved) * region->moments.count < LONE_CHANCE * regions->frame.correlation * own->count) return false;
+  return turn_of(&q, regions->sites, &own, 1) > LONE_TURN * max_turn;
 }
 
 static bool bend_together(const pc_regions *regions, const sample *samples, pc_border border, double max_turn) {
@@ -126,6 +141,15 @@ static bool bend_together(const pc_regions *regions, const sample *samples, pc_b
   return solve(&q) < PAIR_GAIN * flat && turn_of(&q, regions->sites, pair, 2) > max_turn;
 }
 
+// Sensors blur a depth edge into a thin veil, which they then see almost edge-on.
+static bool is_veil(const pc_regions *regions, const sample *samples, int label) {
+  const pc_region *region = &regions->of[label];
+  if (regions->frame.model != PC_ALONG_RAYS) return false;
+  const double ray[3] = {region->moments.xw, region->moments.yw, region->moments.zw}, *n = region->fit.plane.n;
+  double facing = fabs(pc_dot(ray, n)) / sqrt(pc_dot(ray, ray) * pc_dot(n, n));
+  return facing < cos(pc_radians(VEIL_ANGLE)) && inner_part(regions->labels, &samples[label]).count < VEIL_INNER * samples[label].count;
+}
+
 bool *pc_find_curved(pc_context *ctx, const pc_regions *regions, const pc_borders *borders, double max_turn) {
   bool *curved = PC_ZEROED(ctx, bool, regions->top + 1);
   sample *samples = PC_SCRATCH(ctx, sample, regions->top + 1);
@@ -133,7 +157,7 @@ bool *pc_find_curved(pc_context *ctx, const pc_regions *regions, const pc_border
   for (int label = 1; label <= regions->top; label++) {
     bool defined = isfinite(regions->of[label].fit.error);
     samples[label].count = defined ? pc_sample_region(regions, label, SAMPLE, samples[label].sites) : 0;
-    curved[label] = !defined || bends_alone(regions, samples, label, max_turn);
+    curved[label] = !defined || is_veil(regions, samples, label) || bends_alone(regions, samples, label, max_turn);
   }
   for (size_t i = 0; i < borders->count; i++) {
     pc_border border = borders->list[i];

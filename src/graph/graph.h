@@ -26,7 +26,6 @@ typedef struct {
   pc_border *borders; // one for each edge
   pc_frame frame;
   int site_count;
-  double correlation; // how many sites count as one independent measurement
 } pc_graph;
 
 // The edges of each node: those of node i are entries first[i] to first[i + 1] - 1.
@@ -84,6 +83,13 @@ double pc_surface_gap(const pc_surface *a, const pc_surface *b);
 
 pc_labels *pc_ncut(pc_context *ctx, const pc_graph *graph, const pc_ncut_options *options);
 pc_labels *pc_merge(pc_context *ctx, const pc_graph *graph, const pc_merge_options *options);
+
+// Nodes with no edge get label 0.
+pc_labels *pc_spectral(pc_context *ctx, const pc_graph *graph, int k, pc_solver solver);
+
+// Changes `labels`, which start as the regions'. Neighbours are PC_LINKS for each site, or the grid's.
+enum { PC_LINKS = 8 };
+bool pc_settle(pc_context *ctx, const pc_regions *regions, const pc_borders *borders, const int *links, int32_t *labels);
 
 // These two return a verdict for each label, in scratch memory.
 bool *pc_find_curved(pc_context *ctx, const pc_regions *regions, const pc_borders *borders, double max_turn);

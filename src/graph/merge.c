@@ -7,8 +7,10 @@
 #include "base/order.h"
 
 static const double WARP_ANGLE = 10;  // degrees
-static const double WARP_STEP = 1.5;  // standard deviations, between the planes at their border
-static const double WARP_DEPTH = 0.02; // how far the smaller strays from the larger's plane, over its distance
+static const double WARP_STEP = 3;  // standard deviations, across their border
+static const double WARP_DEPTH = 0.027; // how far the smaller strays from the larger's plane, over its distance
+// A small, shallow dent in a large plane may be steeper.
+static const double DENT_ANGLE = 30, DENT_DEPTH = 0.01, DENT_SHARE = 0.1;
 
 typedef struct {
   const pc_graph *graph;
@@ -66,20 +68,21 @@ static bool within_limits(const pc_graph *graph, int edge, const pc_merge_option
          pc_surface_gap(&a, &b) <= options->distance;
 }
 
-static double height_at(const pc_plane *plane, const pc_border *border) {
-  const float *p = border->place;
-  return (plane->n[0] * p[0] + plane->n[1] * p[1] + plane->n[2] * p[2] + plane->d * p[3]) / (2 * border->length);
+// The jump in the data across a border: the mean of what each plane makes of it.
+static double step_across(const pc_border *border, const pc_plane *a, const pc_plane *b) {
+  double over_a = pc_side_height(border, 1, a) - pc_side_height(border, 0, a);
+  double over_b = pc_side_height(border, 1, b) - pc_side_height(border, 0, b);
+  return fabs(over_a + copysign(1, pc_dot(a->n, b->n)) * over_b) / 2;
 }
 
 static bool only_warped(const pc_graph *graph, int edge, double tolerance) {
   const pc_node *a = &graph->nodes[graph->edges[edge].a], *b = &graph->nodes[graph->edges[edge].b];
-  if (pc_plane_cosine(&a->fit.plane, &b->fit.plane, graph->frame.model) < cos(pc_radians(tolerance * WARP_ANGLE)))
-    return false;
-  double side = copysign(1, pc_dot(a->fit.plane.n, b->fit.plane.n));
-  double step = height_at(&a->fit.plane, &graph->borders[edge]) - side * height_at(&b->fit.plane, &graph->borders[edge]);
   const pc_node *small = a->moments.count < b->moments.count ? a : b, *large = small == a ? b : a;
-  double stray = (pc_plane_error(&small->moments, &large->fit.plane) - small->fit.error) / small->moments.ww;
-  return fabs(step) < tolerance * WARP_STEP && stray < pc_square(tolerance * WARP_DEPTH);
+  if (step_across(&graph->borders[edge], &a->fit.plane, &b->fit.plane) > tolerance * WARP_STEP) return false;
+  double cosine = pc_plane_cosine(&a->fit.plane, &b->fit.plane, graph->frame.model);
+  double stray = sqrt(pc_max(pc_plane_error(&small->moments, &large->fit.plane) - small->fit.error, 0) / small->moments.ww);
+  if (cosine > cos(pc_radians(tolerance * WARP_ANGLE))) return stray < tolerance * WARP_DEPTH;
+  return cosine > cos(pc_radians(tolerance * DENT_ANGLE)) && stray < tolerance * DENT_DEPTH && small->moments.count < DENT_SHARE * large->moments.count;
 }
 
 pc_labels *pc_merge(pc_context *ctx, const pc_graph *graph, const pc_merge_options *options) {

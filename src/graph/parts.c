@@ -33,8 +33,8 @@ static int search_from(pc_parts *parts, int start, int begin, int end) {
   return tail;
 }
 
-int pc_lead_component(pc_parts *parts, int begin, int end) {
-  end = search_from(parts, parts->members[begin], begin, end);
+int pc_lead_from(pc_parts *parts, int member, int begin, int end) {
+  end = search_from(parts, member, begin, end);
   return search_from(parts, parts->members[end - 1], begin, end);
 }
 

@@ -5,8 +5,8 @@
 #include "base/order.h"
 
 enum { SAMPLE = 64 };                  // sites tested in a region
-static const double EXTRA_ERROR = 1.0; // variances a site that the neighbours may add
-static const double CHANCE_ERROR = 20; // variances in all that a plane of its own gains by chance
+static const double EXTRA_ERROR = 1.3; // variances a site that the neighbours may add
+static const double CHANCE_ERROR = 50; // variances in all that a plane of its own gains by chance
 static const double MAX_ERROR = 25;    // variances; one stray site counts no more
 
 // The neighbours of label l are entries first[l] to first[l + 1] - 1.

@@ -4,19 +4,13 @@
 // would add. It is symmetric, and unlike eq. 6 it does not reward creases.
 #include "graph/graph.h"
 
-#include "base/order.h"
-
 const pc_planar_test PC_PLANAR_TEST = {.max_sigmas = 1.6};
 
 static const double CHANCE_ERROR = 15;   // what chance adds to a joint fit, in variances (3 degrees of freedom)
 static const double BIAS_ERROR = 0.64;   // variances a site that a sensor's fixed pattern adds
 static const double BIAS_GROWTH = 20;    // how much that grows for a region as large as the data
 static const double WEIGHT_DECAY = 3;    // weight = border length * exp(-WEIGHT_DECAY * cost)
-static const double MAX_COST = 2;        // past this the weight is 0
-static const double CORRELATION_QUANTILE = 0.35; // of the added errors; low, because many borders are real
-static const double CHI2_AT_QUANTILE = 1.64;     // the same quantile for independent noise
-static const double MAX_CORRELATION = 20;
-static const double MIN_BORDERS = 40; // fewer are mostly real ones, and say nothing of the noise
+static const double MAX_COST = 1.5;        // past this the weight is 0
 
 static double added_error(const pc_graph *graph, const pc_node *a, const pc_node *b) {
   pc_moments joint = pc_joined(&a->moments, &b->moments);
@@ -24,15 +18,12 @@ static double added_error(const pc_graph *graph, const pc_node *a, const pc_node
 }
 
 double pc_allowed_error(const pc_graph *graph, double count) {
-  return CHANCE_ERROR * graph->correlation + BIAS_ERROR * count * (1 + BIAS_GROWTH * count / graph->site_count);
-}
-
-static double allowed_for_pair(const pc_graph *graph, const pc_node *a, const pc_node *b) {
-  return pc_allowed_error(graph, a->moments.count * b->moments.count / (a->moments.count + b->moments.count));
+  return CHANCE_ERROR * graph->frame.correlation + BIAS_ERROR * count * (1 + BIAS_GROWTH * count / graph->site_count);
 }
 
 double pc_join_cost(const pc_graph *graph, const pc_node *a, const pc_node *b) {
-  return added_error(graph, a, b) / allowed_for_pair(graph, a, b);
+  double count = a->moments.count * b->moments.count / (a->moments.count + b->moments.count);
+  return added_error(graph, a, b) / pc_allowed_error(graph, count);
 }
 
 static bool is_planar(const pc_region *region, const pc_frame *frame, pc_planar_test test) {
@@ -41,27 +32,12 @@ static bool is_planar(const pc_region *region, const pc_frame *frame, pc_planar_
   return pc_region_rms(region) < test.max_sigmas;
 }
 
-static void weigh_by_fit(pc_graph *graph, float *errors) {
-  for (int e = 0; e < graph->edge_count; e++) {
-    pc_edge *edge = &graph->edges[e];
-    errors[e] = (float)(edge->weight = added_error(graph, &graph->nodes[edge->a], &graph->nodes[edge->b]));
-  }
-  double measured = pc_quantile(errors, graph->edge_count, CORRELATION_QUANTILE) / CHI2_AT_QUANTILE;
-  graph->correlation = graph->edge_count < MIN_BORDERS ? 1 : pc_min(pc_max(measured, 1), MAX_CORRELATION);
-  for (int e = 0; e < graph->edge_count; e++) {
-    pc_edge *edge = &graph->edges[e];
-    double cost = edge->weight / allowed_for_pair(graph, &graph->nodes[edge->a], &graph->nodes[edge->b]);
-    edge->weight = cost < MAX_COST ? graph->borders[e].length * exp(-WEIGHT_DECAY * cost) : 0;
-  }
-}
-
 pc_graph *pc_region_graph(pc_context *ctx, const pc_regions *regions, const pc_borders *borders, pc_planar_test test) {
   pc_graph *graph = pc_graph_new(ctx, regions->top, (int)borders->count);
   pc_node *nodes = PC_KEEP(ctx, pc_node, regions->top);
   pc_border *kept = PC_KEEP(ctx, pc_border, borders->count);
-  float *errors = PC_SCRATCH(ctx, float, borders->count);
   if (ctx->failed) return NULL;
-  *graph = (pc_graph){regions->top, 0, graph->edges, nodes, kept, regions->frame, regions->site_count, 1};
+  *graph = (pc_graph){regions->top, 0, graph->edges, nodes, kept, regions->frame, regions->site_count};
   for (int i = 0; i < regions->top; i++) {
     const pc_region *region = &regions->of[i + 1];
     nodes[i] = (pc_node){region->moments, region->fit, is_planar(region, &regions->frame, test)};
@@ -70,9 +46,10 @@ pc_graph *pc_region_graph(pc_context *ctx, const pc_regions *regions, const pc_b
     pc_border border = borders->list[i];
     if (!nodes[border.a - 1].planar || !nodes[border.b - 1].planar) continue;
     kept[graph->edge_count] = border;
-    graph->edges[graph->edge_count++] = (pc_edge){border.a - 1, border.b - 1, 0};
+    double cost = pc_join_cost(graph, &nodes[border.a - 1], &nodes[border.b - 1]);
+    double weight = cost < MAX_COST ? border.length * exp(-WEIGHT_DECAY * cost) : 0;
+    graph->edges[graph->edge_count++] = (pc_edge){border.a - 1, border.b - 1, weight};
   }
-  weigh_by_fit(graph, errors);
   return graph;
 }
 

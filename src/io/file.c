@@ -18,13 +18,14 @@ static bool fail_with_errno(pc_context *ctx) {
   return pc_fail(ctx, "%s", strerror_r(errno, buffer, sizeof buffer));
 }
 
-static bool read_all(pc_context *ctx, int descriptor, pc_text *file) {
+static bool read_all(pc_context *ctx, int descriptor, size_t limit, pc_text *file) {
   struct stat status;
   if (fstat(descriptor, &status) != 0) return fail_with_errno(ctx);
-  size_t limit = S_ISREG(status.st_mode) ? MAX_FILE : MAX_STREAM, size = 0, capacity = (size_t)status.st_size + 4096;
+  if (!S_ISREG(status.st_mode) && limit > MAX_STREAM) limit = MAX_STREAM;
+  size_t size = 0, capacity = (size_t)status.st_size + 4096;
   char *data = NULL;
   for (ssize_t got = -1; got != 0 && pc_proceed(ctx); size += got > 0 ? (size_t)got : 0) {
-    if (size >= limit || (size_t)status.st_size > limit) return pc_fail(ctx, "is past the limit of %zu GiB", limit >> 30);
+    if (size >= limit || (size_t)status.st_size > limit) return pc_fail(ctx, "is past the limit of %zu MiB", limit >> 20);
     if (!data) data = PC_SCRATCH(ctx, char, capacity);
     if (size == capacity) data = pc_grow(ctx, data, &capacity, 1);
     if (!data) return false;
@@ -37,10 +38,12 @@ static bool read_all(pc_context *ctx, int descriptor, pc_text *file) {
   return true;
 }
 
-bool pc_read_file(pc_context *ctx, const char *path, pc_text *file) {
+bool pc_read_file(pc_context *ctx, const char *path, pc_text *file) { return pc_read_small_file(ctx, path, MAX_FILE, file); }
+
+bool pc_read_small_file(pc_context *ctx, const char *path, size_t limit, pc_text *file) {
   int descriptor = open(path, O_RDONLY | O_CLOEXEC);
   if (descriptor < 0) return fail_with_errno(ctx);
-  bool read = read_all(ctx, descriptor, file);
+  bool read = read_all(ctx, descriptor, limit, file);
   close(descriptor);
   return read;
 }

@@ -19,6 +19,7 @@ static inline bool pc_has_magic(pc_text text, const char *magic) {
 
 // Reads into scratch memory, with a zero byte after the end. An empty file is an error.
 bool pc_read_file(pc_context *ctx, const char *path, pc_text *file);
+bool pc_read_small_file(pc_context *ctx, const char *path, size_t limit, pc_text *file);
 
 // Writes beside the target and renames, so that a failure leaves the old file whole. `emit` need
 // not check its writes, and runs in the C locale.

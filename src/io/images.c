@@ -1,8 +1,8 @@
 #include "io/images.h"
 
 #include "base/order.h"
+#include "io/npy.h"
 #include "io/png_file.h"
-#include "io/text.h"
 
 enum { STRETCH_PROBES = 4096, POINT_BLOCK = 256 };
 static const double STRETCH_TAIL = 0.03; // the share of values that a picture clips at each end
@@ -41,13 +41,34 @@ static pc_image *read_depth_png(pc_context *ctx, pc_text file, pc_type *stored) 
   return pc_image_from_values(ctx, png.values, png.width, png.height, 1, true);
 }
 
+static pc_image *read_organized(pc_context *ctx, const char *path, pc_text file) {
+  const pc_cloud *cloud = pc_parse_cloud(ctx, path, file, (pc_column_names){0});
+  const double *sensor = cloud ? pc_find_sensor(cloud) : NULL;
+  if (cloud && !sensor) pc_fail(ctx, "%s; read it with pc.cloud.read", pc_why_no_image(cloud));
+  return sensor ? pc_image_from_cloud(ctx, cloud, sensor) : NULL;
+}
+
+static pc_image *read_npy(pc_context *ctx, const char *path, pc_text file, pc_type *stored) {
+  pc_npy array;
+  if (!pc_read_npy(ctx, file, &array)) return NULL;
+  const long long *shape = array.shape + (array.rank == 3 && array.shape[0] == 1 && array.shape[2] > 3); // 1 x H x W
+  bool is_depth = !array.fields.count && (array.rank == 2 || shape != array.shape || (array.rank == 3 && shape[2] == 1));
+  if (!is_depth && array.values.type == PC_U8 && array.rank == 3 && !array.fields.count) return pc_fail(ctx, "is a colour picture, not depth"), NULL;
+  if (!is_depth) return read_organized(ctx, path, file);
+  *stored = array.values.type;
+  return pc_check_size(ctx, shape[1], shape[0]) ? pc_image_from_values(ctx, array.values, (int)shape[1], (int)shape[0], 1, true) : NULL;
+}
+
 pc_image *pc_read_image(pc_context *ctx, const char *path, pc_type *stored) {
   pc_text file;
   if (!pc_read_file(ctx, path, &file)) return NULL;
   if (pc_is_png(file)) return read_depth_png(ctx, file, stored);
+  if (pc_is_npy(file)) return read_npy(ctx, path, file, stored);
+  if (pc_has_magic(file, "\xFF\xD8\xFF")) return pc_fail(ctx, "is a JPEG, which cannot hold depth: use the 16-bit PNG frame"), NULL;
   if (!pc_decode_text(ctx, &file)) return NULL;
   if (pc_is_swissranger(file)) return pc_read_swissranger(ctx, file);
-  return pc_fail(ctx, "is not a PNG or a SwissRanger export"), NULL;
+  if (pc_is_cloud_format(file)) return read_organized(ctx, path, file);
+  return pc_fail(ctx, "is not a PNG, a NumPy array, a SwissRanger export or an organized cloud"), NULL;
 }
 
 static bool write_depth_png(pc_context *ctx, const char *path, const pc_image *image, double depth_scale) {
@@ -86,7 +107,15 @@ static bool write_picture(pc_context *ctx, const char *path, const pc_image *ima
   return pc_write_png(ctx, path, &(pc_png){image->width, image->height, image->channels, false, pc_dense(shades, PC_U8)});
 }
 
+static bool write_npy(pc_context *ctx, const char *path, const pc_image *image) {
+  pc_table_column columns[PC_MAX_CHANNELS];
+  for (int k = 0; k < image->channels; k++) columns[k] = (pc_table_column){.type = PC_F32, .values = pc_dense(pc_channel(image, k), PC_F32)};
+  pc_table table = {.rows = pc_pixel_count(image), .width = image->width, .height = image->height, .columns = columns, .count = image->channels};
+  return pc_write_file(ctx, path, pc_emit_npy_array, &table);
+}
+
 bool pc_write_image(pc_context *ctx, const char *path, const pc_image *image, double depth_scale) {
-  if (!pc_has_extension(path, ".png")) return pc_fail(ctx, "an image is written as .png");
+  if (pc_has_extension(path, ".npy")) return write_npy(ctx, path, image);
+  if (!pc_has_extension(path, ".png")) return pc_fail(ctx, "an image is written as .png or .npy; for other formats, write its :cloud()");
   return image->kind == PC_RANGE ? write_depth_png(ctx, path, image, depth_scale) : write_picture(ctx, path, image);
 }

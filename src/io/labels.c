@@ -1,24 +1,44 @@
-// Labels as a 16-bit grey PNG, or as text with one label a line.
+// Labels as a 16-bit grey PNG, a NumPy array, or text with one label a line.
 #include "io/images.h"
+#include "io/npy.h"
 #include "io/png_file.h"
-#include "io/text.h"
+
+static pc_labels *make_labels(pc_context *ctx, pc_column values, long long count, long long width) {
+  if (!pc_check_count(ctx, count)) return NULL;
+  pc_labels *labels = pc_labels_new(ctx, (int)count);
+  if (!labels) return NULL;
+  if (width && count) labels->width = (int)width, labels->height = (int)(count / width);
+  if (pc_fill_labels(labels, values)) return labels;
+  long long i = 0;
+  while (labels->data[i] >= 0 && labels->data[i] == pc_load(values, i)) i++;
+  return pc_fail(ctx, "entry %lld is %g, but labels are whole numbers from 0 (none) up", i + 1, pc_load(values, i)), NULL;
+}
 
 static pc_labels *read_png(pc_context *ctx, pc_text file) {
   pc_png png;
   if (!pc_read_png(ctx, file, "labels, which are grey values or palette indices", &png)) return NULL;
-  pc_labels *labels = pc_labels_on(ctx, &(pc_image){.width = png.width, .height = png.height});
-  if (labels) pc_fill_labels(labels, png.values);
-  return labels;
+  return make_labels(ctx, png.values, (long long)png.width * png.height, png.width);
+}
+
+static pc_labels *read_npy(pc_context *ctx, pc_text file) {
+  pc_npy array;
+  if (!pc_read_npy(ctx, file, &array)) return NULL;
+  if (array.fields.count || array.rank > 2) return pc_fail(ctx, "is not a plain array of N or H x W labels"), NULL;
+  return make_labels(ctx, array.values, array.fields.rows, array.rank == 2 ? array.shape[1] : 0);
 }
 
 static pc_labels *read_text(pc_context *ctx, pc_text file) {
-  return pc_fail(ctx, "text %p", file.at), NULL;
+  pc_table table = {0};
+  if (!pc_decode_text(ctx, &file) || !pc_read_delimited(ctx, file, 1, (pc_column_names){0}, &table)) return NULL;
+  for (size_t c = 0; c < table.count; c++)
+    if (table.count == 1 || pc_equals(pc_text_of(table.columns[c].name), "label")) return make_labels(ctx, table.columns[c].values, table.rows, 0);
+  return pc_fail(ctx, "has %zu columns, and none is called \"label\"", table.count), NULL;
 }
 
 pc_labels *pc_read_labels(pc_context *ctx, const char *path) {
   pc_text file;
   if (!pc_read_file(ctx, path, &file)) return NULL;
-  return pc_is_png(file) ? read_png(ctx, file) : read_text(ctx, file);
+  return (pc_is_png(file) ? read_png : pc_is_npy(file) ? read_npy : read_text)(ctx, file);
 }
 
 static bool write_png(pc_context *ctx, const char *path, const pc_labels *labels) {
@@ -29,22 +49,13 @@ static bool write_png(pc_context *ctx, const char *path, const pc_labels *labels
   return pc_write_png(ctx, path, &png);
 }
 
-static bool emit_text(pc_context *ctx, FILE *out, const void *subject) {
-  const pc_labels *labels = subject;
-  char buffer[BUFSIZ], *at = buffer;
-  for (int i = 0; i < labels->count; i++) {
-    at = pc_format_number(at, labels->data[i], false);
-    *at++ = '\n';
-    if (i + 1 < labels->count && at < buffer + sizeof buffer - PC_NUMBER_ROOM) continue;
-    fwrite(buffer, 1, at - buffer, out);
-    at = buffer;
-    if (!pc_proceed(ctx)) return false;
-  }
-  return true;
-}
+static bool emit_text(pc_context *ctx, FILE *out, const void *table) { return pc_emit_text_rows(ctx, out, table, ' '); }
 
 bool pc_write_labels(pc_context *ctx, const char *path, const pc_labels *labels) {
+  pc_table_column column = {.type = PC_I32, .values = pc_dense(labels->data, PC_I32)};
+  pc_table table = {.rows = labels->count, .width = labels->width, .height = labels->height, .columns = &column, .count = 1};
   if (pc_has_extension(path, ".png")) return write_png(ctx, path, labels);
-  if (pc_has_extension(path, ".txt") || pc_has_extension(path, ".csv")) return pc_write_file(ctx, path, emit_text, labels);
-  return pc_fail(ctx, "labels are written as .png, .txt or .csv");
+  if (pc_has_extension(path, ".npy")) return pc_write_file(ctx, path, pc_emit_npy_array, &table);
+  if (pc_has_extension(path, ".txt") || pc_has_extension(path, ".csv")) return pc_write_file(ctx, path, emit_text, &table);
+  return pc_fail(ctx, "labels are written as .png, .npy, .txt or .csv");
 }

@@ -52,9 +52,10 @@ static bool read_sections(pc_context *ctx, pc_text file, section sections[SECTIO
 }
 
 bool pc_is_swissranger(pc_text file) {
-  for (int lines = 0; lines < 16; lines++) {
+  if (pc_length(file) > 4096) file.end = file.at + 4096;
+  while (pc_length(file)) {
     pc_text line = pc_trim(pc_take_line(&file));
-    if (pc_has_magic(line, "%") && pc_contains(line, "Calibrated")) return true;
+    if (pc_length(line) < 64 && pc_contains(line, "%") && pc_contains(line, "Calibrated Distance")) return true;
   }
   return false;
 }

@@ -41,6 +41,12 @@ pc_text pc_take_line(pc_text *rest) {
   return line;
 }
 
+pc_text pc_take_filled_line(pc_text *rest) {
+  pc_text line = pc_trim(pc_take_line(rest));
+  while (!pc_length(line) && pc_length(*rest)) line = pc_trim(pc_take_line(rest));
+  return line;
+}
+
 pc_text pc_take_word(pc_text *rest) {
   while (rest->at < rest->end && pc_is_space(*rest->at)) rest->at++;
   const char *start = rest->at;
@@ -66,7 +72,7 @@ bool pc_contains(pc_text text, const char *word) {
 
 long pc_line_number(pc_text file, const char *at) {
   long number = 1;
-  for (const char *c = file.at; c < at; c++) number += *c == '\n' || (*c == '\r' && c[1] != '\n');
+  for (const char *c = file.at; c < at; c++) number += (*c == '\n') | ((*c == '\r') & (c[1] != '\n'));
   return number;
 }
 

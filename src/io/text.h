@@ -11,6 +11,7 @@
 locale_t pc_c_locale(void);
 
 static inline bool pc_is_space(char c) { return c == ' ' || (c >= '\t' && c <= '\r'); }
+static inline bool pc_is_letter(char c) { return (unsigned)((c | 0x20) - 'a') < 26 || (c & 0x80); }
 static inline pc_text pc_text_of(const char *string) { return (pc_text){string, string + strlen(string)}; }
 
 // Drops a byte-order mark, and turns UTF-16 that carries one into UTF-8.
@@ -18,6 +19,7 @@ bool pc_decode_text(pc_context *ctx, pc_text *text);
 
 // These take from the front of `rest`. A line ends with LF, CRLF or CR.
 pc_text pc_take_line(pc_text *rest);
+pc_text pc_take_filled_line(pc_text *rest); // the next that is not blank, trimmed
 pc_text pc_take_word(pc_text *rest);
 
 pc_text pc_trim(pc_text text);

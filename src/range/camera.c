@@ -56,11 +56,7 @@ static void correct_rays(camera_job *job, pc_span rows) {
     float *x = job->image->rays.x + first, *y = job->image->rays.y + first, *z = job->image->rays.z + first;
     float *depth = job->image->data + first, v = (float)((row - camera->cy) / camera->fy);
     for (int i = 0; i < width; i++) x[i] = (float)((i - camera->cx) / camera->fx), y[i] = v, z[i] = 1;
-    if (!camera->inverse) undistort_row(l, camera, v, width, x, y, depth);
-    for (int i = 0; camera->inverse && i < width; i++) {
-      projection p = distort(l, x[i], y[i]);
-      x[i] = p.x, y[i] = p.y;
-    }
+    undistort_row(l, camera, v, width, x, y, depth);
     for (int i = 0; i < width; i++)
       if (!(fabsf(x[i]) + fabsf(y[i]) < MAX_SLOPE)) x[i] = y[i] = depth[i] = 0;
   }

@@ -10,7 +10,6 @@ typedef struct {
   double fx, fy, cx, cy;
   double distortion[PC_DISTORTION_TERMS]; // k1, k2, p1, p2, k3, k4, k5, k6
   bool centred;                           // fx and fy are in image widths, and the axis is central
-  bool inverse;                           // the terms take pixels to rays, not rays to pixels
   bool radial;                            // values are lengths of rays, not z
   double depth_scale;                     // values a metre
   double min_depth, max_depth;            // metres

@@ -14,10 +14,17 @@ typedef struct {
   int32_t *meets;  // whether the pixel in this row has another label than that
 } border_job;
 
-static inline void add_pair(border_job *job, int i, int j) {
-  int a = pc_mini(job->labels->data[i], job->labels->data[j]), b = pc_maxi(job->labels->data[i], job->labels->data[j]);
+// Noise decides where exactly a border runs, so the sites right on it are no fair sample.
+static inline int step_inside(const pc_labels *labels, int i, int stride) {
+  int inner = i + stride;
+  return inner >= 0 && inner < labels->count && labels->data[inner] == labels->data[i] ? inner : i;
+}
+
+static inline void add_pair(border_job *job, int i, int j, int stride) {
+  int first = job->labels->data[i], second = job->labels->data[j], a = pc_mini(first, second), b = pc_maxi(first, second);
   if (!job->last || job->last->a != a || job->last->b != b) job->last = pc_border_of(job->ctx, job->borders, a, b);
-  if (job->last) pc_extend_border(job->last, job->sites, i, j);
+  i = step_inside(job->labels, i, -stride), j = step_inside(job->labels, j, stride);
+  if (job->last) pc_extend_border(job->last, job->sites, first == a ? i : j, first == a ? j : i);
 }
 
 static inline void scan_across(border_job *job, int begin, int end) {
@@ -25,7 +32,7 @@ static inline void scan_across(border_job *job, int begin, int end) {
   for (int at = begin, previous = -1, next; at < end; at = next) {
     next = pc_run_end(labels, at, end);
     if (!labels[at]) continue;
-    if (previous >= 0 && at - previous <= MAX_GAP + 1 && labels[previous] != labels[at]) add_pair(job, previous, at);
+    if (previous >= 0 && at - previous <= MAX_GAP + 1 && labels[previous] != labels[at]) add_pair(job, previous, at, 1);
     previous = next - 1;
   }
 }
@@ -38,7 +45,7 @@ static inline void scan_down(border_job *job, int row) {
     meets[i] = (labels[i] != 0) & (above[i] != 0) & (labels[i] != above[i]) & (row - above_row[i] <= MAX_GAP + 1);
   for (int i = 0; i < width;) {
     if (meets[i])
-      add_pair(job, above_row[i] * width + i, row * width + i), i++;
+      add_pair(job, above_row[i] * width + i, row * width + i, width), i++;
     else
       i = pc_run_end(meets, i, width);
   }

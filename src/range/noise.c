@@ -5,6 +5,10 @@
 // lie well apart, because real noise is correlated.
 #include "range/range.h"
 
+#include "base/order.h"
+#include <stdlib.h>
+#include <stdio.h>
+
 enum { PROBES = 3000, LAG = 3 };      // pixels from a probe's centre to its arms
 enum { BANDS = 32, BAND_SHIFT = 21 }; // of depth: four an octave
 enum { LEVELS = 128, LEVEL_SHIFT = 20 }; // of relative error: eight an octave
@@ -12,6 +16,7 @@ enum { MIN_PROBES = 40 };             // in a band that is trusted
 static const float LOWEST_ERROR = 0x1p-16F;
 static const double QUANTILE = 0.33, NORMAL_AT_QUANTILE = 0.426; // of |error|; for a unit normal
 static const double FLOOR = 0.0005; // of the depth: rounding and fixed patterns, which differences miss
+static const float CORRELATION_POWER = 2.2F, MAX_CORRELATION = 12;
 static const double CLUTTER = 0.3;  // a band's weight falls when it lies this share above the curve
 
 typedef struct {
@@ -129,14 +134,30 @@ static float mean_depth(const probes *p) {
   return (float)(sum / p->count);
 }
 
+static float typical_error(probes *p, int lag) {
+  p->lag = lag, p->count = 0;
+  collect(p);
+  pc_serial(&measure_probes_kernel, p, p->count);
+  return hypotf(pc_quantile(p->error, p->count, QUANTILE), (float)(FLOOR * NORMAL_AT_QUANTILE));
+}
+
+// Correlated noise hides from short probes.
+static float measure_correlation(probes *p) {
+  p->stride *= 2;
+  float ratio = typical_error(p, p->lag);
+  ratio /= typical_error(p, 1);
+  if (getenv("PK")) fprintf(stderr, "%.2f ", ratio);
+  return pc_minf(powf(pc_maxf(ratio, 1), CORRELATION_POWER), MAX_CORRELATION);
+}
+
 bool pc_measure_noise(pc_context *ctx, const pc_image *image, pc_noise *noise) {
   if (image->sites.w) return *noise = image->noise, true;
-  *noise = (pc_noise){.linear = (float)FLOOR, .typical_depth = 1};
+  *noise = (pc_noise){.linear = (float)FLOOR, .typical_depth = 1, .correlation = 1};
   int stride = pc_maxi((int)lround(sqrt((double)pc_pixel_count(image) / PROBES)), 1);
   probes p = {.image = image, .lag = pc_clampi(pc_mini(image->width, image->height) / 4, 1, LAG)};
   // A frame that is mostly empty gets a closer look.
-  for (p.stride = stride; p.stride >= pc_maxi(stride / 4, 1) && p.count < PROBES / 8; p.stride /= 2) {
-    p.count = 0;
+  for (int next = stride; next >= pc_maxi(stride / 4, 1) && p.count < PROBES / 8; next /= 2) {
+    p.stride = next, p.count = 0;
     if (!allocate(ctx, &p)) return false;
     collect(&p);
   }
@@ -147,6 +168,7 @@ bool pc_measure_noise(pc_context *ctx, const pc_image *image, pc_noise *noise) {
   band bands[BANDS];
   double curve[3] = {0};
   fit_curve(bands, make_bands(&p, typical, bands), curve);
-  *noise = (pc_noise){(float)curve[0] / typical, (float)curve[1], (float)curve[2] * typical, typical};
+  *noise = (pc_noise){(float)curve[0] / typical, (float)curve[1], (float)curve[2] * typical, typical, 1};
+  if (image->step) noise->correlation = measure_correlation(&p);
   return true;
 }

@@ -4,7 +4,7 @@
 
 enum { CHOICES = 4, CHUNK_PIXELS = 1 << 14 };
 static const float MAX_SIGMAS = 5;    // of a pixel's noise
-static const double MAX_SPREAD = 3;   // how much a rough region may widen its cells' noise
+static const float WRONG_SIDE = 4.5F;
 
 // The labels on offer to a cell's pixels, highest first, then zeros.
 typedef struct {
@@ -18,6 +18,8 @@ typedef struct {
   pc_noise noise;
   pc_planef *planes; // by label
   float *spreads;    // by label
+  pc_borders borders;
+  float *creases; // by border: the sign of (b's residual - a's) on a's side, or 0 for a step
   int32_t *out;
   int32_t *offers; // for each worker
   float *spare;    // for each worker
@@ -53,21 +55,50 @@ static inline offers list_offers(const pc_labels *coarse, int row, int32_t *work
   return o;
 }
 
-static inline void label_block(const pixel_job *job, const int32_t choices[CHOICES], const float *depth, pc_ray_row rays,
-                               int32_t *out) {
+// What a stretch of cells offers its pixels.
+typedef struct {
+  int count;
+  int32_t labels[CHOICES];
+  float sides[CHOICES][CHOICES]; // as `creases`, for each pair
+} choices;
+
+static inline choices choices_at(const pixel_job *job, offers o, int cell) {
+  choices c = {0};
+  for (; c.count < CHOICES && o.label[c.count][cell]; c.count++) {
+    c.labels[c.count] = o.label[c.count][cell];
+    for (int k = 0; k < c.count; k++) {
+      int border = pc_find_border(&job->borders, c.labels[c.count], c.labels[k]);
+      c.sides[c.count][k] = border < 0 ? 0 : job->creases[border];
+    }
+  }
+  return c;
+}
+
+static inline void label_block(const pixel_job *job, const choices *c, const float *depth, pc_ray_row rays, int32_t *out) {
   const pc_noise fine = job->noise, coarse = job->cells->noise;
-  float least[PC_LANES], w[PC_LANES];
+  float least[PC_LANES], w[PC_LANES], residual[CHOICES][PC_LANES], cost[CHOICES][PC_LANES], sigma[PC_LANES];
   int32_t best[PC_LANES];
-  PC_SIMD for (int i = 0; i < PC_LANES; i++) w[i] = 1 / depth[i], least[i] = INFINITY, best[i] = 0;
-  for (int c = 0; c < CHOICES && choices[c]; c++) {
-    int32_t label = choices[c];
-    pc_planef plane = job->planes[label];
-    float spread = job->spreads[label];
+  PC_SIMD for (int i = 0; i < PC_LANES; i++) w[i] = 1 / depth[i], least[i] = INFINITY, best[i] = 0, sigma[i] = pc_noise_at(fine, w[i]);
+  for (int k = 0; k < c->count; k++) {
+    pc_planef plane = job->planes[c->labels[k]];
+    float spread = job->spreads[c->labels[k]];
     PC_SIMD for (int i = 0; i < PC_LANES; i++) {
-      float error = fabsf(plane.x * rays.x[i] + plane.y * rays.y[i] + plane.z * rays.z[i] + w[i]);
-      float limit = MAX_SIGMAS * pc_maxf(pc_noise_at(fine, w[i]), spread * pc_noise_at(coarse, w[i]));
-      bool better = (error < least[i]) & (error < limit);
-      least[i] = better ? error : least[i], best[i] = better ? label : best[i];
+      residual[k][i] = plane.x * rays.x[i] + plane.y * rays.y[i] + plane.z * rays.z[i] + w[i];
+      float limit = MAX_SIGMAS * pc_maxf(sigma[i], spread * pc_noise_at(coarse, w[i]));
+      cost[k][i] = fabsf(residual[k][i]) < limit ? fabsf(residual[k][i]) : INFINITY;
+    }
+    for (int other = 0; other < k; other++) {
+      float side = c->sides[k][other];
+      PC_SIMD for (int i = 0; i < PC_LANES; i++) {
+        float lean = side * (residual[other][i] - residual[k][i]);
+        cost[k][i] += lean < 0 ? WRONG_SIDE * sigma[i] : 0, cost[other][i] += lean > 0 ? WRONG_SIDE * sigma[i] : 0;
+      }
+    }
+  }
+  for (int k = 0; k < c->count; k++) {
+    PC_SIMD for (int i = 0; i < PC_LANES; i++) {
+      bool better = cost[k][i] < least[i];
+      least[i] = better ? cost[k][i] : least[i], best[i] = better ? c->labels[k] : best[i];
     }
   }
   memcpy(out, best, sizeof best);
@@ -86,9 +117,9 @@ static void label_pixels(pixel_job *job, pc_span rows) {
       pc_ray_row rays = pc_rays_in_row(depth, y, job->spare + rows.worker * spare_size);
       for (int begin = 0, end; begin < cells_wide; begin = end) {
         end = pc_run_end(o.stretch, begin, cells_wide);
-        const int32_t choices[CHOICES] = {o.label[0][begin], o.label[1][begin], o.label[2][begin], o.label[3][begin]};
+        choices c = choices_at(job, o, begin);
         for (int x = begin * step; x < pc_mini(end * step, width); x += PC_LANES)
-          label_block(job, choices, depth->data + (size_t)y * width + x, (pc_ray_row){rays.x + x, rays.y + x, rays.z + x}, line + x);
+          label_block(job, &c, depth->data + (size_t)y * width + x, (pc_ray_row){rays.x + x, rays.y + x, rays.z + x}, line + x);
       }
       memcpy(job->out + (size_t)y * width, line, width * sizeof *line);
     }
@@ -100,6 +131,14 @@ pc_labels *pc_refine_pixels(pc_context *ctx, const pc_image *depth, const pc_ima
   pixel_job job = {.depth = depth, .cells = cells, .coarse = labels};
   pc_regions regions;
   if (!pc_image_regions(ctx, cells, labels, &regions) || !pc_measure_noise(ctx, depth, &job.noise)) return NULL;
+  if (!pc_grid_borders(ctx, labels, regions.sites, &job.borders)) return NULL;
+  job.creases = PC_SCRATCH(ctx, float, job.borders.count);
+  for (size_t i = 0; job.creases && i < job.borders.count; i++) {
+    const pc_border *border = &job.borders.list[i];
+    const pc_plane *a = &regions.of[border->a].fit.plane, *b = &regions.of[border->b].fit.plane;
+    double on_a = pc_side_gap(border, 0, a, b), on_b = pc_side_gap(border, 1, a, b);
+    job.creases[i] = on_a * on_b < 0 ? copysignf(1, (float)on_a) : 0;
+  }
   size_t workers = pc_workers(ctx);
   pc_labels *out = pc_labels_on(ctx, depth);
   job.planes = PC_SCRATCH(ctx, pc_planef, labels->top + 1), job.spreads = PC_SCRATCH(ctx, float, labels->top + 1);
@@ -108,8 +147,7 @@ pc_labels *pc_refine_pixels(pc_context *ctx, const pc_image *depth, const pc_ima
   if (ctx->failed) return NULL;
   for (int label = 1; label <= labels->top; label++) {
     const pc_region *region = &regions.of[label];
-    job.planes[label] = pc_narrow(&region->fit.plane, isfinite(region->fit.error) ? 1 : NAN);
-    job.spreads[label] = (float)pc_min(pc_max(pc_region_rms(region), 1), MAX_SPREAD);
+    job.planes[label] = pc_region_plane(region, 1), job.spreads[label] = pc_region_spread(region);
   }
   job.out = out->data, out->top = labels->top;
   int chunk = pc_ceil_div(pc_rows_in_chunk(depth, CHUNK_PIXELS), cells->step);

@@ -48,7 +48,6 @@ static inline int pc_rows_in_chunk(const pc_image *image, int pixels) { return p
 // neighbours.c
 bool pc_grid_borders(pc_context *ctx, const pc_labels *labels, pc_sites sites, pc_borders *borders);
 
-int pc_default_min_size(int count);
 int pc_step_for(const pc_image *depth, int min_size);
 pc_image *pc_reduce(pc_context *ctx, const pc_image *depth, int step);
 pc_image *pc_median(pc_context *ctx, const pc_image *depth);
@@ -61,6 +60,7 @@ pc_image *pc_paper_eri(pc_context *ctx, const pc_image *depth, int radius);
 pc_image *pc_luv(pc_context *ctx, const pc_image *colours);
 pc_labels *pc_meanshift(pc_context *ctx, const pc_image *features, const pc_meanshift_options *options);
 double *pc_region_means(pc_context *ctx, const pc_image *features, const pc_labels *labels);
+bool pc_seed_leftovers(pc_context *ctx, pc_sites sites, pc_labels *labels);
 pc_labels *pc_refine(pc_context *ctx, const pc_image *image, const pc_labels *labels);
 pc_labels *pc_refine_pixels(pc_context *ctx, const pc_image *depth, const pc_image *cells, const pc_labels *labels);
 pc_surface *pc_fit_image(pc_context *ctx, const pc_image *depth, const pc_labels *labels);

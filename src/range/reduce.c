@@ -4,11 +4,8 @@
 // in the ray, so a cell lies exactly on its pixels' plane, however many of them are missing.
 #include "range/range.h"
 
-enum { MIN_SIZE = 40, CHUNK_PIXELS = 1 << 15 };
-static const double MIN_SHARE = 0.001;    // of the data: the smallest plane wanted by default
+enum { CHUNK_PIXELS = 1 << 15 };
 static const double CELLS_IN_SMALLEST = 16; // cells in the smallest plane wanted
-
-int pc_default_min_size(int count) { return pc_maxi((int)(MIN_SHARE * count), MIN_SIZE); }
 
 // Cells get finer for small planes, but no coarser for large ones.
 int pc_step_for(const pc_image *depth, int min_size) {

@@ -48,7 +48,8 @@ bool pc_image_sites(pc_context *ctx, const pc_image *image, pc_sites *sites) {
 
 pc_frame pc_image_frame(const pc_image *image) {
   const double *origin = image->rays.origin;
-  return (pc_frame){.model = PC_ALONG_RAYS, .origin = {origin[0], origin[1], origin[2]}, .unit = 1};
+  return (pc_frame){.model = PC_ALONG_RAYS, .origin = {origin[0], origin[1], origin[2]}, .unit = 1,
+ .correlation = pc_maxf(image->noise.correlation, 1)};
 }
 
 bool pc_image_regions(pc_context *ctx, const pc_image *image, const pc_labels *labels, pc_regions *regions) {

@@ -1,0 +1,74 @@
+-- Chooses the number of clusters from the runs of a cardinality sweep.
+local core = require "planecut.core"
+
+local sweep = {}
+
+local PRICE = tonumber(os.getenv "PRICE" or 1.33)
+
+---The restarts of one K.
+---@class planecut.Run
+---@field k integer
+---@field labels planecut.Labels of the restart with the lowest cost
+---@field cost number[] the mean of eq. 12's terms, for each restart
+---@field nic number[]
+---@field cef number[]
+---@field median { nic: number, cef: number }
+---@field difference? { nic: number, cef: number } the median less that of K - 1
+
+---@class planecut.Sweep
+---@field k integer 0 if no point is valid
+---@field labels planecut.Labels
+---@field runs planecut.Run[] by K
+---@field candidates integer[] every K that was run, best first
+---@field at_bound boolean the chosen K is the highest that was run, so a higher one may be better
+---@field cancelled boolean
+
+---@param values number[]
+---@return number
+local function median(values)
+  local sorted = table.move(values, 1, #values, 1, {})
+  table.sort(sorted)
+  return (sorted[(#sorted + 1) // 2] + sorted[#sorted // 2 + 1]) / 2
+end
+
+---@param runs planecut.Run[]
+local function summarize(runs)
+  for k, run in ipairs(runs) do
+    run.median = { nic = median(run.nic), cef = median(run.cef) }
+    local before = k > 1 and runs[k - 1].median
+    run.difference = before and { nic = run.median.nic - before.nic, cef = run.median.cef - before.cef } or nil
+  end
+end
+
+---@param runs planecut.Run[]
+---@return integer[]
+local function rank(runs)
+  local candidates, scores = {}, {}
+  for k, run in ipairs(runs) do
+    candidates[k], scores[k] = k, run.median.nic + PRICE * 1.5 * math.log(k)
+  end
+  table.sort(candidates, function(a, b)
+    return scores[a] < scores[b] or scores[a] == scores[b] and a < b
+  end)
+  return candidates
+end
+
+---@param cloud planecut.Cloud
+---@param given? planecut.SweepOptions
+---@return planecut.Sweep
+function sweep.run(cloud, given)
+  local runs, cancelled = core.sweep(cloud, given)
+  summarize(runs)
+  local candidates = rank(runs)
+  local k = candidates[1] or 0
+  return {
+    k = k,
+    labels = k > 0 and runs[k].labels or core.labels.new(("\0"):rep(#cloud), { type = "u8" }),
+    runs = runs,
+    candidates = candidates,
+    at_bound = k > 0 and k == #runs,
+    cancelled = cancelled,
+  }
+end
+
+return sweep

@@ -1,0 +1,68 @@
+// Points with named fields. Arrays never change once made, so clouds share them.
+#pragma once
+
+#include "base/labels.h"
+
+enum { PC_MAX_POINTS = 1 << 28, PC_MAX_COLUMNS = 4096, PC_NAME_SIZE = 128 }; // columns: numbers a point
+
+typedef struct {
+  char name[PC_NAME_SIZE];
+  pc_type type;
+  int width; // numbers a point
+  void *data;
+} pc_field;
+
+typedef struct pc_cloud {
+  int count;
+  int width, height;   // 0 unless the cloud is organized
+  double (*points)[3]; // a point with a coordinate that is not finite is invalid
+  int field_count;
+  pc_field *fields;
+  bool has_viewpoint;
+  double viewpoint[3];
+
+  const struct pc_survey *survey;  // a reduced cloud remembers its neighbours and its noise
+  const struct pc_cloud *reduced; // the reduced cloud that this one is, or shares its points with
+} pc_cloud;
+
+static inline bool pc_is_valid(const double point[3]) { return fabs(point[0]) + fabs(point[1]) + fabs(point[2]) < 1e150; }
+
+static inline pc_column pc_coordinate(const pc_cloud *cloud, int axis) { return pc_component(pc_dense(cloud->points, PC_F64), axis, 3); }
+
+static inline pc_column pc_field_column(const pc_field *field, int k) {
+  return pc_component(pc_dense(field->data, field->type), k, field->width);
+}
+
+bool pc_check_count(pc_context *ctx, long long count);
+
+// With room for that many fields. The points are not set.
+pc_cloud *pc_cloud_new(pc_context *ctx, long long count, int room);
+
+// Shares the model's points and its fields but `except`, with room for more fields.
+pc_cloud *pc_cloud_like(pc_context *ctx, const pc_cloud *model, const char *except, int room);
+
+const pc_field *pc_find_field(const pc_cloud *cloud, const char *name);
+
+// Adds or replaces a field, whose values are not set.
+pc_field *pc_add_field(pc_context *ctx, pc_cloud *cloud, const char *name, pc_type type, int width);
+
+pc_labels *pc_labels_of(pc_context *ctx, const pc_cloud *cloud); // values not set
+
+// False if no point is valid.
+bool pc_bounds(const pc_cloud *cloud, double low[3], double high[3]);
+
+// The points at these indices, with their fields.
+pc_cloud *pc_take(pc_context *ctx, const pc_cloud *cloud, const int *indices, int count);
+
+// An affine map of the points, the normals and the viewpoint.
+pc_cloud *pc_transform(pc_context *ctx, const pc_cloud *cloud, const double matrix[3][4]);
+
+// A field that a part lacks is 0 there.
+pc_cloud *pc_concatenate(pc_context *ctx, const pc_cloud *const *parts, int count);
+
+pc_cloud *pc_cloud_from_image(pc_context *ctx, const pc_image *image);
+
+// The place from which an organized cloud is a range image, or NULL.
+const double *pc_find_sensor(const pc_cloud *cloud);
+const char *pc_why_no_image(const pc_cloud *cloud);
+pc_image *pc_image_from_cloud(pc_context *ctx, const pc_cloud *cloud, const double sensor[3]);

@@ -1,0 +1,158 @@
+// The stages that find a cloud's neighbours, normals and planes.
+#include "bind/bind.h"
+
+#include "cloud/stages.h"
+
+static const double PATCH_SIZE = 96, PATCH_ANGLE = 20;
+
+static int cloud_reduce(lua_State *L) {
+  const pc_cloud *cloud = check_object(L, 1, CLOUD);
+  pc_context *ctx = begin_call(L, 2);
+  int min_size = pc_default_min_size(cloud->count);
+  READ_OPTIONS(L, 2, INTEGER_OPTION("min_size", &min_size, 1, INT_MAX));
+  return push_object(ctx, pc_reduce_cloud(ctx, cloud, pc_mini(min_size, pc_default_min_size(cloud->count))), CLOUD);
+}
+
+static int cloud_noise(lua_State *L) {
+  const pc_cloud *cloud = check_object(L, 1, CLOUD);
+  pc_context *ctx = begin_call(L, 1);
+  if (!cloud->reduced) cloud = pc_reduce_cloud(ctx, cloud, pc_default_min_size(cloud->count));
+  check_call(ctx);
+  lua_createtable(L, 0, 1);
+  set_number(L, "sigma", cloud->reduced->survey->noise * cloud->reduced->survey->tree.frame.unit);
+  return 1;
+}
+
+static int cloud_vote(lua_State *L) {
+  static const char *const methods[] = {"plane", "ball", "stick", "fit", NULL};
+  const pc_cloud *cloud = check_object(L, 1, CLOUD);
+  pc_context *ctx = begin_call(L, 2);
+  pc_vote_options o = {0};
+  int method = PC_VOTE_PLANE;
+  READ_OPTIONS(L, 2, CHOICE_OPTION("method", &method, methods), POSITIVE_OPTION("sigma", &o.sigma),
+               INTEGER_OPTION("neighbours", &o.neighbours, 3, PC_MAX_NEIGHBOURS / 2));
+  o.method = method;
+  bool by_radius = method == PC_VOTE_BALL || method == PC_VOTE_STICK;
+  luaL_argcheck(L, by_radius ? !o.neighbours : o.sigma == 0, 2, "'sigma' is for the methods 'ball' and 'stick', and 'neighbours' for 'plane' and 'fit'");
+  return push_object(ctx, pc_vote(ctx, cloud, &o), CLOUD);
+}
+
+static int cloud_sample(lua_State *L) {
+  static const char *const methods[] = {"density", "voxel", "random", NULL};
+  const pc_cloud *cloud = check_object(L, 1, CLOUD);
+  pc_context *ctx = begin_call(L, 2);
+  pc_sample_options o = {.seed = 1};
+  int method = PC_BY_DENSITY;
+  READ_OPTIONS(L, 2, INTEGER_OPTION("count", &o.count, 1, INT_MAX), POSITIVE_OPTION("spacing", &o.spacing),
+               CHOICE_OPTION("method", &method, methods), INTEGER_OPTION("seed", &o.seed, 0, INT_MAX));
+  luaL_argcheck(L, (o.count > 0) != (o.spacing > 0), 2, "one of the options 'count' and 'spacing' is needed");
+  o.method = method;
+  return push_object(ctx, pc_sample(ctx, cloud, &o), CLOUD);
+}
+
+static int cloud_drop_strays(lua_State *L) {
+  const pc_cloud *cloud = check_object(L, 1, CLOUD);
+  pc_context *ctx = begin_call(L, 2);
+  int neighbours = 16;
+  double factor = 1.8;
+  READ_OPTIONS(L, 2, INTEGER_OPTION("neighbours", &neighbours, 2, PC_MAX_NEIGHBOURS), POSITIVE_OPTION("factor", &factor));
+  return push_object(ctx, pc_drop_strays(ctx, cloud, neighbours, factor), CLOUD);
+}
+
+static void push_list(lua_State *L, const void *values, pc_type type, size_t first, int count, int query) {
+  pc_column column = pc_column_from(pc_dense(values, type), first);
+  push_table(L, &column, 1, count);
+  lua_rawseti(L, -2, query + 1);
+}
+
+static int push_within(lua_State *L, pc_context *ctx, const pc_cloud *cloud, const pc_cloud *queries, double radius) {
+  size_t *first;
+  int *counts, *indices;
+  pc_within(ctx, cloud, queries, radius, &first, &counts, &indices);
+  check_call(ctx);
+  lua_createtable(L, queries->count, 0);
+  for (int q = 0; q < queries->count; q++) push_list(L, indices, PC_I32, counts[q] ? first[q] : 0, counts[q], q);
+  return 1;
+}
+
+static int push_nearest(lua_State *L, pc_context *ctx, const pc_cloud *cloud, const pc_cloud *queries, int k) {
+  pc_neighbour_lists lists;
+  pc_nearest(ctx, cloud, queries, k, &lists);
+  check_call(ctx);
+  for (int pass = 0; pass < 2; pass++) {
+    lua_createtable(L, queries->count, 0);
+    for (int q = 0; q < queries->count; q++) {
+      int count = 0;
+      while (count < k && lists.indices[(size_t)q * k + count]) count++;
+      push_list(L, pass ? (void *)lists.distances : lists.indices, pass ? PC_F64 : PC_I32, (size_t)q * k, count, q);
+    }
+  }
+  return 2;
+}
+
+static int cloud_neighbours(lua_State *L) {
+  const pc_cloud *cloud = check_object(L, 1, CLOUD);
+  pc_context *ctx = begin_call(L, 2);
+  int count = 0, of = 0;
+  double radius = 0;
+  READ_OPTIONS(L, 2, INTEGER_OPTION("count", &count, 1, PC_MAX_NEIGHBOURS), POSITIVE_OPTION("radius", &radius), VALUE_OPTION("of", &of));
+  luaL_argcheck(L, (count > 0) != (radius > 0), 2, "one of the options 'count' and 'radius' is needed");
+  const pc_cloud *queries = of ? option_object(L, 2, "of", of, CLOUD) : cloud;
+  return count ? push_nearest(L, ctx, cloud, queries, count) : push_within(L, ctx, cloud, queries, radius);
+}
+
+static int cloud_carry(lua_State *L) {
+  const pc_cloud *cloud = check_object(L, 1, CLOUD), *sample = check_object(L, 3, CLOUD);
+  const pc_labels *labels = check_labels_for(L, 2, sample);
+  pc_context *ctx = begin_call(L, 3);
+  return push_object(ctx, pc_carry(ctx, cloud, sample, labels), LABELS);
+}
+
+static int cloud_patches(lua_State *L) {
+  const pc_cloud *cloud = check_object(L, 1, CLOUD);
+  pc_context *ctx = begin_call(L, 2);
+  pc_patch_options o = {PATCH_SIZE, PATCH_ANGLE};
+  READ_OPTIONS(L, 2, INTEGER_OPTION("size", &o.size, 3, INT_MAX), NUMBER_OPTION("angle", &o.angle, 0, 89));
+  return push_object(ctx, pc_patches(ctx, cloud, &o), LABELS);
+}
+
+static int with_regions(lua_State *L, region_stage *stage) {
+  const pc_cloud *cloud = check_object(L, 1, CLOUD);
+  const pc_labels *labels = check_labels_for(L, 2, cloud);
+  pc_context *ctx = begin_call(L, 3);
+  const pc_survey *survey = pc_survey_of(ctx, cloud);
+  pc_regions regions;
+  pc_borders borders;
+  if (survey) pc_cloud_regions(ctx, survey, labels, &regions, &borders);
+  return stage(L, ctx, labels, &regions, &borders);
+}
+
+static int cloud_graph(lua_State *L) { return with_regions(L, push_region_graph); }
+static int cloud_drop_curved(lua_State *L) { return with_regions(L, push_without_curved); }
+
+static int cloud_refine(lua_State *L) {
+  const pc_cloud *cloud = check_object(L, 1, CLOUD);
+  const pc_labels *given = check_object(L, 2, LABELS);
+  bool carried = given->sample && given->sample != cloud->reduced;
+  if (!carried) check_labels_for(L, 2, cloud);
+  pc_context *ctx = begin_call(L, 3);
+  int min_size = cloud->reduced ? 1 : pc_default_min_size(cloud->count);
+  READ_OPTIONS(L, 3, INTEGER_OPTION("min_size", &min_size, 1, INT_MAX));
+  pc_labels *labels = carried ? pc_refine_points(ctx, cloud, given->sample, given) : pc_refine_cloud(ctx, cloud, given);
+  if (labels) pc_rank_labels(ctx, labels, min_size);
+  return push_object(ctx, labels, LABELS);
+}
+
+static int cloud_fit(lua_State *L) {
+  const pc_cloud *cloud = check_object(L, 1, CLOUD);
+  const pc_labels *labels = check_labels_for(L, 2, cloud);
+  pc_context *ctx = begin_call(L, 3);
+  read_options(L, 3, &(option){0});
+  return push_surfaces(ctx, L, pc_fit_cloud(ctx, cloud, labels), labels->top);
+}
+
+const luaL_Reg CLOUD_STAGES[] = {
+    {"reduce", cloud_reduce}, {"noise", cloud_noise}, {"vote", cloud_vote}, {"sample", cloud_sample}, {"drop_strays", cloud_drop_strays},
+    {"neighbours", cloud_neighbours}, {"carry", cloud_carry}, {"patches", cloud_patches}, {"graph", cloud_graph},
+    {"drop_curved", cloud_drop_curved}, {"refine", cloud_refine}, {"fit", cloud_fit}, {0},
+};

@@ -1,0 +1,146 @@
+// Sampling by density, by voxel and at random, and the removal of strays. All keep the order.
+#include "cloud/stages.h"
+
+#include "base/order.h"
+
+enum { DENSITY_NEIGHBOURS = 16, VOXEL_STEPS = 24 };
+static const double SPARSEST = 0.95; // the quantile of area a point past which sparseness earns nothing more
+
+// Takes the `count` points with the lowest keys. A NaN key is never taken.
+static pc_cloud *take_lowest(pc_context *ctx, const pc_cloud *cloud, const float *keys, int count) {
+  float *copy = PC_SCRATCH(ctx, float, cloud->count);
+  int *chosen = PC_SCRATCH(ctx, int, cloud->count), available = 0, taken = 0;
+  if (ctx->failed) return NULL;
+  for (int i = 0; i < cloud->count; i++) copy[available] = keys[i], available += !isnan(keys[i]);
+  int ties = count = pc_mini(count, available);
+  float limit = count < available ? pc_quantile(copy, available, pc_maxi(count - 1, 0) / pc_max(available - 1, 1)) : INFINITY;
+  for (int i = 0; i < cloud->count; i++) ties -= keys[i] < limit;
+  for (int i = 0; i < cloud->count; i++)
+    if (keys[i] < limit || (keys[i] == limit && ties-- > 0)) chosen[taken++] = i;
+  return pc_take(ctx, cloud, chosen, taken);
+}
+
+static float *random_keys(pc_context *ctx, const pc_cloud *cloud, int seed) {
+  float *keys = PC_SCRATCH(ctx, float, cloud->count);
+  uint64_t state = (uint64_t)seed;
+  for (int i = 0; keys && i < cloud->count; i++) keys[i] = pc_is_valid(cloud->points[i]) ? (float)pc_uniform(&state) : NAN;
+  return keys;
+}
+
+// A point is drawn in proportion to the area that it stands for. Returns how many points give
+// the spacing.
+static int weigh_by_area(pc_context *ctx, const pc_cloud *cloud, const pc_sample_options *options, float *keys) {
+  pc_tree tree;
+  float *reaches = pc_tree_of(ctx, cloud, &tree) ? pc_reaches(ctx, &tree, DENSITY_NEIGHBOURS) : NULL;
+  float *copy = PC_SCRATCH(ctx, float, tree.count);
+  if (!reaches || !copy) return 0;
+  float widest = pc_quantile(memcpy(copy, reaches, tree.count * sizeof *copy), tree.count, SPARSEST);
+  double to_share = M_PI / (DENSITY_NEIGHBOURS - 1) * pc_square(tree.frame.unit / options->spacing), total = 0;
+  for (int i = 0; i < tree.count; i++) {
+    if (options->spacing > 0) total += pc_min(reaches[i] * to_share, 1);
+    float area = options->spacing > 0 ? reaches[i] : pc_minf(reaches[i], widest);
+    if (options->method == PC_BY_DENSITY) keys[tree.order[i]] /= pc_maxf(area, 1e-30F);
+  }
+  return (int)ceil(total);
+}
+
+typedef struct {
+  int64_t cell[3];
+  int point; // from 1; 0 marks a free slot
+  float distance;
+} voxel;
+
+// Marks the point nearest the centre of each voxel, and returns how many there are.
+static int mark_voxels(pc_context *ctx, const pc_cloud *cloud, double side, int give_up, bool *marked) {
+  size_t mark = pc_mark(ctx), slots = 64;
+  while (slots < 3 * (size_t)pc_mini(cloud->count, give_up) / 2) slots *= 2;
+  voxel *table = PC_ZEROED(ctx, voxel, slots);
+  int count = 0;
+  memset(marked, 0, cloud->count);
+  for (int i = 0; table && i < cloud->count && count < give_up; i++) {
+    if (!pc_is_valid(cloud->points[i])) continue;
+    voxel v = {.point = i + 1};
+    uint64_t hash = 0;
+    for (int k = 0; k < 3; k++) {
+      double at = pc_min(pc_max(cloud->points[i][k] / side, -0x1p62), 0x1p62);
+      v.cell[k] = (int64_t)floor(at), v.distance += (float)pc_square(at - floor(at) - 0.5);
+      hash = (hash ^ (hash >> 29) ^ (uint64_t)v.cell[k]) * 0x9E3779B97F4A7C15U;
+    }
+    voxel *slot = &table[(hash >>= 32) & (slots - 1)];
+    while (slot->point && memcmp(slot->cell, v.cell, sizeof v.cell) != 0) slot = &table[++hash & (slots - 1)];
+    count += !slot->point;
+    if (slot->point && slot->distance <= v.distance) continue;
+    if (slot->point) marked[slot->point - 1] = false;
+    *slot = v, marked[i] = true;
+  }
+  pc_release(ctx, mark);
+  return count;
+}
+
+// Searches for a side that gives a few more voxels than are wanted.
+static double side_for(pc_context *ctx, const pc_cloud *cloud, int wanted, bool *marked) {
+  double side = 3 * pc_cloud_frame(cloud).unit / sqrt(wanted), fine = 0, coarse = INFINITY;
+  for (int step = 0; step < VOXEL_STEPS && pc_proceed(ctx); step++) {
+    int count = mark_voxels(ctx, cloud, side, (int)pc_min(8.0 * wanted, PC_MAX_POINTS), marked);
+    *(count >= wanted ? &fine : &coarse) = side;
+    if (count >= wanted && count <= 1.03 * wanted + 1) break;
+    side *= sqrt((count + 1.0) / (1.015 * wanted + 1)) * (fine == 0 && step > 3 ? 0.25 : 1);
+    if (!(side > fine && side < coarse)) side = fine > 0 && coarse < INFINITY ? sqrt(fine * coarse) : fine > 0 ? 2 * fine : coarse / 2;
+  }
+  return fine > 0 ? fine : side;
+}
+
+pc_cloud *pc_sample(pc_context *ctx, const pc_cloud *cloud, const pc_sample_options *options) {
+  float *keys = random_keys(ctx, cloud, options->seed);
+  bool *marked = PC_SCRATCH(ctx, bool, cloud->count), spaced = options->spacing > 0;
+  int count = spaced ? cloud->count : options->count;
+  if (ctx->failed) return NULL;
+  if (!spaced && count >= cloud->count) return take_lowest(ctx, cloud, keys, count);
+  if (options->method == PC_BY_VOXEL) {
+    mark_voxels(ctx, cloud, spaced ? options->spacing : side_for(ctx, cloud, count, marked), PC_MAX_POINTS, marked);
+    for (int i = 0; i < cloud->count; i++) keys[i] = marked[i] ? keys[i] : NAN;
+  } else if (options->method == PC_BY_DENSITY || spaced) {
+    int for_spacing = weigh_by_area(ctx, cloud, options, keys);
+    if (spaced) count = for_spacing;
+  }
+  return take_lowest(ctx, cloud, keys, count);
+}
+
+typedef struct {
+  pc_batch *batches;
+  int neighbours;
+  const float *reaches;
+  float *sparseness; // a point's squared reach over the harmonic mean of its neighbours'
+} stray_job;
+
+static void compare_reaches(stray_job *job, pc_span span) {
+  pc_batch *b = &job->batches[span.worker];
+  for (int index = span.begin; index < span.end; index++) {
+    pc_load_batch(b, b->tree, index);
+    pc_find_nearest(b, job->neighbours);
+    pc_lanes sum = {0}, count = {0};
+    for (int c = 0; c < b->count; c++) {
+      float reach = job->reaches[b->point[c]], heard = reach > 0 ? 1 : 0, inverse = reach > 0 ? 1 / reach : 0;
+      PC_EACH_LANE(i) {
+        float near = b->distances[c][i] <= b->reach[i] ? heard : 0;
+        sum[i] += near * inverse, count[i] += near;
+      }
+    }
+    PC_EACH_LANE(i) sum[i] *= b->reach[i] / pc_maxf(count[i], 1);
+    pc_store_lanes(job->sparseness, b, sum);
+  }
+}
+PC_KERNEL(compare_reaches);
+
+// A stray is much sparser than its own neighbours (after Breunig et al. 2000), so the far, thin
+// parts of a scan stay.
+pc_cloud *pc_drop_strays(pc_context *ctx, const pc_cloud *cloud, int neighbours, double factor) {
+  pc_tree tree;
+  if (!pc_tree_of(ctx, cloud, &tree)) return NULL;
+  stray_job job = {pc_make_batches(ctx, &tree, neighbours), neighbours, pc_reaches(ctx, &tree, neighbours), PC_SCRATCH(ctx, float, tree.count)};
+  float *keys = random_keys(ctx, cloud, 0);
+  if (!pc_parallel(ctx, &compare_reaches_kernel, &job, pc_batch_count(&tree), PC_BATCH_CHUNK)) return NULL;
+  for (int i = 0; i < tree.count; i++)
+    if (job.sparseness[i] > factor * factor) keys[tree.order[i]] = NAN;
+  return take_lowest(ctx, cloud, keys, cloud->count);
+}

@@ -1,0 +1,141 @@
+// NIC (eq. 9) and CEF (eq. 11) of Liu and Siegwart, in units of R. Label 0 is left out.
+//
+// Both need only the pairs inside each cluster: CEF's pairs across clusters are all pairs less those.
+#include "cloud/clusters.h"
+
+enum { ROWS_IN_CHUNK = 256, SAMPLE_SPAN = 8 * PC_LANES };
+static const float MIN_DISTANCE = 1e-4F; // of R; copies of a point would give log 0
+static const double MAX_EXACT_PAIRS = 2e10;
+
+typedef struct {
+  double logs, kernels;
+} pair_sums;
+
+// Points grouped by label. With sampling each group is shuffled, and a point pairs only with the
+// few that follow it around its group.
+typedef struct {
+  pc_oriented points;
+  int *first; // by label, and one more
+  int32_t *label;
+  int top;
+  const pc_scorer *scorer;
+  pair_sums *chunks;
+} grouping;
+
+struct pc_scorer {
+  const pc_oriented *points;
+  pc_score_options options;
+  int *shuffled;
+  double all_kernels; // over every pair
+  grouping *groupings;
+};
+
+// Sums over the pairs of point i with points begin to end - 1. A logarithm is taken once for each
+// lane: the product's exponent is moved to an integer after each step.
+static inline pair_sums sum_row(const pc_oriented *p, int i, int begin, int end, float over_width) {
+  pc_vec3 at = {p->at[0][i], p->at[1][i], p->at[2][i]}, normal = {p->normal[0][i], p->normal[1][i], p->normal[2][i]};
+  const int32_t one = pc_float_bits(1), fraction = (1 << 23) - 1;
+  pc_lanes product, kernels;
+  int32_t exponent[PC_LANES];
+  PC_EACH_LANE(k) product[k] = 1, kernels[k] = 0, exponent[k] = 0;
+  for (int first = begin; first < end; first += PC_LANES) {
+    PC_EACH_LANE(k) {
+      int j = first + k;
+      pc_vec3 v = {p->at[0][j] - at.x, p->at[1][j] - at.y, p->at[2][j] - at.z}, other = {p->normal[0][j], p->normal[1][j], p->normal[2][j]};
+      float squared = pc_dot3(v, v), distance = pc_maxf(sqrtf(squared) + pc_angle_cost(p, pc_dot3(normal, other)), MIN_DISTANCE);
+      float kernel = pc_decay(squared * over_width);
+      int32_t bits = pc_float_bits(product[k] * (j < end ? distance : 1));
+      exponent[k] += (bits - one) >> 23, product[k] = pc_bits_float((bits & fraction) | one);
+      kernels[k] += j < end ? kernel : 0;
+    }
+  }
+  for (int width = PC_LANES / 2; width > 0; width /= 2)
+    for (int k = 0; k < width; k++) product[k] *= product[k + width], kernels[k] += kernels[k + width], exponent[k] += exponent[k + width];
+  return (pair_sums){logf(product[0]) + M_LN2 * exponent[0], kernels[0]};
+}
+
+static void sum_rows(grouping *g, pc_span rows) {
+  const pc_oriented points = g->points;
+  const pc_score_options *options = &g->scorer->options;
+  float over_width = (float)(1 / (4 * options->sigma * options->sigma));
+  long span = options->pairs ? options->pairs / points.count + 1 : INT32_MAX;
+  for (int i = rows.begin; i < rows.end; i++) {
+    int begin = g->first[g->label[i]], end = g->first[g->label[i] + 1], size = end - begin;
+    bool exact = 2 * span >= size;
+    int last = exact ? end : i + 1 + (int)span;
+    pair_sums sums = sum_row(&points, i, i + 1, pc_mini(last, end), over_width), wrapped = {0};
+    if (last > end) wrapped = sum_row(&points, i, begin, begin + last - end, over_width);
+    double scale = exact ? 1 : (size - 1.0) / (2.0 * (double)span);
+    pair_sums *total = &g->chunks[i / ROWS_IN_CHUNK];
+    if (size > 1) total->logs += scale * (sums.logs + wrapped.logs) / (size - 1);
+    total->kernels += scale * (sums.kernels + wrapped.kernels);
+  }
+}
+PC_KERNEL(sum_rows);
+
+// With `lumped`, all labelled points form one group. Without labels, all points do.
+static void group(grouping *g, const int32_t *labels, bool lumped) {
+  const pc_oriented *from = g->scorer->points;
+  memset(g->first, 0, (g->top + 3) * sizeof *g->first);
+  for (int i = 0; i < from->count; i++)
+    if (!labels || labels[i]) g->first[(lumped ? 1 : labels[i]) + 2]++;
+  for (int label = 1; label <= g->top + 1; label++) g->first[label + 1] += g->first[label];
+  g->points.count = g->first[g->top + 2];
+  for (int n = 0; n < from->count; n++) {
+    int i = g->scorer->shuffled ? g->scorer->shuffled[n] : n;
+    if (labels && !labels[i]) continue;
+    int label = lumped ? 1 : labels[i], at = g->first[label + 1]++;
+    g->label[at] = label;
+    for (int k = 0; k < 3; k++) g->points.at[k][at] = from->at[k][i], g->points.normal[k][at] = from->normal[k][i];
+  }
+}
+
+static pair_sums sum_groups(pc_context *ctx, grouping *g, const int32_t *labels, bool lumped) {
+  group(g, labels, lumped);
+  int count = g->points.count, chunks = pc_ceil_div(count, ROWS_IN_CHUNK);
+  pair_sums total = {0};
+  if (!count) return total;
+  memset(g->chunks, 0, chunks * sizeof *g->chunks);
+  if (ctx)
+    pc_parallel(ctx, &sum_rows_kernel, g, count, ROWS_IN_CHUNK);
+  else
+    pc_serial(&sum_rows_kernel, g, count);
+  for (int c = 0; c < chunks; c++) total.logs += g->chunks[c].logs, total.kernels += g->chunks[c].kernels;
+  return total;
+}
+
+pc_scores pc_score(pc_context *ctx, pc_scorer *scorer, int worker, const int32_t *labels) {
+  grouping *g = &scorer->groupings[worker];
+  pair_sums inside = sum_groups(ctx, g, labels, false);
+  double n = g->points.count, density = pow(4 * M_PI * pc_square(scorer->options.sigma), -1.5);
+  if (n == 0) return (pc_scores){NAN, NAN};
+  if (g->first[g->label[0] + 1] == n) return (pc_scores){6 * inside.logs / n, 0};
+  double all = n == scorer->points->count ? scorer->all_kernels : sum_groups(ctx, g, labels, true).kernels;
+  return (pc_scores){6 * inside.logs / n, density * pc_max(all - inside.kernels, 0) / (n * n)};
+}
+
+static int *shuffled_order(pc_context *ctx, int count, uint64_t seed) {
+  int *order = PC_SCRATCH(ctx, int, count);
+  for (int i = 0; order && i < count; i++) {
+    int other = (int)(pc_uniform(&seed) * (i + 1));
+    order[i] = other < i ? order[other] : i, order[other] = i;
+  }
+  return order;
+}
+
+pc_scorer *pc_make_scorer(pc_context *ctx, const pc_oriented *points, int top, const pc_score_options *options) {
+  int count = points->count;
+  if ((options->pairs ? (double)options->pairs : pc_square(count) / 2) > MAX_EXACT_PAIRS)
+    return pc_fail(ctx, "an exact score of %d points is past the limit of %.0f pairs: pass the option 'pairs'", count, MAX_EXACT_PAIRS), NULL;
+  pc_scorer *scorer = PC_SCRATCH(ctx, pc_scorer, 1);
+  if (!scorer) return NULL;
+  *scorer = (pc_scorer){points, *options, options->pairs ? shuffled_order(ctx, count, options->seed) : NULL, 0, PC_SCRATCH(ctx, grouping, pc_workers(ctx))};
+  for (int w = 0; w < pc_workers(ctx) && !ctx->failed; w++) {
+    grouping *g = &scorer->groupings[w];
+    *g = (grouping){*points, PC_SCRATCH(ctx, int, top + 4), PC_SCRATCH(ctx, int32_t, count), pc_maxi(top, 1), scorer,
+                    PC_SCRATCH(ctx, pair_sums, count / ROWS_IN_CHUNK + 1)};
+    for (int k = 0; k < 3; k++) g->points.at[k] = PC_ZEROED(ctx, float, count + PC_LANES), g->points.normal[k] = PC_ZEROED(ctx, float, count + PC_LANES);
+  }
+  if (!ctx->failed) scorer->all_kernels = sum_groups(ctx, scorer->groupings, NULL, true).kernels;
+  return ctx->failed ? NULL : scorer;
+}

@@ -1,0 +1,58 @@
+// The stages that start from a cloud. Each has a file of its own name.
+#pragma once
+
+#include "cloud/survey.h"
+
+typedef enum { PC_VOTE_PLANE, PC_VOTE_BALL, PC_VOTE_STICK, PC_VOTE_FIT } pc_vote_method;
+
+typedef struct {
+  pc_vote_method method;
+  double sigma;   // ball and stick: the kernel's width, or 0 to take it from the spacing
+  int neighbours; // plane and fit: or 0 for the default, over as few voters as look flat
+} pc_vote_options;
+
+typedef enum { PC_BY_DENSITY, PC_BY_VOXEL, PC_AT_RANDOM } pc_sample_method;
+
+typedef struct {
+  pc_sample_method method;
+  int count;
+  double spacing; // if positive, in place of the count
+  int seed;
+} pc_sample_options;
+
+typedef struct {
+  int size;     // points at most
+  double angle; // degrees between a member's normal and the seed's
+} pc_patch_options;
+
+// The k nearest of each query, as the cloud's indices from 1, or 0 where there is none.
+typedef struct {
+  int *indices;
+  double *distances;
+} pc_neighbour_lists;
+
+pc_cloud *pc_reduce_cloud(pc_context *ctx, const pc_cloud *cloud, int min_size);
+pc_cloud *pc_vote(pc_context *ctx, const pc_cloud *cloud, const pc_vote_options *options);
+pc_labels *pc_patches(pc_context *ctx, const pc_cloud *cloud, const pc_patch_options *options);
+
+// sample.c
+pc_cloud *pc_sample(pc_context *ctx, const pc_cloud *cloud, const pc_sample_options *options);
+pc_cloud *pc_drop_strays(pc_context *ctx, const pc_cloud *cloud, int neighbours, double factor);
+
+// nearest.c
+bool pc_nearest(pc_context *ctx, const pc_cloud *cloud, const pc_cloud *queries, int k, pc_neighbour_lists *lists);
+// The neighbours of query q are entries first[q] to first[q] + counts[q] - 1, in no order.
+bool pc_within(pc_context *ctx, const pc_cloud *cloud, const pc_cloud *queries, double radius, size_t **first, int **counts, int **indices);
+pc_labels *pc_carry(pc_context *ctx, const pc_cloud *cloud, const pc_cloud *sample, const pc_labels *labels);
+
+// regions.c
+bool pc_cloud_regions(pc_context *ctx, const pc_survey *survey, const pc_labels *labels, pc_regions *regions, pc_borders *borders);
+pc_labels *pc_refine_cloud(pc_context *ctx, const pc_cloud *cloud, const pc_labels *labels);
+pc_surface *pc_fit_cloud(pc_context *ctx, const pc_cloud *cloud, const pc_labels *labels);
+pc_labels *pc_in_cloud_order(pc_context *ctx, const pc_cloud *cloud, const pc_tree *tree, const int32_t *labels, int top);
+
+// points.c
+pc_labels *pc_refine_points(pc_context *ctx, const pc_cloud *cloud, const pc_cloud *sample, const pc_labels *labels);
+
+// A cloud's unit normals in a tree's order, in scratch memory; zero where there is none.
+bool pc_normals_in_order(pc_context *ctx, const pc_cloud *cloud, const pc_tree *tree, float *normals[3]);

@@ -1,0 +1,35 @@
+// A k-d tree over a cloud's valid points, as centred floats in the tree's own order.
+#pragma once
+
+#include "base/cloud.h"
+#include "base/parallel.h"
+
+enum { PC_LEAF_SIZE = 24 }; // at most, but for copies of one point
+
+typedef struct {
+  float low[3], high[3];
+  int begin, end;
+  int right; // the left child is the next node; 0 in a leaf
+} pc_tree_node;
+
+typedef struct {
+  pc_frame frame;
+  int count, node_count, depth;
+  float *x, *y, *z;
+  int *order; // the cloud's index of each point
+  pc_tree_node *nodes;
+} pc_tree;
+
+// Centred on the bulk of the points and scaled to it, whatever lies far away.
+pc_frame pc_cloud_frame(const pc_cloud *cloud);
+
+// Over a share of the valid points, drawn at random, in scratch memory. A smaller share draws a
+// subset of a larger one.
+bool pc_build_tree(pc_context *ctx, const pc_cloud *cloud, const pc_frame *frame, double share, pc_tree *tree);
+
+// Over all valid points, in the cloud's own frame.
+bool pc_tree_of(pc_context *ctx, const pc_cloud *cloud, pc_tree *tree);
+
+static inline void pc_to_frame(const pc_frame *frame, const double point[3], double out[3]) {
+  for (int k = 0; k < 3; k++) out[k] = (point[k] - frame->origin[k]) * (1 / frame->unit);
+}

@@ -1,0 +1,205 @@
+// Sparse tensor voting (Medioni, Lee and Tang 2000; section III of Liu and Siegwart).
+//
+// Each point sums its neighbours' votes into a tensor. The first eigenvector is its normal, and the
+// gaps between eigenvalues are its stick (surface), plate (curve) and ball (junction) saliency.
+#include "cloud/stages.h"
+
+#include "base/order.h"
+#include "cloud/tensor.h"
+#include "cloud/votes.h"
+
+enum { SPACING_NEIGHBOURS = 16, STREAM = 16 }; // sigma is the distance to this one; sizes a radius search's buffer
+static const float UNDEFINED = 1e-4F;      // the stick over the first eigenvalue below which no normal stands out
+static const double VOTERS = 2;            // in the plane pass, over the neighbours in a fit
+static const float PLANE_WIDTH = 2;        // of a voter's plane, in standard deviations of noise
+static const float STRENGTH_POWER = 2, ROUGH_SCALE = 1, NEAR = 0, OWN = 0;
+
+typedef struct {
+  float *x, *y, *z, *stick, *plate, *ball;
+} outcome;
+
+typedef struct {
+  pc_vote_method pass;
+  const pc_tree *receivers;
+  pc_batch *batches;
+  float sigma;
+  int neighbours;
+  const pc_survey *survey; // of the voters, for the plane pass
+  outcome first;           // the ball pass's, for the stick pass
+  outcome out;
+} vote_job;
+
+static inline void gather_balls(const vote_job *job, pc_batch *b, pc_tensors *t) {
+  float over_sigma2 = 1 / (job->sigma * job->sigma);
+  pc_lanes total = {0};
+  for (pc_start_within(b, PC_VOTE_REACH * job->sigma); pc_next_within(b);)
+    for (int c = 0; c < b->count; c++) {
+      pc_vec3 voter = pc_candidate(b, c);
+      PC_EACH_LANE(i) {
+        pc_cast vote = pc_ball_vote(pc_offset_to(b, i, voter), b->distances[c][i], over_sigma2);
+        pc_add_outer(t, i, vote.u, -vote.weight);
+        total[i] += vote.weight;
+      }
+    }
+  PC_EACH_LANE(i) t->xx[i] += 1 + total[i], t->yy[i] += 1 + total[i], t->zz[i] += 1 + total[i];
+}
+
+static inline void gather_sticks(const vote_job *job, pc_batch *b, pc_tensors *t) {
+  const outcome *first = &job->first;
+  float over_sigma2 = 1 / (job->sigma * job->sigma);
+  for (int i = 0, p = b->first; i < b->lanes; i++, p++) pc_add_outer(t, i, (pc_vec3){first->x[p], first->y[p], first->z[p]}, first->stick[p]);
+  for (pc_start_within(b, PC_VOTE_REACH * job->sigma); pc_next_within(b);)
+    for (int c = 0; c < b->count; c++) {
+      int p = b->point[c];
+      pc_vec3 voter = pc_candidate(b, c), normal = {first->x[p], first->y[p], first->z[p]};
+      float saliency = first->stick[p];
+      PC_EACH_LANE(i) {
+        pc_cast vote = pc_stick_vote(pc_offset_to(b, i, voter), b->distances[c][i], over_sigma2, normal, saliency);
+        pc_add_outer(t, i, vote.u, vote.weight);
+      }
+    }
+}
+
+static inline void gather_planes(const vote_job *job, pc_batch *b, pc_tensors *t) {
+  const pc_local_fits *fits = &job->survey->fits;
+  float variance = pc_squaref(job->survey->noise), over_width2 = 1 / (PLANE_WIDTH * PLANE_WIDTH * variance);
+  pc_find_nearest(b, job->neighbours);
+  for (int c = 0; c < b->count; c++) {
+    int p = b->point[c];
+    pc_vec3 voter = pc_candidate(b, c), normal = {fits->x[p], fits->y[p], fits->z[p]};
+    float offset = fits->offset[p], strength = powf(1 + ROUGH_SCALE * fits->roughness[p] / variance, -STRENGTH_POWER);
+    float over = 1 / (1 / over_width2 + OWN * fits->roughness[p]);
+    PC_EACH_LANE(i) {
+      pc_cast vote = pc_plane_vote(normal, strength, offset - pc_dot3(normal, pc_offset_to(b, i, voter)), over);
+      pc_add_outer(t, i, vote.u, b->distances[c][i] <= b->reach[i] ? vote.weight * (1 - NEAR * b->distances[c][i] / b->reach[i]) : 0);
+    }
+  }
+}
+
+// No voting: the nearest voter's own fit, which is the usual PCA normal.
+static inline void gather_fit(const vote_job *job, pc_batch *b, pc_tensors *t) {
+  const pc_local_fits *fits = &job->survey->fits;
+  pc_find_nearest(b, 1);
+  for (int i = 0; i < PC_LANES; i++) {
+    int c = 0;
+    while (b->distances[c][i] > b->reach[i]) c++;
+    int p = b->point[c];
+    pc_add_outer(t, i, (pc_vec3){fits->x[p], fits->y[p], fits->z[p]}, 1 - fits->roughness[p] / pc_maxf(fits->breadth[p], 1e-37F));
+  }
+}
+
+static inline void conclude(const pc_tensors *t, const pc_batch *b, const outcome *out) {
+  pc_decomposition d;
+  pc_decompose(t, true, &d);
+  pc_lanes stick, plate;
+  PC_EACH_LANE(i) {
+    stick[i] = d.high[i] - d.middle[i], plate[i] = d.middle[i] - d.low[i];
+    float defined = stick[i] > UNDEFINED * d.high[i] ? 1 : 0;
+    d.x[i] *= defined, d.y[i] *= defined, d.z[i] *= defined;
+  }
+  pc_store_lanes(out->x, b, d.x), pc_store_lanes(out->y, b, d.y), pc_store_lanes(out->z, b, d.z);
+  pc_store_lanes(out->stick, b, stick), pc_store_lanes(out->plate, b, plate), pc_store_lanes(out->ball, b, d.low);
+}
+
+static void count_votes(vote_job *job, pc_span span) {
+  pc_batch *batch = &job->batches[span.worker];
+  for (int index = span.begin; index < span.end; index++) {
+    pc_tensors t = {0};
+    pc_load_batch(batch, job->receivers, index);
+    if (job->pass == PC_VOTE_BALL) gather_balls(job, batch, &t);
+    if (job->pass == PC_VOTE_STICK) gather_sticks(job, batch, &t);
+    if (job->pass == PC_VOTE_PLANE) gather_planes(job, batch, &t);
+    if (job->pass == PC_VOTE_FIT) gather_fit(job, batch, &t);
+    conclude(&t, batch, &job->out);
+  }
+}
+PC_KERNEL(count_votes);
+
+static bool run_pass(pc_context *ctx, vote_job *job, pc_vote_method pass) {
+  int count = job->receivers->count;
+  job->pass = pass, job->first = job->out;
+  job->out = (outcome){PC_SCRATCH(ctx, float, count), PC_SCRATCH(ctx, float, count), PC_SCRATCH(ctx, float, count),
+                       PC_SCRATCH(ctx, float, count), PC_SCRATCH(ctx, float, count), PC_SCRATCH(ctx, float, count)};
+  return pc_parallel(ctx, &count_votes_kernel, job, pc_batch_count(job->receivers), job->survey ? PC_BATCH_CHUNK : 4);
+}
+
+static float default_sigma(pc_context *ctx, const pc_cloud *cloud) {
+  pc_tree flat;
+  float *reaches = pc_flat_tree(ctx, cloud, 1, &flat) ? pc_reaches(ctx, &flat, SPACING_NEIGHBOURS) : NULL;
+  int count = 0;
+  for (int i = 0; reaches && i < flat.count; i++)
+    if (reaches[i] > 0) reaches[count++] = reaches[i];
+  return sqrtf(pc_quantile(reaches, count, 0.5));
+}
+
+static bool vote_by_radius(pc_context *ctx, const pc_cloud *cloud, const pc_vote_options *options, pc_tree *tree, vote_job *job) {
+  if (!pc_tree_of(ctx, cloud, tree)) return false;
+  double sigma = options->sigma > 0 ? options->sigma / tree->frame.unit : default_sigma(ctx, cloud);
+  job->sigma = (float)pc_min(pc_max(sigma, 1e-12), 1e12), job->batches = pc_make_batches(ctx, tree, STREAM);
+  return run_pass(ctx, job, PC_VOTE_BALL) && (options->method == PC_VOTE_BALL || run_pass(ctx, job, PC_VOTE_STICK));
+}
+
+static bool vote_by_fits(pc_context *ctx, const pc_cloud *cloud, const pc_vote_options *options, pc_tree *tree, vote_job *job) {
+  int neighbours = options->neighbours ? options->neighbours : PC_FIT_NEIGHBOURS, valid = 0;
+  if (cloud->reduced && !options->neighbours) {
+    job->survey = cloud->reduced->survey;
+  } else {
+    pc_survey *survey = PC_SCRATCH(ctx, pc_survey, 1);
+    if (!survey || !(options->neighbours ? pc_tree_of(ctx, cloud, &survey->tree) : pc_flat_tree(ctx, cloud, 1, &survey->tree))) return false;
+    if (!pc_survey_tree(ctx, survey, neighbours, false)) return false;
+    job->survey = survey;
+  }
+  *tree = job->survey->tree;
+  for (int i = 0; i < cloud->count; i++) valid += pc_is_valid(cloud->points[i]);
+  if (tree->count < valid && !pc_build_tree(ctx, cloud, &job->survey->tree.frame, 1, tree)) return false;
+  job->neighbours = (int)(VOTERS * neighbours), job->batches = pc_make_batches(ctx, &job->survey->tree, job->neighbours);
+  return run_pass(ctx, job, options->method);
+}
+
+static float *add_floats(pc_context *ctx, pc_cloud *cloud, const char *name, int width, float blank) {
+  pc_field *field = pc_add_field(ctx, cloud, name, PC_F32, width);
+  float *values = field ? field->data : NULL;
+  for (size_t i = 0; values && i < (size_t)cloud->count * width; i++) values[i] = blank;
+  return values;
+}
+
+// A normal that is not defined is NaN.
+static pc_cloud *with_outcome(pc_context *ctx, const pc_cloud *cloud, const pc_tree *tree, const outcome *o) {
+  pc_cloud *voted = pc_cloud_like(ctx, cloud, "", 4);
+  if (!voted) return NULL;
+  float *normals = add_floats(ctx, voted, "normal", 3, NAN), *stick = add_floats(ctx, voted, "stick", 1, 0);
+  float *plate = add_floats(ctx, voted, "plate", 1, 0), *ball = add_floats(ctx, voted, "ball", 1, 0);
+  if (ctx->failed) return NULL;
+  pc_frame frame = tree->frame;
+  if (cloud->has_viewpoint) pc_to_frame(&frame, cloud->viewpoint, frame.facing);
+  for (int i = 0; i < tree->count; i++) {
+    size_t at = tree->order[i];
+    pc_plane plane = {{o->x[i], o->y[i], o->z[i]}, -(o->x[i] * tree->x[i] + o->y[i] * tree->y[i] + o->z[i] * tree->z[i])};
+    double sign = pc_dot(plane.n, plane.n) < 0.5 ? NAN : pc_faces_away(&plane, &frame) ? -1 : 1;
+    for (int k = 0; k < 3; k++) normals[3 * at + k] = (float)(sign * plane.n[k]);
+    stick[at] = o->stick[i], plate[at] = o->plate[i], ball[at] = o->ball[i];
+  }
+  return voted;
+}
+
+pc_cloud *pc_vote(pc_context *ctx, const pc_cloud *cloud, const pc_vote_options *options) {
+  pc_tree tree;
+  vote_job job = {.receivers = &tree};
+  bool by_radius = options->method == PC_VOTE_BALL || options->method == PC_VOTE_STICK;
+  return (by_radius ? vote_by_radius : vote_by_fits)(ctx, cloud, options, &tree, &job) ? with_outcome(ctx, cloud, &tree, &job.out) : NULL;
+}
+
+bool pc_normals_in_order(pc_context *ctx, const pc_cloud *cloud, const pc_tree *tree, float *normals[3]) {
+  const pc_field *field = pc_find_field(cloud, "normal");
+  if (!field || field->width != 3) return pc_fail(ctx, "the cloud has no normals: call :vote() first");
+  float(*given)[3] = field->type == PC_F32 ? field->data : pc_scratch(ctx, cloud->count, sizeof *given);
+  for (int k = 0; k < 3; k++) normals[k] = PC_SCRATCH(ctx, float, tree->count);
+  if (ctx->failed) return false;
+  if (field->type != PC_F32) pc_convert(pc_dense(given, PC_F32), pc_dense(field->data, field->type), 3 * (size_t)cloud->count);
+  for (int i = 0; i < tree->count; i++) {
+    const float *n = given[tree->order[i]];
+    float length = sqrtf(n[0] * n[0] + n[1] * n[1] + n[2] * n[2]);
+    for (int k = 0; k < 3; k++) normals[k][i] = length > 0 && length < INFINITY ? n[k] / length : 0;
+  }
+  return true;
+}

@@ -1,0 +1,69 @@
+// A second look at the sites that no plane explains. A face two or three cells wide has no clean
+// window for a normal, so it never became a superpixel. Here a region grows from any flat block of
+// unlabelled sites.
+#include "range/range.h"
+
+static const double SEED_ERROR = 8; // variances, over a block of six sites
+static const float MAX_SIGMAS = 2.5F;
+static const int MIN_SITES = 12;
+enum { FREE = 1, UNTRIED = 2 };
+
+typedef struct {
+  pc_sites sites;
+  pc_labels *labels;
+  int32_t *state;
+  int *members, count;
+  pc_moments moments;
+} grower;
+
+static inline void take(grower *g, int i) {
+  pc_add_site(&g->moments, g->sites.x[i], g->sites.y[i], g->sites.z[i], g->sites.w[i]);
+  g->members[g->count++] = i;
+}
+
+static inline bool start_block(grower *g, int corner, int columns, int rows) {
+  int width = g->labels->width;
+  if (corner % width + columns > width || corner + (rows - 1) * width >= g->labels->count) return false;
+  for (int k = 0; k < columns * rows; k++)
+    if (g->state[corner + k / columns * width + k % columns] != UNTRIED) return false;
+  g->moments = (pc_moments){0}, g->count = 0;
+  for (int k = 0; k < columns * rows; k++) take(g, corner + k / columns * width + k % columns);
+  return pc_fit_plane(&g->moments, PC_ALONG_RAYS).error < SEED_ERROR;
+}
+
+// The plane is fitted again whenever the region has grown by a third.
+static inline void grow(grower *g) {
+  int width = g->labels->width, fitted = 0;
+  pc_planef plane = {0};
+  for (int k = 0; k < g->count; k++) g->state[g->members[k]] = 0;
+  for (int head = 0; head < g->count; head++) {
+    if (3 * g->count > 4 * fitted) {
+      pc_fit fit = pc_fit_plane(&g->moments, PC_ALONG_RAYS);
+      plane = pc_narrow(&fit.plane, isfinite(fit.error) ? 1 : NAN), fitted = g->count;
+    }
+    int i = g->members[head], column = i % width;
+    const int places[4] = {column ? i - 1 : -1, column + 1 < width ? i + 1 : -1, i - width, i + width < g->labels->count ? i + width : -1};
+    for (int k = 0; k < 4; k++)
+      if (places[k] >= 0 && g->state[places[k]] && fabsf(pc_residual(plane, g->sites, places[k])) < MAX_SIGMAS)
+        g->state[places[k]] = 0, take(g, places[k]);
+  }
+}
+
+static void seed_regions(grower *g, pc_span all) {
+  pc_labels *labels = g->labels;
+  PC_SIMD for (int i = 0; i < all.end; i++) g->state[i] = (labels->data[i] == 0) & (g->sites.w[i] > 0) ? UNTRIED : 0;
+  for (int i = 0; i < all.end; i = g->state[i] ? i + 1 : pc_run_end(g->state, i, all.end)) {
+    if (g->state[i] != UNTRIED || !(start_block(g, i, 3, 2) || start_block(g, i, 2, 3))) continue;
+    grow(g);
+    bool kept = g->count >= MIN_SITES;
+    labels->top += kept;
+    for (int k = 0; k < g->count; k++) *(kept ? &labels->data[g->members[k]] : &g->state[g->members[k]]) = kept ? labels->top : FREE;
+  }
+}
+PC_KERNEL(seed_regions);
+
+bool pc_seed_leftovers(pc_context *ctx, pc_sites sites, pc_labels *labels) {
+  grower g = {.sites = sites, .labels = labels, .state = PC_SCRATCH(ctx, int32_t, labels->count), .members = PC_SCRATCH(ctx, int, labels->count)};
+  if (!ctx->failed) pc_serial(&seed_regions_kernel, &g, labels->count);
+  return !ctx->failed;
+}
