@@ -1,6 +1,6 @@
 # make deps   installs what the build and the tests need (Debian, Ubuntu)
-# make demo   segments a bundled frame          make test    runs the suite
-# make bench  times planecut beside its peers   make lint    checks format, lint and types
+# make demo   segments a bundled frame          make test   runs the suite
+# make bench  times planecut beside its peers   make lint   checks format, lint and types
 
 LUA ?= lua5.4
 BUILD ?= build
@@ -8,27 +8,49 @@ CFLAGS ?= -O2
 OPENMP ?= -fopenmp
 LUA_INCDIR ?= /usr/include/lua5.4
 LIBRARIES = lapacke arpack libpng zlib liblzf
+JOBS ?= $(shell nproc)
+
+# The arithmetic is compiled once for each instruction set, and chosen when the module loads.
+ISAS ?= portable $(if $(findstring x86_64,$(shell $(CC) -dumpmachine)),avx2 avx512)
+FLAGS_avx2 = -mavx2 -mbmi -mbmi2 -mfma
+FLAGS_avx512 = $(FLAGS_avx2) -mavx512f -mavx512vl -mavx512bw -mavx512dq
 
 # LuaRocks replaces CFLAGS, so what the code needs stands apart. Without contraction, every
 # instruction set rounds alike. The library must outlive lua_close: OpenMP's workers run in it.
 INCLUDES = -Isrc -isystem $(LUA_INCDIR) $(patsubst -I%,-isystem %,$(shell pkg-config --cflags $(LIBRARIES)))
 REQUIRED = -std=gnu11 -D_GNU_SOURCE -O3 -fPIC -fvisibility=hidden -fno-math-errno -fno-trapping-math \
   -ffp-contract=off $(OPENMP) -pthread -Wall -Wextra
-LINK = -shared -Wl,-z,nodelete $(OPENMP) -pthread
+COMPILE = $(CC) $(CFLAGS) $(REQUIRED) $(EXTRA) $(INCLUDES) -MMD -c -o $@ $<
+LINK = $(CC) -shared $(LDFLAGS) $(EXTRA) -o $@ $^
 
-SOURCES = $(wildcard src/*/*.c)
-CORE = $(BUILD)/planecut/core.so
+PLUMBING = $(filter-out src/bind/cpu.c,$(wildcard src/bind/*.c src/io/*.c))
+ARITHMETIC = $(filter-out src/bind/% src/io/%,$(wildcard src/*/*.c))
+MODULES = $(BUILD)/planecut/cpu.so $(ISAS:%=$(BUILD)/planecut/kernels-%.so)
+
 export LUA_PATH = lua/?.lua;lua/?/init.lua;;
 export LUA_CPATH = $(BUILD)/?.so;;
 
-all: $(CORE)
+all:
+	@$(MAKE) --no-print-directory $(if $(findstring -j,$(MAKEFLAGS)),,-j$(JOBS)) modules
 
-$(CORE): $(SOURCES:src/%.c=$(BUILD)/obj/%.o)
+modules: $(MODULES)
+	@:
+
+$(BUILD)/planecut/cpu.so: $(BUILD)/portable/bind/cpu.o
 	@mkdir -p $(@D)
-	$(CC) $(LINK) $(LDFLAGS) $(EXTRA) -o $@ $^ $(shell pkg-config --libs $(LIBRARIES)) -lm
+	$(LINK)
 
-$(BUILD)/obj/%.o: src/%.c Makefile
-	@mkdir -p $(@D)
-	$(CC) $(CFLAGS) $(REQUIRED) $(EXTRA) $(INCLUDES) -MMD -c -o $@ $<
+define variant
+$(BUILD)/planecut/kernels-$1.so: $(PLUMBING:src/%.c=$(BUILD)/portable/%.o) $(ARITHMETIC:src/%.c=$(BUILD)/$1/%.o)
+	@mkdir -p $$(@D)
+	@echo "link $$@"
+	@$$(LINK) -Wl,-z,nodelete $(OPENMP) -pthread $$(shell pkg-config --libs $(LIBRARIES)) -lm
 
--include $(wildcard $(BUILD)/obj/*/*.d)
+$(BUILD)/$1/%.o: src/%.c Makefile
+	@mkdir -p $$(@D)
+	@echo "compile $$< ($1)"
+	@$$(COMPILE) $(FLAGS_$1)
+endef
+$(foreach isa,$(sort portable $(ISAS)),$(eval $(call variant,$(isa))))
+
+-include $(wildcard $(BUILD)/*/*/*.d)

@@ -42,7 +42,8 @@ pc_image *pc_image_with_rays(pc_context *ctx, int width, int height) {
 void pc_set_point(pc_image *image, int i, const double point[3]) {
   double ray[3];
   for (int k = 0; k < 3; k++) ray[k] = point[k] - image->rays.origin[k];
-  float range = pc_clean_depth((float)pc_normalize(ray));
+  float range = (float)pc_normalize(ray);
+  if (!(range >= PC_MIN_DEPTH && range <= PC_MAX_DEPTH)) range = 0;
   image->data[i] = range;
   image->rays.x[i] = range > 0 ? (float)ray[0] : 0;
   image->rays.y[i] = range > 0 ? (float)ray[1] : 0;

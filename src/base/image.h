@@ -55,7 +55,8 @@ static inline pc_vec3 pc_ray(const pc_image *image, int column, int row) {
 }
 
 // Depths outside this range are "no data": their squares and inverses must stay finite floats.
-static inline float pc_clean_depth(float depth) { return depth > 1e-9F && depth < 1e9F ? depth : 0; }
+#define PC_MIN_DEPTH 1e-9F
+#define PC_MAX_DEPTH 1e9F
 
 bool pc_check_size(pc_context *ctx, long long width, long long height);
 pc_image *pc_image_new(pc_context *ctx, pc_image_kind kind, int width, int height, int channels);

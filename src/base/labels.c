@@ -1,9 +1,9 @@
 #include "base/labels.h"
 
 #include "base/order.h"
-#include "base/parallel.h"
+#include "base/vector.h"
 
-enum { ALWAYS_DENSE = 65535, RELABEL_CHUNK = 1 << 17 };
+enum { ALWAYS_DENSE = 65535 };
 
 pc_labels *pc_labels_new(pc_context *ctx, int count) {
   pc_labels *labels = PC_KEEP(ctx, pc_labels, 1);
@@ -47,33 +47,35 @@ bool pc_check_dense(pc_context *ctx, const pc_labels *labels) {
          pc_fail(ctx, "label %d is too high for %d items (at most %d)", labels->top, labels->count, limit);
 }
 
-typedef struct {
-  const int32_t *labels;
-  int *table;
-  int32_t *out;
-} label_job;
+int *pc_label_sizes(pc_context *ctx, const pc_labels *labels) {
+  int *sizes = pc_check_dense(ctx, labels) ? PC_ZEROED(ctx, int, labels->top + 1) : NULL;
+  if (!sizes || !labels->count) return sizes;
+  const int32_t *data = labels->data;
+  int begin = 0, last = labels->count - 1;
+  for (int at = 0; at < last; at += PC_LANES)
+    for (unsigned ends = pc_bits(pc_differ(pc_loadi(data + at), pc_loadi(data + at + 1))) & pc_first_bits(last - at); ends;) {
+      int end = at + pc_take_bit(&ends) + 1;
+      sizes[data[begin]] += end - begin, begin = end;
+    }
+  sizes[data[begin]] += labels->count - begin;
+  return sizes;
+}
 
-static void count_labels(label_job *job, pc_span span) {
-  for (int i = span.begin, end; i < span.end; i = end) {
-    end = pc_run_end(job->labels, i, span.end);
-    job->table[job->labels[i]] += end - i;
+// In place, labels below `first` may be passed over, since they map to themselves.
+static void look_up(const pc_labels *labels, const int *table, int first, int32_t *out) {
+  const int32_t *data = labels->data;
+  for (int at = 0; at < labels->count; at += PC_LANES) {
+    pc_ints here = pc_loadi(data + at);
+    if (!pc_bits(pc_lessi(pc_splati(first - 1), here))) continue;
+    pc_ints mapped = pc_splati(table[data[at]]);
+    for (unsigned others = pc_bits(pc_differ(here, pc_splati(data[at]))) & pc_first_bits(labels->count - at); others;) {
+      int32_t label = data[at + pc_take_bit(&others)];
+      pc_mask same = pc_same(here, pc_splati(label));
+      mapped = pc_selecti(same, pc_splati(table[label]), mapped), others &= ~pc_bits(same);
+    }
+    pc_storei(out + at, mapped);
   }
 }
-PC_KERNEL(count_labels);
-
-int *pc_label_sizes(pc_context *ctx, const pc_labels *labels) {
-  if (!pc_check_dense(ctx, labels)) return NULL;
-  label_job job = {labels->data, PC_ZEROED(ctx, int, labels->top + 1), NULL};
-  if (job.table) pc_serial(&count_labels_kernel, &job, labels->count);
-  return job.table;
-}
-
-static void look_up(label_job *job, pc_span span) {
-  const int32_t *labels = job->labels, *table = job->table;
-  int32_t *out = job->out;
-  for (int i = span.begin; i < span.end; i++) out[i] = table[labels[i]];
-}
-PC_KERNEL(look_up);
 
 pc_labels *pc_relabel(pc_context *ctx, const pc_labels *labels, const pc_labels *map) {
   if (labels->top > map->count) {
@@ -86,11 +88,13 @@ pc_labels *pc_relabel(pc_context *ctx, const pc_labels *labels, const pc_labels 
   table[0] = 0;
   memcpy(table + 1, map->data, map->count * sizeof *table);
   out->top = map->top;
-  label_job job = {labels->data, table, out->data};
-  return pc_parallel(ctx, &look_up_kernel, &job, labels->count, RELABEL_CHUNK) ? out : NULL;
+  look_up(labels, table, 0, out->data);
+  return out;
 }
 
-int pc_rank_sizes(pc_context *ctx, int *sizes, int top, int min_size) {
+// Turns sizes[0..top] into new labels: 1 for the largest, 0 for those under min_size. Returns how
+// many are left.
+static int rank_sizes(pc_context *ctx, int *sizes, int top, int min_size) {
   pc_ranked *order = PC_SCRATCH(ctx, pc_ranked, top);
   if (!order) return 0;
   int kept = 0;
@@ -103,9 +107,12 @@ int pc_rank_sizes(pc_context *ctx, int *sizes, int top, int min_size) {
 }
 
 bool pc_rank_labels(pc_context *ctx, pc_labels *labels, int min_size) {
-  label_job job = {labels->data, pc_label_sizes(ctx, labels), labels->data};
-  if (job.table) labels->top = pc_rank_sizes(ctx, job.table, labels->top, min_size);
-  return !ctx->failed && pc_parallel(ctx, &look_up_kernel, &job, labels->count, RELABEL_CHUNK);
+  int *table = pc_label_sizes(ctx, labels), first = 1, top = labels->top;
+  if (table) labels->top = rank_sizes(ctx, table, top, min_size);
+  if (ctx->failed) return false;
+  while (first <= top && table[first] == first) first++;
+  if (first <= top) look_up(labels, table, first, labels->data);
+  return true;
 }
 
 // Hues step by the golden angle, so that labels close in number are far apart in colour.

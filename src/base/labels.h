@@ -35,24 +35,9 @@ int *pc_label_sizes(pc_context *ctx, const pc_labels *labels);
 // Label l becomes map[l - 1].
 pc_labels *pc_relabel(pc_context *ctx, const pc_labels *labels, const pc_labels *map);
 
-// Turns sizes[0..top] into new labels: 1 for the largest, 0 for those under min_size. Returns how
-// many are left.
-int pc_rank_sizes(pc_context *ctx, int *sizes, int top, int min_size);
-
 // Renumbers in place by falling size, and drops regions under min_size.
 bool pc_rank_labels(pc_context *ctx, pc_labels *labels, int min_size);
 
 // A colour for each label, black for 0.
 void pc_label_colour(int32_t label, uint8_t rgb[3]);
 pc_image *pc_label_colours(pc_context *ctx, const pc_labels *labels);
-
-// The end of the run of equal labels that starts at `begin`; at most `end`.
-static inline int pc_run_end(const int32_t *labels, int begin, int end) {
-  enum { BLOCK = 16 };
-  for (int at = begin; at < end; at += BLOCK) {
-    int first = BLOCK;
-    PC_SIMD for (int lane = 0; lane < BLOCK; lane++) first = pc_mini(first, labels[at + lane] != labels[begin] ? lane : BLOCK);
-    if (first < BLOCK) return pc_mini(at + first, end);
-  }
-  return end;
-}

@@ -52,10 +52,6 @@ typedef struct {
   double facing[3]; // the place that normals face, in the sites' coordinates
 } pc_frame;
 
-static inline pc_sites pc_sites_from(pc_sites sites, size_t first) {
-  return (pc_sites){sites.x + first, sites.y + first, sites.z + first, sites.w + first};
-}
-
 static inline pc_planef pc_narrow(const pc_plane *p, double scale) {
   return (pc_planef){(float)(scale * p->n[0]), (float)(scale * p->n[1]), (float)(scale * p->n[2]),
                      (float)(scale * p->d)};

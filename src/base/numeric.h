@@ -32,15 +32,6 @@ static inline float pc_bits_float(int32_t bits) {
   return x;
 }
 
-// exp(-x) for x >= 0, to 3 parts in a million. Unlike expf it vectorises, and to the same bits.
-static inline float pc_decay(float x) {
-  float octaves = pc_minf(x, 80) * 1.44269504F;
-  int32_t whole = (int32_t)octaves;
-  float f = (float)whole + 1 - octaves;
-  float power = 1.0000026F + f * (0.69300383F + f * (0.24144276F + f * (0.05201146F + f * 0.01353417F)));
-  return power * pc_bits_float((126 - whole) << 23);
-}
-
 static inline double pc_dot(const double a[3], const double b[3]) {
   return a[0] * b[0] + a[1] * b[1] + a[2] * b[2];
 }
@@ -58,16 +49,11 @@ static inline double pc_normalize(double v[3]) {
   return length;
 }
 
-// Single precision by value, which a vectorised loop keeps in registers.
 typedef struct {
   float x, y, z;
 } pc_vec3;
 
 static inline float pc_dot3(pc_vec3 a, pc_vec3 b) { return a.x * b.x + a.y * b.y + a.z * b.z; }
-
-static inline pc_vec3 pc_cross3(pc_vec3 a, pc_vec3 b) {
-  return (pc_vec3){a.y * b.z - a.z * b.y, a.z * b.x - a.x * b.z, a.x * b.y - a.y * b.x};
-}
 
 // SplitMix64 (Steele, Lea and Flood 2014).
 static inline uint64_t pc_random(uint64_t *state) {

@@ -6,7 +6,7 @@
 // The value that `fraction` of the values lie below; 0 if there are none. Reorders them.
 float pc_quantile(float *values, int count, double fraction);
 
-typedef struct pc_ranked {
+typedef struct {
   double key;
   int item;
 } pc_ranked;

@@ -15,11 +15,10 @@ static const double STALL = 0.5e-3;                        // seconds
 static const double MIN_BACKOFF = 0.02, MAX_BACKOFF = 2.0; // seconds; doubles with each stall
 static const double LONG_JOB = 5e-3;                       // seconds; worth threads even so
 
-static _Atomic pc_isa chosen_isa;
 static atomic_bool forked; // the OpenMP runtime hangs in a forked child
 
 typedef struct {
-  void (*run)(void *, pc_span);
+  pc_kernel *run;
   void *job;
   int count, chunk, chunks;
   atomic_int next;
@@ -31,35 +30,15 @@ double pc_clock(void) {
   return (double)now.tv_sec + 1e-9 * (double)now.tv_nsec;
 }
 
-static pc_isa best_isa(void) {
-#ifdef __x86_64__
-  if (!__builtin_cpu_supports("avx2") || !__builtin_cpu_supports("bmi2")) return PC_PORTABLE;
-  bool wide = __builtin_cpu_supports("avx512vl") && __builtin_cpu_supports("avx512bw") &&
-              __builtin_cpu_supports("avx512dq");
-  return wide ? PC_AVX512 : PC_AVX2;
-#else
-  return PC_PORTABLE;
-#endif
-}
-
 static void note_fork(void) { forked = true; }
 
 static void start_once(void) {
-  chosen_isa = best_isa();
   pthread_atfork(NULL, NULL, note_fork);
 }
 
 void pc_parallel_start(void) {
   static pthread_once_t once = PTHREAD_ONCE_INIT;
   pthread_once(&once, start_once);
-}
-
-pc_isa pc_current_isa(void) { return chosen_isa; }
-
-bool pc_select_isa(pc_isa isa) {
-  if (isa > best_isa()) return false;
-  chosen_isa = isa;
-  return true;
 }
 
 // Runs the next chunk, if there is one. Worker 0 is the caller's thread and polls the host.
@@ -99,16 +78,12 @@ static void work_on_threads(pc_context *ctx, queue *q) {
 }
 #endif
 
-bool pc_parallel(pc_context *ctx, const pc_kernel *kernel, void *job, int count, int chunk) {
-  queue q = {kernel->variant[chosen_isa], job, count, chunk, pc_ceil_div(count, chunk), 0};
+bool pc_parallel(pc_context *ctx, pc_kernel *kernel, void *job, int count, int chunk) {
+  queue q = {kernel, job, count, chunk, pc_ceil_div(count, chunk), 0};
   bool alone = forked || ctx->threads->count == 1 || q.chunks < 2;
   double start = pc_clock();
   while (alone || (start < ctx->threads->serial_until && pc_clock() < start + LONG_JOB))
     if (!work(ctx, &q, 0)) return !ctx->failed;
   work_on_threads(ctx, &q);
   return !ctx->failed;
-}
-
-void pc_serial(const pc_kernel *kernel, void *job, int count) {
-  kernel->variant[chosen_isa](job, (pc_span){0, count, 0});
 }

@@ -48,7 +48,7 @@ static int image_noise(lua_State *L) {
   double z = noise.typical_depth;
   lua_createtable(L, 0, 3);
   set_number(L, "depth", z);
-  set_number(L, "sigma", z * z * pc_noise_at(noise, 1 / noise.typical_depth));
+  set_number(L, "sigma", noise.quadratic + z * (noise.linear + z * noise.constant));
   set_vector(L, "curve", (double[]){noise.quadratic, noise.linear, noise.constant}, 3);
   return 1;
 }
@@ -103,7 +103,7 @@ static int with_regions(lua_State *L, region_stage *stage) {
   pc_context *ctx = begin_call(L, 3);
   pc_regions regions;
   pc_borders borders;
-  if (pc_image_regions(ctx, image, &labels, &regions)) pc_grid_borders(ctx, &labels, regions.sites, &borders);
+  pc_image_regions(ctx, image, &labels, &regions, &borders);
   return stage(L, ctx, &labels, &regions, &borders);
 }
 

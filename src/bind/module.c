@@ -1,4 +1,4 @@
-// The C module planecut.core. lua/planecut/init.lua builds the public API on it.
+// The C module. It is built once for each instruction set, and planecut.core loads the best.
 #include "bind/bind.h"
 
 #include "io/text.h"
@@ -10,14 +10,6 @@ static int threads(lua_State *L) {
     module_threads(L)->count = (int)count;
   }
   lua_pushinteger(L, module_threads(L)->count);
-  return 1;
-}
-
-static int instruction_set(lua_State *L) {
-  static const char *const names[] = {"portable", "avx2", "avx512", NULL};
-  if (!lua_isnoneornil(L, 1))
-    luaL_argcheck(L, pc_select_isa(luaL_checkoption(L, 1, NULL, names)), 1, "this processor lacks that instruction set");
-  lua_pushstring(L, names[pc_current_isa()]);
   return 1;
 }
 
@@ -37,7 +29,7 @@ static int read_text(lua_State *L) {
   return 1;
 }
 
-static const luaL_Reg FUNCTIONS[] = {{"threads", threads}, {"instruction_set", instruction_set}, {"clock", monotonic_clock}, {"read_text", read_text}, {"sweep", sweep_runs}, {0}};
+static const luaL_Reg FUNCTIONS[] = {{"threads", threads}, {"clock", monotonic_clock}, {"read_text", read_text}, {"sweep", sweep_runs}, {0}};
 
 static const struct {
   const char *metatable, *name, *library;
@@ -55,7 +47,8 @@ static void add_functions(lua_State *L, const luaL_Reg *functions, int state) {
   luaL_setfuncs(L, functions, 1);
 }
 
-__attribute__((visibility("default"))) int luaopen_planecut_core(lua_State *L) {
+// Lua ignores what follows a hyphen in a module's name, so every build has this one entry.
+__attribute__((visibility("default"))) int luaopen_planecut_kernels(lua_State *L) {
   luaL_checkversion(L);
   pc_parallel_start();
   push_module_state(L);

@@ -24,9 +24,11 @@ typedef struct {
   pc_tree tree;
 } pc_oriented;
 
-static inline float pc_angle_cost(const pc_oriented *points, float cosine) {
-  return points->lambda * (1 - pc_bits_float(pc_float_bits(cosine) & points->sign_mask));
+static inline pc_floats pc_angle_costs(const pc_oriented *points, pc_floats cosines) {
+  return points->lambda - points->lambda * (pc_floats)((pc_ints)cosines & points->sign_mask);
 }
+
+static inline pc_vec3 pc_entry(float *const arrays[3], int i) { return (pc_vec3){arrays[0][i], arrays[1][i], arrays[2][i]}; }
 
 bool pc_orient(pc_context *ctx, const pc_cloud *cloud, const pc_metric *metric, pc_oriented *points);
 

@@ -34,36 +34,26 @@ pc_lloyd *pc_make_lloyd(pc_context *ctx, const pc_oriented *points, int max_k) {
   return ctx->failed ? NULL : lloyd;
 }
 
-static inline centre point_at(const pc_oriented *p, int i) {
-  return (centre){{p->at[0][i], p->at[1][i], p->at[2][i]}, {p->normal[0][i], p->normal[1][i], p->normal[2][i]}};
-}
+static inline centre point_at(const pc_oriented *p, int i) { return (centre){pc_entry(p->at, i), pc_entry(p->normal, i)}; }
 
-static inline float distance_to(const pc_oriented *p, int i, centre c) {
-  pc_vec3 v = {p->at[0][i] - c.at.x, p->at[1][i] - c.at.y, p->at[2][i] - c.at.z}, normal = {p->normal[0][i], p->normal[1][i], p->normal[2][i]};
-  return sqrtf(pc_dot3(v, v)) + pc_angle_cost(p, pc_dot3(normal, c.normal)) + p->offset * fabsf(pc_dot3(v, c.normal));
+static inline pc_floats distances_to(const pc_oriented *p, pc_vectors at, pc_vectors normals, centre c) {
+  pc_vectors v = pc_minus(at, pc_splat3(c.at)), normal = pc_splat3(c.normal);
+  return pc_root(pc_dots(v, v)) + pc_angle_costs(p, pc_dots(normals, normal)) + p->offset * pc_magnitude(pc_dots(v, normal));
 }
 
 // The squared distances with one more centre, and their sum.
 static inline double add_centre(const pc_oriented *p, centre c, const float *before, float *after) {
-  pc_lanes sums = {0};
-  for (int first = 0; first < p->count; first += PC_LANES) {
-    PC_EACH_LANE(i) sums[i] += after[first + i] = pc_minf(before[first + i], pc_squaref(distance_to(p, first + i, c)));
+  pc_floats sums = {0};
+  for (int i = 0; i < p->count; i += PC_LANES) {
+    pc_floats distances = distances_to(p, pc_load3(p->at, i), pc_load3(p->normal, i), c), least = pc_lower(pc_loadf(before + i), distances * distances);
+    pc_storef(after + i, least), sums += least;
   }
-  double total = 0;
-  for (int i = 0; i < PC_LANES; i++) total += sums[i];
-  return total;
+  return pc_sum(sums);
 }
 
 static inline int draw_by_weight(const float *weights, int count, double target) {
   int i = 0;
-  for (; i + PC_LANES < count; i += PC_LANES) {
-    const float *w = weights + i;
-    float half[PC_LANES / 2];
-    for (int k = 0; k < PC_LANES / 2; k++) half[k] = w[k] + w[k + PC_LANES / 2];
-    float block = ((half[0] + half[4]) + (half[2] + half[6])) + ((half[1] + half[5]) + (half[3] + half[7]));
-    if (block > target) break;
-    target -= block;
-  }
+  for (float block; i + PC_LANES < count && (block = pc_sum(pc_loadf(weights + i))) <= target; i += PC_LANES) target -= block;
   while (i + 1 < count && (target -= weights[i]) >= 0) i++;
   return i;
 }
@@ -97,31 +87,23 @@ static inline void tally(cluster *c, centre point, double sign) {
 // Returns how many points changed cluster.
 static inline int assign(pc_lloyd *l, const pc_oriented *p) {
   int changes = 0;
-  pc_lanes costs = {0};
+  pc_floats costs = {0};
   for (int first = 0; first < p->count; first += PC_LANES) {
-    pc_lanes least;
-    int32_t best[PC_LANES];
-    PC_EACH_LANE(i) least[i] = INFINITY, best[i] = 1;
+    pc_vectors at = pc_load3(p->at, first), normals = pc_load3(p->normal, first);
+    pc_floats least = pc_splat(INFINITY);
+    pc_ints best = pc_splati(1);
     for (int c = 0; c < l->k; c++) {
-      centre here = l->centres[c];
-      PC_EACH_LANE(i) {
-        float distance = distance_to(p, first + i, here);
-        best[i] = distance < least[i] ? c + 1 : best[i], least[i] = pc_minf(distance, least[i]);
-      }
+      pc_floats distances = distances_to(p, at, normals, l->centres[c]);
+      best = pc_selecti(pc_less(distances, least), pc_splati(c + 1), best), least = pc_lower(distances, least);
     }
-    PC_EACH_LANE(i) costs[i] += first + i < p->count ? least[i] * least[i] : 0;
-    int lanes = pc_mini(PC_LANES, p->count - first);
-    if (lanes == PC_LANES && memcmp(best, l->labels + first, sizeof best) == 0) continue;
-    for (int i = 0; i < lanes; i++) {
-      int32_t *label = &l->labels[first + i];
-      if (*label == best[i]) continue;
-      if (*label) tally(&l->clusters[*label], point_at(p, first + i), -1);
-      tally(&l->clusters[*label = best[i]], point_at(p, first + i), 1);
-      changes++;
+    costs = pc_add_where(pc_first_lanes(p->count - first), costs, least * least);
+    for (unsigned moved = pc_bits(pc_differ(best, pc_loadi(l->labels + first))) & pc_first_bits(p->count - first); moved; changes++) {
+      int lane = pc_take_bit(&moved), i = first + lane;
+      if (l->labels[i]) tally(&l->clusters[l->labels[i]], point_at(p, i), -1);
+      tally(&l->clusters[l->labels[i] = best[lane]], point_at(p, i), 1);
     }
   }
-  l->cost = 0;
-  for (int i = 0; i < PC_LANES; i++) l->cost += (double)costs[i] / p->count;
+  l->cost = (double)pc_sum(costs) / p->count;
   return changes;
 }
 
@@ -139,17 +121,15 @@ static inline void move_centres(pc_lloyd *l, bool is_signed) {
   }
 }
 
-static void run(pc_lloyd *l, pc_span unused) {
-  (void)unused;
+static void run(pc_lloyd *l) {
   const pc_oriented points = *l->points;
   seed_centres(l, &points);
   memset(l->labels, 0, points.count * sizeof *l->labels), memset(l->clusters, 0, (l->k + 1) * sizeof *l->clusters);
   for (int iteration = 0; iteration < l->iterations && assign(l, &points); iteration++) move_centres(l, points.sign_mask < 0);
 }
-PC_KERNEL(run);
 
 double pc_run_kmeans(pc_lloyd *lloyd, int k, uint64_t seed, int iterations, int32_t *labels) {
   lloyd->k = k, lloyd->seed = seed, lloyd->iterations = iterations, lloyd->labels = labels, lloyd->cost = 0;
-  if (lloyd->points->count) pc_serial(&run_kernel, lloyd, 1);
+  if (lloyd->points->count) run(lloyd);
   return lloyd->cost;
 }

@@ -21,7 +21,8 @@ static bool prepare(pc_context *ctx, const pc_cloud *cloud, const pc_cloud *quer
   return (job->batches = pc_make_batches(ctx, &job->tree, k));
 }
 
-static void list_nearest(nearest_job *job, pc_span span) {
+static void list_nearest(void *data, pc_span span) {
+  const nearest_job *job = data;
   pc_batch *batch = &job->batches[span.worker];
   pc_ranked *sorted = job->sorted + (size_t)span.worker * batch->capacity;
   for (int index = span.begin; index < span.end; index++) {
@@ -36,13 +37,12 @@ static void list_nearest(nearest_job *job, pc_span span) {
     }
   }
 }
-PC_KERNEL(list_nearest);
 
 static bool find_lists(pc_context *ctx, const pc_cloud *cloud, const pc_cloud *queries, int k, pc_neighbour_lists lists) {
   nearest_job job;
   if (!prepare(ctx, cloud, queries, k, &job)) return false;
   job.lists = lists, job.sorted = PC_SCRATCH(ctx, pc_ranked, (size_t)pc_workers(ctx) * job.batches->capacity);
-  return pc_parallel(ctx, &list_nearest_kernel, &job, pc_batch_count(&job.queries), PC_BATCH_CHUNK);
+  return pc_parallel(ctx, list_nearest, &job, pc_batch_count(&job.queries), PC_BATCH_CHUNK);
 }
 
 static bool check_pairs(pc_context *ctx, double pairs) {

@@ -35,7 +35,7 @@ bool pc_orient(pc_context *ctx, const pc_cloud *cloud, const pc_metric *metric, 
 static double distance_between(const pc_oriented *points, int i, int j) {
   float squared = 0, cosine = 0;
   for (int k = 0; k < 3; k++) squared += pc_squaref(points->at[k][i] - points->at[k][j]), cosine += points->normal[k][i] * points->normal[k][j];
-  return points->radius * (sqrtf(squared) + pc_maxf(pc_angle_cost(points, cosine), 0));
+  return points->radius * (sqrtf(squared) + pc_maxf(pc_angle_costs(points, pc_splat(cosine))[0], 0));
 }
 
 static bool lists(const int *neighbours, int count, int index) {

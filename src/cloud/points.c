@@ -1,7 +1,6 @@
 // Carries labels from a reduced cloud to every point. Each takes the nearest plane among those of
 // the samples around it, if it is near enough.
 #include "cloud/stages.h"
-#include "cloud/tensor.h"
 
 enum { CHOICES = 4 };              // nearest samples
 static const float MAX_SIGMAS = 4; // from the plane
@@ -17,29 +16,25 @@ typedef struct {
   int32_t *out;
 } point_job;
 
-static void label_points(point_job *job, pc_span span) {
+static void label_points(void *data, pc_span span) {
+  const point_job *job = data;
   pc_batch *b = &job->batches[span.worker];
   for (int index = span.begin; index < span.end; index++) {
     pc_load_batch(b, job->points, index);
     pc_find_nearest(b, CHOICES);
-    pc_lanes least;
-    int32_t best[PC_LANES];
-    PC_EACH_LANE(i) least[i] = INFINITY, best[i] = 0;
+    pc_floats least = pc_splat(INFINITY);
+    pc_ints best = {0};
     for (int c = 0; c < b->count; c++) {
       int p = b->point[c], label = job->sample_labels[p];
       if (!label) continue;
-      pc_planef plane = job->planes[label];
       float limit = MAX_SIGMAS * job->spreads[label] / job->survey->sites.w[p], near = MAX_REACH * job->survey->fits.breadth[p];
-      PC_EACH_LANE(i) {
-        float error = fabsf(plane.x * b->x[i] + plane.y * b->y[i] + plane.z * b->z[i] + plane.w);
-        bool better = (b->distances[c][i] <= pc_minf(b->reach[i], near)) & (error < pc_minf(limit, least[i]));
-        least[i] = better ? error : least[i], best[i] = better ? label : best[i];
-      }
+      pc_floats error = pc_magnitude(pc_residuals(job->planes[label], (pc_site_lanes){b->at.x, b->at.y, b->at.z, pc_splat(1)}));
+      pc_mask better = pc_at_most(b->distances[c], pc_lower(b->reach, pc_splat(near))) & pc_less(error, pc_lower(least, pc_splat(limit)));
+      least = pc_select(better, error, least), best = pc_selecti(better, pc_splati(label), best);
     }
-    memcpy(job->out + b->first, best, b->lanes * sizeof *best);
+    pc_store_lanes(job->out, b, (pc_floats)best);
   }
 }
-PC_KERNEL(label_points);
 
 pc_labels *pc_refine_points(pc_context *ctx, const pc_cloud *cloud, const pc_cloud *sample, const pc_labels *labels) {
   pc_tree own;
@@ -55,6 +50,6 @@ pc_labels *pc_refine_points(pc_context *ctx, const pc_cloud *cloud, const pc_clo
   if (ctx->failed) return NULL;
   for (int label = 1; label <= labels->top; label++)
     job.planes[label] = pc_region_plane(&regions.of[label], 1), job.spreads[label] = pc_region_spread(&regions.of[label]);
-  if (!pc_parallel(ctx, &label_points_kernel, &job, pc_batch_count(job.points), PC_BATCH_CHUNK)) return NULL;
+  if (!pc_parallel(ctx, label_points, &job, pc_batch_count(job.points), PC_BATCH_CHUNK)) return NULL;
   return pc_in_cloud_order(ctx, cloud, job.points, job.out, labels->top);
 }

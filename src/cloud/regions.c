@@ -10,16 +10,19 @@ pc_labels *pc_in_cloud_order(pc_context *ctx, const pc_cloud *cloud, const pc_tr
   return out;
 }
 
-static bool find_borders(pc_context *ctx, const pc_survey *survey, const int32_t *labels, pc_borders *borders) {
-  pc_border *last = NULL;
-  *borders = (pc_borders){0};
-  for (int i = 0; i < survey->tree.count; i++)
-    for (int k = 0; labels[i] && k < PC_LINKS; k++) {
-      int j = survey->links[(size_t)i * PC_LINKS + k], a = pc_mini(labels[i], labels[j]), b = pc_maxi(labels[i], labels[j]);
-      if (a == b || !a) continue;
-      if ((!last || last->a != a || last->b != b) && !(last = pc_border_of(ctx, borders, a, b))) return false;
-      pc_extend_border(last, survey->sites, labels[i] == a ? i : j, labels[i] == a ? j : i);
+static bool find_borders(pc_context *ctx, const pc_survey *survey, const int32_t *labels, int top, pc_borders *borders) {
+  if (!pc_start_borders(ctx, borders, top)) return false;
+  for (int i = 0; i < survey->tree.count; i++) {
+    const int *links = survey->links + (size_t)i * PC_LINKS;
+    unsigned foreign = 0;
+    for (int k = 0; k < PC_LINKS; k++) foreign |= (unsigned)(labels[links[k]] > labels[i]) << k; // most links have a twin
+    while (labels[i] && foreign) {
+      int j = links[pc_take_bit(&foreign)];
+      pc_border *border = pc_border_of(ctx, borders, labels[i], labels[j]);
+      if (!border) return false;
+      pc_extend_border(border, survey->sites, i, j, 0);
     }
+  }
   return true;
 }
 
@@ -31,7 +34,7 @@ bool pc_cloud_regions(pc_context *ctx, const pc_survey *survey, const pc_labels 
   if (ctx->failed) return false;
   *ordered = (pc_labels){.count = tree->count, .top = labels->top, .data = data};
   for (int i = 0; i < tree->count; i++) data[i] = labels->data[tree->order[i]];
-  return pc_gather_regions(ctx, survey->sites, &tree->frame, ordered, regions) && (!borders || find_borders(ctx, survey, data, borders));
+  return pc_gather_regions(ctx, survey->sites, &tree->frame, ordered, regions) && (!borders || find_borders(ctx, survey, data, labels->top, borders));
 }
 
 pc_labels *pc_refine_cloud(pc_context *ctx, const pc_cloud *cloud, const pc_labels *labels) {

@@ -113,24 +113,20 @@ typedef struct {
   float *sparseness; // a point's squared reach over the harmonic mean of its neighbours'
 } stray_job;
 
-static void compare_reaches(stray_job *job, pc_span span) {
+static void compare_reaches(void *data, pc_span span) {
+  const stray_job *job = data;
   pc_batch *b = &job->batches[span.worker];
   for (int index = span.begin; index < span.end; index++) {
     pc_load_batch(b, b->tree, index);
     pc_find_nearest(b, job->neighbours);
-    pc_lanes sum = {0}, count = {0};
+    pc_floats sum = {0}, count = {0};
     for (int c = 0; c < b->count; c++) {
-      float reach = job->reaches[b->point[c]], heard = reach > 0 ? 1 : 0, inverse = reach > 0 ? 1 / reach : 0;
-      PC_EACH_LANE(i) {
-        float near = b->distances[c][i] <= b->reach[i] ? heard : 0;
-        sum[i] += near * inverse, count[i] += near;
-      }
+      float reach = job->reaches[b->point[c]];
+      if (reach > 0) sum = pc_add_where(pc_reached(b, c), sum, pc_splat(1 / reach)), count = pc_add_where(pc_reached(b, c), count, pc_splat(1));
     }
-    PC_EACH_LANE(i) sum[i] *= b->reach[i] / pc_maxf(count[i], 1);
-    pc_store_lanes(job->sparseness, b, sum);
+    pc_store_lanes(job->sparseness, b, sum * b->reach / pc_higher(count, pc_splat(1)));
   }
 }
-PC_KERNEL(compare_reaches);
 
 // A stray is much sparser than its own neighbours (after Breunig et al. 2000), so the far, thin
 // parts of a scan stay.
@@ -139,7 +135,7 @@ pc_cloud *pc_drop_strays(pc_context *ctx, const pc_cloud *cloud, int neighbours,
   if (!pc_tree_of(ctx, cloud, &tree)) return NULL;
   stray_job job = {pc_make_batches(ctx, &tree, neighbours), neighbours, pc_reaches(ctx, &tree, neighbours), PC_SCRATCH(ctx, float, tree.count)};
   float *keys = random_keys(ctx, cloud, 0);
-  if (!pc_parallel(ctx, &compare_reaches_kernel, &job, pc_batch_count(&tree), PC_BATCH_CHUNK)) return NULL;
+  if (!pc_parallel(ctx, compare_reaches, &job, pc_batch_count(&tree), PC_BATCH_CHUNK)) return NULL;
   for (int i = 0; i < tree.count; i++)
     if (job.sparseness[i] > factor * factor) keys[tree.order[i]] = NAN;
   return take_lowest(ctx, cloud, keys, cloud->count);

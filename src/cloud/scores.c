@@ -3,7 +3,7 @@
 // Both need only the pairs inside each cluster: CEF's pairs across clusters are all pairs less those.
 #include "cloud/clusters.h"
 
-enum { ROWS_IN_CHUNK = 256, SAMPLE_SPAN = 8 * PC_LANES };
+enum { ROWS_IN_CHUNK = 256 };
 static const float MIN_DISTANCE = 1e-4F; // of R; copies of a point would give log 0
 static const double MAX_EXACT_PAIRS = 2e10;
 
@@ -33,28 +33,25 @@ struct pc_scorer {
 // Sums over the pairs of point i with points begin to end - 1. A logarithm is taken once for each
 // lane: the product's exponent is moved to an integer after each step.
 static inline pair_sums sum_row(const pc_oriented *p, int i, int begin, int end, float over_width) {
-  pc_vec3 at = {p->at[0][i], p->at[1][i], p->at[2][i]}, normal = {p->normal[0][i], p->normal[1][i], p->normal[2][i]};
+  const pc_vectors at = pc_splat3(pc_entry(p->at, i)), normal = pc_splat3(pc_entry(p->normal, i));
   const int32_t one = pc_float_bits(1), fraction = (1 << 23) - 1;
-  pc_lanes product, kernels;
-  int32_t exponent[PC_LANES];
-  PC_EACH_LANE(k) product[k] = 1, kernels[k] = 0, exponent[k] = 0;
-  for (int first = begin; first < end; first += PC_LANES) {
-    PC_EACH_LANE(k) {
-      int j = first + k;
-      pc_vec3 v = {p->at[0][j] - at.x, p->at[1][j] - at.y, p->at[2][j] - at.z}, other = {p->normal[0][j], p->normal[1][j], p->normal[2][j]};
-      float squared = pc_dot3(v, v), distance = pc_maxf(sqrtf(squared) + pc_angle_cost(p, pc_dot3(normal, other)), MIN_DISTANCE);
-      float kernel = pc_decay(squared * over_width);
-      int32_t bits = pc_float_bits(product[k] * (j < end ? distance : 1));
-      exponent[k] += (bits - one) >> 23, product[k] = pc_bits_float((bits & fraction) | one);
-      kernels[k] += j < end ? kernel : 0;
-    }
+  pc_floats product = pc_splat(1), kernels = {0};
+  pc_ints exponent = {0};
+  for (int j = begin; j < end; j += PC_LANES) {
+    pc_mask inside = pc_first_lanes(end - j);
+    pc_vectors v = pc_minus(pc_load3(p->at, j), at);
+    pc_floats squared = pc_dots(v, v), distances = pc_root(squared) + pc_angle_costs(p, pc_dots(normal, pc_load3(p->normal, j)));
+    pc_ints bits = (pc_ints)(product * pc_select(inside, pc_higher(distances, pc_splat(MIN_DISTANCE)), pc_splat(1)));
+    exponent += (bits - one) >> 23, product = (pc_floats)((bits & fraction) | one);
+    kernels = pc_add_where(inside, kernels, pc_decay(squared * over_width));
   }
-  for (int width = PC_LANES / 2; width > 0; width /= 2)
-    for (int k = 0; k < width; k++) product[k] *= product[k + width], kernels[k] += kernels[k + width], exponent[k] += exponent[k + width];
-  return (pair_sums){logf(product[0]) + M_LN2 * exponent[0], kernels[0]};
+  float whole = 1;
+  for (int k = 0; k < PC_LANES; k++) whole *= product[k];
+  return (pair_sums){logf(whole) + M_LN2 * pc_sum(pc_to_floats(exponent)), pc_sum(kernels)};
 }
 
-static void sum_rows(grouping *g, pc_span rows) {
+static void sum_rows(void *data, pc_span rows) {
+  const grouping *g = data;
   const pc_oriented points = g->points;
   const pc_score_options *options = &g->scorer->options;
   float over_width = (float)(1 / (4 * options->sigma * options->sigma));
@@ -71,7 +68,6 @@ static void sum_rows(grouping *g, pc_span rows) {
     total->kernels += scale * (sums.kernels + wrapped.kernels);
   }
 }
-PC_KERNEL(sum_rows);
 
 // With `lumped`, all labelled points form one group. Without labels, all points do.
 static void group(grouping *g, const int32_t *labels, bool lumped) {
@@ -97,9 +93,9 @@ static pair_sums sum_groups(pc_context *ctx, grouping *g, const int32_t *labels,
   if (!count) return total;
   memset(g->chunks, 0, chunks * sizeof *g->chunks);
   if (ctx)
-    pc_parallel(ctx, &sum_rows_kernel, g, count, ROWS_IN_CHUNK);
+    pc_parallel(ctx, sum_rows, g, count, ROWS_IN_CHUNK);
   else
-    pc_serial(&sum_rows_kernel, g, count);
+    sum_rows(g, (pc_span){0, count, 0});
   for (int c = 0; c < chunks; c++) total.logs += g->chunks[c].logs, total.kernels += g->chunks[c].kernels;
   return total;
 }

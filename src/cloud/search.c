@@ -1,180 +1,169 @@
 #include "cloud/search.h"
 
-#include "base/order.h"
-
-enum { SPARE_ROOM = 256, ROUGH_STEPS = 3, MAX_STEPS = 40 }; // candidates; bisections
+enum { SPARE_ROOM = 256, ROUGH_STEPS = 3, FINE_STEPS = 12 }; // candidates; bisections
 
 pc_batch *pc_make_batches(pc_context *ctx, const pc_tree *tree, int neighbours) {
   pc_batch *batches = PC_SCRATCH(ctx, pc_batch, pc_workers(ctx));
   int capacity = (PC_LANES + 2) * neighbours + SPARE_ROOM; // what all lanes keep, and as much again as one needs
   for (int w = 0; batches && w < pc_workers(ctx); w++)
-    batches[w] = (pc_batch){.capacity = capacity, .point = PC_SCRATCH(ctx, int, capacity), .distances = PC_SCRATCH(ctx, pc_lanes, capacity),
+    batches[w] = (pc_batch){.capacity = capacity, .point = PC_SCRATCH(ctx, int, capacity), .distances = PC_SCRATCH(ctx, pc_floats, capacity), .column = PC_SCRATCH(ctx, float, capacity),
                             .tree = tree, .stack = PC_SCRATCH(ctx, int, tree->depth + 2)};
   return ctx->failed ? NULL : batches;
 }
 
 void pc_load_batch(pc_batch *batch, const pc_tree *queries, int index) {
   batch->first = index * PC_LANES, batch->lanes = pc_mini(PC_LANES, queries->count - batch->first);
-  for (int lane = 0; lane < PC_LANES; lane++) {
-    int i = batch->first + pc_mini(lane, batch->lanes - 1);
-    batch->x[lane] = queries->x[i], batch->y[lane] = queries->y[i], batch->z[lane] = queries->z[i];
-  }
+  batch->foreign = queries->x != batch->tree->x;
+  int last = batch->first + batch->lanes - 1;
+  pc_mask own = pc_first_lanes(batch->lanes);
+  batch->at.x = pc_select(own, pc_loadf(queries->x + batch->first), pc_splat(queries->x[last]));
+  batch->at.y = pc_select(own, pc_loadf(queries->y + batch->first), pc_splat(queries->y[last]));
+  batch->at.z = pc_select(own, pc_loadf(queries->z + batch->first), pc_splat(queries->z[last]));
 }
 
-static inline float gap(float at, float low, float high) { return pc_maxf(pc_maxf(low - at, at - high), 0); }
+static inline pc_floats gap(pc_floats at, float low, float high) { return at - pc_lower(pc_higher(at, pc_splat(low)), pc_splat(high)); }
 
-static inline float box_distance(const pc_tree_node *node, float x, float y, float z) {
-  return pc_squaref(gap(x, node->low[0], node->high[0])) + pc_squaref(gap(y, node->low[1], node->high[1])) +
-         pc_squaref(gap(z, node->low[2], node->high[2]));
-}
-
-static inline bool any_below(const float *values, const float *limits) {
-  int found = 0;
-  PC_EACH_LANE(i) found |= -(values[i] < limits[i]);
-  return found;
-}
-
-static inline bool reaches_box(const pc_batch *b, const pc_tree_node *node) {
-  pc_lanes distances;
-  PC_EACH_LANE(i) distances[i] = box_distance(node, b->x[i], b->y[i], b->z[i]);
-  return any_below(distances, b->reach);
+static inline pc_floats box_distances(const pc_batch *b, const pc_tree_node *node) {
+  pc_vectors v = {gap(b->at.x, node->low[0], node->high[0]), gap(b->at.y, node->low[1], node->high[1]), gap(b->at.z, node->low[2], node->high[2])};
+  return pc_dots(v, v);
 }
 
 // Adds the points that some lane reaches.
 static inline void offer(pc_batch *b, int begin, int end) {
-  const pc_tree *tree = b->tree;
-  int count = b->count;
+  const pc_vectors at = b->at;
+  const pc_floats reach = b->reach;
+  const float *x = b->tree->x, *y = b->tree->y, *z = b->tree->z;
+  pc_floats *distances = b->distances;
+  int count = b->count, *point = b->point;
   for (int p = begin; p < end; p++) {
-    float x = tree->x[p], y = tree->y[p], z = tree->z[p], *distances = b->distances[count];
-    PC_EACH_LANE(i) distances[i] = pc_squaref(x - b->x[i]) + pc_squaref(y - b->y[i]) + pc_squaref(z - b->z[i]);
-    b->point[count] = p;
-    count += any_below(distances, b->reach);
+    pc_vectors v = pc_minus(pc_splat3((pc_vec3){x[p], y[p], z[p]}), at);
+    pc_floats squared = distances[count] = pc_dots(v, v);
+    point[count] = p;
+    count += pc_bits(pc_less(squared, reach)) != 0;
   }
   b->count = count;
 }
 
-static inline int nearer_child(const pc_batch *b, int node) {
-  const pc_tree_node *nodes = b->tree->nodes;
-  float x = b->x[PC_LANES / 2], y = b->y[PC_LANES / 2], z = b->z[PC_LANES / 2];
-  return box_distance(&nodes[node + 1], x, y, z) <= box_distance(&nodes[nodes[node].right], x, y, z) ? node + 1 : nodes[node].right;
+// Pushes the children that some lane reaches, with the one that most lanes are nearer to on top.
+static inline void push_children(pc_batch *b, int node) {
+  int left = node + 1, right = b->tree->nodes[node].right;
+  pc_floats to_left = box_distances(b, &b->tree->nodes[left]), to_right = box_distances(b, &b->tree->nodes[right]);
+  bool left_first = __builtin_popcount(pc_bits(pc_at_most(to_left, to_right))) >= PC_LANES / 2;
+  int wants_left = pc_bits(pc_less(to_left, b->reach)) != 0, wants_right = pc_bits(pc_less(to_right, b->reach)) != 0;
+  b->stack[b->height] = left_first ? right : left, b->height += left_first ? wants_right : wants_left;
+  b->stack[b->height] = left_first ? left : right, b->height += left_first ? wants_left : wants_right;
 }
 
-// The next leaf that some lane reaches, nearer ones first.
+// The next leaf that some lane still reaches, nearer ones first.
 static inline const pc_tree_node *next_leaf(pc_batch *b) {
   while (b->height > 0) {
     int index = b->stack[--b->height];
     const pc_tree_node *node = &b->tree->nodes[index];
-    if (!reaches_box(b, node)) continue;
-    if (!node->right) return node;
-    int near = nearer_child(b, index);
-    b->stack[b->height++] = index + 1 + node->right - near;
-    b->stack[b->height++] = near;
+    if (node->right)
+      push_children(b, index);
+    else if (pc_bits(pc_less(box_distances(b, node), b->reach)))
+      return node;
   }
   return NULL;
 }
 
-static inline void count_within(const pc_batch *b, const pc_lanes limit, pc_lanes counts) {
-  int even[PC_LANES] = {0}, odd[PC_LANES] = {0}, c = 0;
-  for (; c + 1 < b->count; c += 2) {
-    PC_EACH_LANE(i) even[i] += b->distances[c][i] <= limit[i], odd[i] += b->distances[c + 1][i] <= limit[i];
-  }
-  if (c < b->count) {
-    PC_EACH_LANE(i) even[i] += b->distances[c][i] <= limit[i];
-  }
-  PC_EACH_LANE(i) counts[i] = (float)(even[i] + odd[i]);
+static inline pc_floats count_within(const pc_batch *b, pc_floats limit) {
+  enum { CHAINS = 4 }; // sums that do not wait for each other
+  const pc_floats *distances = b->distances, one = pc_splat(1);
+  pc_floats counts[CHAINS] = {{0}};
+  int c = 0;
+  for (; c + CHAINS <= b->count; c += CHAINS)
+    for (int k = 0; k < CHAINS; k++) counts[k] = pc_add_where(pc_at_most(distances[c + k], limit), counts[k], one);
+  for (; c < b->count; c++) counts[0] = pc_add_where(pc_at_most(distances[c], limit), counts[0], one);
+  return (counts[0] + counts[1]) + (counts[2] + counts[3]);
 }
 
 // Shrinks each reach towards the k-th distance. On a surface the count grows as the squared
-// distance does, so interpolation closes in quickly. True when every lane has exactly k.
-static inline bool shrink(pc_batch *b, int steps) {
-  float k = (float)b->wanted;
-  pc_lanes low = {0}, below = {0}, above, trial, counts, goal;
-  count_within(b, b->reach, above);
-  PC_EACH_LANE(i) goal[i] = k;
-  for (int step = 0; step < steps && any_below(goal, above); step++) {
-    float aim = steps == ROUGH_STEPS ? 1.1F * k + 1 : k + 0.5F;
-    PC_EACH_LANE(i) {
-      float share = pc_minf(pc_maxf((aim - below[i]) / (above[i] - below[i] + 0.5F), 0.03F), 0.97F);
-      trial[i] = low[i] + (b->reach[i] - low[i]) * (step % 4 == 3 ? 0.5F : share);
-    }
-    count_within(b, trial, counts);
-    PC_EACH_LANE(i) {
-      bool enough = counts[i] >= k;
-      float reach = b->reach[i], count = counts[i], tried = trial[i], old_above = above[i], old_low = low[i], old_below = below[i];
-      b->reach[i] = enough ? tried : reach, above[i] = enough ? count : old_above;
-      low[i] = enough ? old_low : tried, below[i] = enough ? old_below : count;
-    }
+// distance does, so interpolation closes in quickly. Returns the lanes that still reach more than k.
+static unsigned shrink(pc_batch *b, int steps, float aim) {
+  const pc_floats k = pc_splat((float)b->wanted);
+  pc_floats low = {0}, below = {0}, above = count_within(b, b->reach);
+  for (int step = 0; step < steps && pc_bits(pc_less(k, above)); step++) {
+    pc_floats share = pc_lower(pc_higher((aim - below) / (above - below + 0.5F), pc_splat(0.03F)), pc_splat(0.9F));
+    pc_floats trial = low + (b->reach - low) * (step % 4 == 3 ? pc_splat(0.5F) : share), counts = count_within(b, trial);
+    pc_mask enough = pc_at_most(k, counts);
+    b->reach = pc_select(enough, trial, b->reach), above = pc_select(enough, counts, above);
+    low = pc_select(enough, low, trial), below = pc_select(enough, below, counts);
   }
-  return !any_below(goal, above);
+  return pc_bits(pc_less(k, above));
 }
 
+static void shrink_roughly(pc_batch *b) { shrink(b, ROUGH_STEPS, 1.1F * (float)b->wanted + 1); }
+
 // Lowers each reach onto the farthest candidate inside it.
-static inline void snap(pc_batch *b) {
-  pc_lanes farthest = {0};
-  for (int c = 0; c < b->count; c++) {
-    PC_EACH_LANE(i) farthest[i] = pc_maxf(farthest[i], b->distances[c][i] <= b->reach[i] ? b->distances[c][i] : 0);
+static void snap(pc_batch *b) {
+  pc_floats farthest = {0};
+  for (int c = 0; c < b->count; c++) farthest = pc_higher(farthest, pc_only(pc_reached(b, c), b->distances[c]));
+  b->reach = farthest;
+}
+
+// Where interpolation stalls, on ties or on a wide range of distances, selection is exact.
+static void shrink_exactly(pc_batch *b) {
+  for (unsigned lanes = shrink(b, FINE_STEPS, (float)b->wanted + 0.5F); lanes;) {
+    int i = pc_take_bit(&lanes), count = 0;
+    for (int c = 0; c < b->count; c++) b->column[count] = b->distances[c][i], count += b->distances[c][i] <= b->reach[i];
+    b->reach[i] = pc_quantile(b->column, count, (b->wanted - 1.0) / (count - 1));
   }
-  memcpy(b->reach, farthest, sizeof farthest);
+  snap(b);
 }
 
 // Drops the candidates that no lane reaches. With `ration`, a lane keeps only the ties it needs.
 static inline void compact(pc_batch *b, bool ration) {
-  pc_lanes limit, inside, ties;
-  PC_EACH_LANE(i) {
-    limit[i] = pc_bits_float(pc_float_bits(b->reach[i]) + 1);
-    inside[i] = b->reach[i] > 0 ? pc_bits_float(pc_float_bits(b->reach[i]) - 1) : -1;
-  }
-  if (ration) count_within(b, inside, ties);
-  int kept = 0;
-  for (int c = 0; c < b->count; c++) {
-    memmove(b->distances[kept], b->distances[c], sizeof(pc_lanes));
-    b->point[kept] = b->point[c];
-    for (int i = 0; ration && i < PC_LANES; i++)
-      if (b->distances[c][i] == b->reach[i] && ties[i]++ >= (float)b->wanted) limit[i] = b->reach[i];
-    kept += any_below(b->distances[kept], limit);
+  const pc_floats reach = b->reach, k = pc_splat((float)b->wanted);
+  pc_floats *distances = b->distances, held = {0};
+  int kept = 0, count = b->count, *point = b->point;
+  for (int c = 0; ration && c < count; c++) held = pc_add_where(pc_less(distances[c], reach), held, pc_splat(1));
+  for (int c = 0; c < count; c++) {
+    pc_floats squared = distances[kept] = distances[c];
+    pc_mask wanted = pc_at_most(squared, reach);
+    if (ration) {
+      pc_mask tie = wanted & pc_at_most(reach, squared) & pc_less(held, k);
+      wanted = pc_less(squared, reach) | tie, held = pc_add_where(tie, held, pc_splat(1));
+    }
+    point[kept] = point[c];
+    kept += pc_bits(wanted) != 0;
   }
   b->count = kept;
 }
 
-// Where bisection stalls on ties or on a wide range of distances, selection is exact.
-static inline void select_exactly(pc_batch *b) {
-  float column[(PC_LANES + 2) * PC_MAX_NEIGHBOURS + SPARE_ROOM];
-  for (int i = 0; i < PC_LANES; i++) {
-    int count = 0;
-    for (int c = 0; c < b->count; c++) column[count] = b->distances[c][i], count += b->distances[c][i] <= b->reach[i];
-    if (count > b->wanted) b->reach[i] = pc_quantile(column, count, (b->wanted - 1.0) / (count - 1));
-  }
-}
-
-static inline void make_room(pc_batch *b, int limit) {
-  shrink(b, ROUGH_STEPS);
+static void make_room(pc_batch *b, int limit) {
+  shrink_roughly(b);
   compact(b, false);
   if (b->count <= limit) return;
-  select_exactly(b);
-  snap(b);
+  shrink_exactly(b);
   compact(b, true);
 }
 
 // Points beside the queries in the tree's order give a first reach.
-static inline int seed_window(pc_batch *b, int size) {
+static int seed_window(pc_batch *b, int size) {
   const pc_tree *tree = b->tree;
-  int node = 0;
-  while (tree->nodes[node].right) node = nearer_child(b, node);
-  int begin = pc_clampi((tree->nodes[node].begin + tree->nodes[node].end - size) / 2, 0, tree->count - size);
-  PC_EACH_LANE(i) b->reach[i] = INFINITY;
+  int middle = b->first + PC_LANES / 2;
+  b->reach = pc_splat(INFINITY);
+  if (b->foreign) {
+    b->stack[0] = 0, b->height = 1;
+    const pc_tree_node *leaf = next_leaf(b);
+    middle = (leaf->begin + leaf->end) / 2;
+  }
+  int begin = pc_clampi(middle - size / 2, 0, tree->count - size);
   offer(b, begin, begin + size);
   snap(b);
-  shrink(b, ROUGH_STEPS);
+  shrink_roughly(b);
   return begin;
 }
 
-static void find_nearest(pc_batch *b, pc_span unused) {
-  (void)unused;
-  int size = pc_mini(2 * b->wanted + 2 * PC_LANES, b->tree->count), window = seed_window(b, size);
-  int limit = b->capacity - pc_maxi(b->wanted, PC_LEAF_SIZE) - 1, crowded = 3 * size;
+void pc_find_nearest(pc_batch *b, int k) {
+  b->count = 0, b->wanted = pc_mini(k, b->tree->count);
+  if (!b->wanted) return;
+  int size = pc_mini(2 * b->wanted + PC_LANES, b->tree->count), window = seed_window(b, size);
+  int most = pc_maxi(b->wanted, PC_LEAF_SIZE), limit = b->capacity - most - 1, crowded = 2 * size + PC_LEAF_SIZE;
   b->stack[0] = 0, b->height = 1;
   for (const pc_tree_node *leaf; (leaf = next_leaf(b));) {
-    int end = pc_mini(leaf->end, leaf->begin + pc_maxi(b->wanted, PC_LEAF_SIZE)); // copies past the k-th add nothing
+    int end = pc_mini(leaf->end, leaf->begin + most); // copies past the k-th add nothing
     offer(b, leaf->begin, pc_mini(end, window));
     offer(b, pc_maxi(leaf->begin, window + size), end);
     if (b->count <= pc_mini(crowded, limit)) continue;
@@ -182,39 +171,26 @@ static void find_nearest(pc_batch *b, pc_span unused) {
     crowded = pc_maxi(crowded, 3 * b->count / 2);
   }
   make_room(b, b->capacity);
-  if (!shrink(b, MAX_STEPS / 4)) select_exactly(b);
-  snap(b);
-}
-PC_KERNEL(find_nearest);
-
-void pc_find_nearest(pc_batch *batch, int k) {
-  batch->count = 0, batch->wanted = pc_mini(k, batch->tree->count);
-  if (batch->wanted) pc_serial(&find_nearest_kernel, batch, 1);
+  shrink_exactly(b);
 }
 
 void pc_start_within(pc_batch *batch, float radius) {
-  for (int i = 0; i < PC_LANES; i++) batch->reach[i] = nextafterf(radius * radius, INFINITY);
+  batch->reach = pc_splat(nextafterf(radius * radius, INFINITY));
   batch->stack[0] = 0, batch->height = batch->tree->count > 0, batch->resume = batch->resume_end = 0;
 }
 
-static void find_within(pc_batch *b, pc_span unused) {
-  (void)unused;
+bool pc_next_within(pc_batch *b) {
   for (b->count = 0; b->count + PC_LEAF_SIZE < b->capacity;) {
     if (b->resume == b->resume_end) {
       const pc_tree_node *leaf = next_leaf(b);
-      if (!leaf) return;
+      if (!leaf) break;
       b->resume = leaf->begin, b->resume_end = leaf->end;
     }
     int end = pc_mini(b->resume + PC_LEAF_SIZE, b->resume_end);
     offer(b, b->resume, end);
     b->resume = end;
   }
-}
-PC_KERNEL(find_within);
-
-bool pc_next_within(pc_batch *batch) {
-  pc_serial(&find_within_kernel, batch, 1);
-  return batch->count > 0;
+  return b->count > 0;
 }
 
 int pc_sorted_neighbours(const pc_batch *batch, int lane, pc_ranked *out) {
@@ -233,7 +209,8 @@ typedef struct {
   float *out;
 } reach_job;
 
-static void measure_reaches(reach_job *job, pc_span span) {
+static void measure_reaches(void *data, pc_span span) {
+  const reach_job *job = data;
   pc_batch *batch = &job->batches[span.worker];
   for (int index = span.begin; index < span.end; index++) {
     pc_load_batch(batch, batch->tree, index);
@@ -241,9 +218,8 @@ static void measure_reaches(reach_job *job, pc_span span) {
     pc_store_lanes(job->out, batch, batch->reach);
   }
 }
-PC_KERNEL(measure_reaches);
 
 float *pc_reaches(pc_context *ctx, const pc_tree *tree, int k) {
   reach_job job = {pc_make_batches(ctx, tree, k), k, PC_SCRATCH(ctx, float, tree->count)};
-  return pc_parallel(ctx, &measure_reaches_kernel, &job, pc_batch_count(tree), PC_BATCH_CHUNK) ? job.out : NULL;
+  return pc_parallel(ctx, measure_reaches, &job, pc_batch_count(tree), PC_BATCH_CHUNK) ? job.out : NULL;
 }

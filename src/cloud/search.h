@@ -3,27 +3,27 @@
 // and a lane takes the candidates within its reach.
 #pragma once
 
+#include "base/order.h"
+#include "base/vector.h"
 #include "cloud/tree.h"
 
-enum { PC_MAX_NEIGHBOURS = 1024, PC_BATCH_CHUNK = 32 }; // batches in a chunk of work
-
-typedef float pc_lanes[PC_LANES];
+enum { PC_MAX_NEIGHBOURS = 1024, PC_BATCH_CHUNK = 512 / PC_LANES }; // batches in a chunk of work
 
 typedef struct {
-  pc_lanes x, y, z;
-  pc_lanes reach;   // squared
+  pc_vectors at;
+  pc_floats reach;  // squared
   int first, lanes; // of the queries; spare lanes repeat the last one
   int count, capacity;
-  int *point;          // each candidate, in the tree's order
-  pc_lanes *distances; // squared, from each candidate to each lane
+  int *point;           // each candidate, in the tree's order
+  pc_floats *distances; // squared, from each candidate to each lane
 
   const pc_tree *tree;
   int *stack, height;
   int resume, resume_end; // what is left of a leaf
   int wanted;
+  bool foreign;  // the queries are not the tree's own points
+  float *column; // room for one lane's distances
 } __attribute__((aligned(PC_ALIGN))) pc_batch;
-
-#define PC_EACH_LANE(i) PC_SIMD for (int i = 0; i < PC_LANES; i++)
 
 static inline int pc_batch_count(const pc_tree *queries) { return pc_ceil_div(queries->count, PC_LANES); }
 
@@ -41,12 +41,17 @@ void pc_start_within(pc_batch *batch, float radius);
 bool pc_next_within(pc_batch *batch);
 
 // A lane's candidates within reach, by rising distance.
-struct pc_ranked;
-int pc_sorted_neighbours(const pc_batch *batch, int lane, struct pc_ranked *out);
+int pc_sorted_neighbours(const pc_batch *batch, int lane, pc_ranked *out);
 
 // The squared distance to each point's k-th nearest, itself included, in scratch memory.
 float *pc_reaches(pc_context *ctx, const pc_tree *tree, int k);
 
-static inline void pc_store_lanes(float *out, const pc_batch *batch, const pc_lanes values) {
-  memcpy(out + batch->first, values, batch->lanes * sizeof *values);
+static inline pc_mask pc_reached(const pc_batch *batch, int c) { return pc_at_most(batch->distances[c], batch->reach); }
+
+// From each lane to a point of the tree.
+static inline pc_vectors pc_offsets_to(const pc_batch *batch, int point) {
+  const pc_tree *tree = batch->tree;
+  return pc_minus(pc_splat3((pc_vec3){tree->x[point], tree->y[point], tree->z[point]}), batch->at);
 }
+
+static inline void pc_store_lanes(void *out, const pc_batch *batch, pc_floats values) { pc_store_first((float *)out + batch->first, values, batch->lanes); }

@@ -3,7 +3,7 @@
 #include "base/order.h"
 #include "cloud/tensor.h"
 
-enum { PROBE_BATCHES = 48, NOISE_PROBES = 4096, MIN_POINTS = 1000, NOISE_CHUNK = 1 << 13, SLOT_BITS = 15 };
+enum { PROBES = 64, PROBE_SIZE = 16, NOISE_PROBES = 4096, MIN_POINTS = 1000, NOISE_CHUNK = 1 << 13, SLOT_BITS = 15 };
 static const float LINE = 1e-4F;       // the middle variance over the highest below which points are a line
 static const float FLAT = 0.12F;       // roughness over breadth that counts as flat
 static const float NARROWNESS = 0.02F; // what a neighbourhood's length over its breadth adds to that
@@ -17,30 +17,25 @@ typedef struct {
   pc_survey *survey;
   pc_batch *batches;
   int neighbours;
-  float *badness; // when probing
 } survey_job;
 
-// Returns the decomposition of each lane's covariance, and the lane's offset from that plane.
-static inline void fit_lanes(const pc_batch *b, pc_decomposition *fit, pc_lanes offset) {
-  pc_tensors t = {0};
-  pc_lanes x = {0}, y = {0}, z = {0}, count = {0};
+// The decomposition of each lane's covariance, and the lane's offset from that plane.
+static inline pc_decomposition fit_lanes(const pc_batch *b, pc_floats *offset) {
+  pc_tensors t = {.xx = {0}};
+  pc_vectors sum = pc_splat3((pc_vec3){0});
+  pc_floats count = {0};
   for (int c = 0; c < b->count; c++) {
-    pc_vec3 point = pc_candidate(b, c);
-    PC_EACH_LANE(i) {
-      float weight = b->distances[c][i] <= b->reach[i] ? 1 : 0;
-      pc_vec3 v = pc_offset_to(b, i, point);
-      pc_add_outer(&t, i, v, weight);
-      x[i] += weight * v.x, y[i] += weight * v.y, z[i] += weight * v.z, count[i] += weight;
-    }
+    pc_vectors v = pc_offsets_to(b, b->point[c]);
+    pc_floats weight = pc_only(pc_reached(b, c), pc_splat(1));
+    pc_add_outer(&t, v, weight);
+    sum = pc_add_where3(pc_reached(b, c), sum, v), count += weight;
   }
-  PC_EACH_LANE(i) pc_add_outer(&t, i, (pc_vec3){x[i], y[i], z[i]}, -1 / count[i]);
-  pc_decompose(&t, false, fit);
-  PC_EACH_LANE(i) {
-    float defined = fit->middle[i] - fit->low[i] > LINE * fit->high[i] ? 1 : 0, freedom = 1 / pc_maxf(count[i] - 3, 1);
-    fit->x[i] *= defined, fit->y[i] *= defined, fit->z[i] *= defined;
-    fit->low[i] *= freedom, fit->middle[i] *= freedom, fit->high[i] *= freedom;
-    offset[i] = -(fit->x[i] * x[i] + fit->y[i] * y[i] + fit->z[i] * z[i]) / count[i];
-  }
+  pc_add_outer(&t, sum, -1 / count);
+  pc_decomposition fit = pc_decompose(&t, false);
+  pc_floats freedom = 1 / pc_higher(count - 3, pc_splat(1));
+  fit.vector = pc_times(fit.vector, pc_only(pc_less(LINE * fit.high, fit.middle - fit.low), pc_splat(1)));
+  *offset = -pc_dots(fit.vector, sum) / count;
+  return (pc_decomposition){fit.low * freedom, fit.middle * freedom, fit.high * freedom, fit.vector};
 }
 
 // A key is a distance with the candidate's slot in its low bits, so that a sorting network of
@@ -48,47 +43,39 @@ static inline void fit_lanes(const pc_batch *b, pc_decomposition *fit, pc_lanes 
 // the distances are scattered at random: near points are still the likeliest.
 static inline void link_lanes(const pc_batch *b, int *links) {
   const int32_t slot_mask = (1 << SLOT_BITS) - 1;
-  int32_t keys[PC_LINKS][PC_LANES];
-  for (int k = 0; k < PC_LINKS; k++) {
-    PC_EACH_LANE(i) keys[k][i] = INT32_MAX;
-  }
+  const pc_floats none = pc_splat(INFINITY);
+  pc_floats keys[PC_LINKS];
+  for (int k = 0; k < PC_LINKS; k++) keys[k] = none;
   for (int c = 0; c < b->count; c++) {
     uint32_t seed = (uint32_t)b->point[c] * 0x9E3779B9U;
-    PC_EACH_LANE(i) {
-      float distance = b->distances[c][i], luck = (float)(int32_t)(((seed ^ (seed >> 15)) * (2U * (b->first + i) + 0x85EBCA6BU)) >> 8);
-      int32_t key = (distance > 0) & (distance <= b->reach[i]) ? (pc_float_bits(distance * luck) & ~slot_mask) | c : INT32_MAX;
-#pragma GCC unroll 16
-      for (int k = 0; k < PC_LINKS; k++) {
-        int32_t held = keys[k][i];
-        keys[k][i] = pc_mini(held, key), key = pc_maxi(held, key);
-      }
+    pc_floats luck = pc_to_floats((pc_ints)(((seed ^ (seed >> 15)) * (2 * (pc_unsigned)(b->first + pc_lane_numbers()) + 0x85EBCA6BU)) >> 8) + 1);
+    pc_floats key = (pc_floats)(((pc_ints)(b->distances[c] * luck) & ~slot_mask) | c);
+    key = pc_select(pc_positive(b->distances[c]) & pc_reached(b, c), key, none);
+    for (int k = 0; k < PC_LINKS; k++) {
+      pc_floats held = keys[k];
+      keys[k] = pc_lower(held, key), key = pc_higher(held, key);
     }
   }
   for (int i = 0; i < b->lanes; i++)
     for (int k = 0; k < PC_LINKS; k++)
-      links[(size_t)(b->first + i) * PC_LINKS + k] = keys[k][i] == INT32_MAX ? b->first + i : b->point[keys[k][i] & slot_mask];
+      links[(size_t)(b->first + i) * PC_LINKS + k] = isinf(keys[k][i]) ? b->first + i : b->point[pc_float_bits(keys[k][i]) & slot_mask];
 }
 
-static void fit_batches(survey_job *job, pc_span span) {
+static void fit_batches(void *data, pc_span span) {
+  const survey_job *job = data;
   pc_batch *batch = &job->batches[span.worker];
   const pc_local_fits *fits = &job->survey->fits;
   for (int index = span.begin; index < span.end; index++) {
-    pc_decomposition fit;
-    pc_lanes offset;
-    pc_load_batch(batch, batch->tree, job->badness ? (int)((index + 0.5) * pc_batch_count(batch->tree) / PROBE_BATCHES) : index);
+    pc_load_batch(batch, batch->tree, index);
     pc_find_nearest(batch, job->neighbours);
-    fit_lanes(batch, &fit, offset);
-    if (job->badness) {
-      PC_EACH_LANE(i) job->badness[index * PC_LANES + i] = (fit.low[i] + NARROWNESS * fit.high[i]) / fit.middle[i];
-      continue;
-    }
-    pc_store_lanes(fits->x, batch, fit.x), pc_store_lanes(fits->y, batch, fit.y), pc_store_lanes(fits->z, batch, fit.z);
+    pc_floats offset;
+    pc_decomposition fit = fit_lanes(batch, &offset);
+    pc_store_lanes(fits->x, batch, fit.vector.x), pc_store_lanes(fits->y, batch, fit.vector.y), pc_store_lanes(fits->z, batch, fit.vector.z);
     pc_store_lanes(fits->offset, batch, offset);
     pc_store_lanes(fits->roughness, batch, fit.low), pc_store_lanes(fits->breadth, batch, fit.middle);
     if (job->survey->links) link_lanes(batch, job->survey->links);
   }
 }
-PC_KERNEL(fit_batches);
 
 static float floored_variance(const pc_local_fits *fits, int i) { return fits->roughness[i] + NOISE_FLOOR * NOISE_FLOOR * fits->breadth[i]; }
 
@@ -101,7 +88,8 @@ static float typical_noise(const pc_survey *survey) {
 }
 
 // A harmonic mean over a point's links follows the flattest of them, so creases do not raise it.
-static void make_sites(pc_survey *survey, pc_span span) {
+static void make_sites(void *data, pc_span span) {
+  const pc_survey *survey = data;
   const pc_tree *tree = &survey->tree;
   for (int i = span.begin; i < span.end; i++) {
     float sum = 0;
@@ -110,7 +98,6 @@ static void make_sites(pc_survey *survey, pc_span span) {
     survey->sites.x[i] = w * tree->x[i], survey->sites.y[i] = w * tree->y[i], survey->sites.z[i] = w * tree->z[i], survey->sites.w[i] = w;
   }
 }
-PC_KERNEL(make_sites);
 
 bool pc_survey_tree(pc_context *ctx, pc_survey *survey, int neighbours, bool linked) {
   int count = survey->tree.count;
@@ -119,19 +106,27 @@ bool pc_survey_tree(pc_context *ctx, pc_survey *survey, int neighbours, bool lin
                             &survey->sites.x, &survey->sites.y, &survey->sites.z, &survey->sites.w};
   for (int k = 0; k < 10; k++) *arrays[k] = linked || k < 6 ? PC_SCRATCH(ctx, float, count) : NULL;
   survey->links = linked ? PC_SCRATCH(ctx, int, (size_t)count *PC_LINKS) : NULL;
-  survey_job job = {survey, pc_make_batches(ctx, &survey->tree, neighbours), neighbours, NULL};
-  if (!pc_parallel(ctx, &fit_batches_kernel, &job, pc_batch_count(&survey->tree), PC_BATCH_CHUNK)) return false;
+  survey_job job = {survey, pc_make_batches(ctx, &survey->tree, neighbours), neighbours};
+  if (!pc_parallel(ctx, fit_batches, &job, pc_batch_count(&survey->tree), PC_BATCH_CHUNK)) return false;
   survey->noise = typical_noise(survey);
-  return !linked || pc_parallel(ctx, &make_sites_kernel, survey, count, NOISE_CHUNK);
+  return !linked || pc_parallel(ctx, make_sites, survey, count, NOISE_CHUNK);
 }
 
 static float median_badness(pc_context *ctx, const pc_tree *tree) {
-  float badness[PROBE_BATCHES * PC_LANES];
-  survey_job job = {&(pc_survey){.links = NULL}, pc_make_batches(ctx, tree, PC_FIT_NEIGHBOURS), PC_FIT_NEIGHBOURS, badness};
-  if (!tree->count || !pc_parallel(ctx, &fit_batches_kernel, &job, PROBE_BATCHES, PROBE_BATCHES)) return 0;
+  float badness[PROBES * PROBE_SIZE];
+  pc_batch *batch = pc_make_batches(ctx, tree, PC_FIT_NEIGHBOURS);
   int count = 0;
-  for (int i = 0; i < PROBE_BATCHES * PC_LANES; i++)
-    if (!isnan(badness[i])) badness[count++] = badness[i]; // copies of one point say nothing
+  for (int probe = 0; batch && probe < PROBES; probe++) {
+    int first = (int)((probe + 0.5) * tree->count / PROBES) / PROBE_SIZE * PROBE_SIZE;
+    for (int at = first; at < pc_mini(first + PROBE_SIZE, tree->count); at += PC_LANES) {
+      pc_load_batch(batch, tree, at / PC_LANES);
+      pc_find_nearest(batch, PC_FIT_NEIGHBOURS);
+      pc_decomposition fit = fit_lanes(batch, &(pc_floats){0});
+      pc_floats ratio = (fit.low + NARROWNESS * fit.high) / fit.middle;
+      for (int i = 0; i < batch->lanes; i++)
+        if (!isnan(ratio[i])) badness[count++] = ratio[i]; // copies of one point say nothing
+    }
+  }
   return pc_quantile(badness, count, 0.5);
 }
 

@@ -59,7 +59,7 @@ static inline pc_tree_node bound(const entry *entries, int begin, int end) {
   for (int i = begin; i < end; i++) {
     float at[4]; // the index comes along, which makes this one vector
     memcpy(at, &entries[i], sizeof at);
-    PC_SIMD for (int k = 0; k < 4; k++) low[k] = pc_minf(at[k], low[k]), high[k] = pc_maxf(at[k], high[k]);
+    for (int k = 0; k < 4; k++) low[k] = pc_minf(at[k], low[k]), high[k] = pc_maxf(at[k], high[k]);
   }
   return (pc_tree_node){{low[0], low[1], low[2]}, {high[0], high[1], high[2]}, begin, end, 0};
 }

@@ -2,7 +2,6 @@
 #pragma once
 
 #include "base/cloud.h"
-#include "base/parallel.h"
 
 enum { PC_LEAF_SIZE = 24 }; // at most, but for copies of one point
 

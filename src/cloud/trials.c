@@ -30,7 +30,8 @@ static bool is_better(const pc_trials *trials, int restart, int than) {
   return than < 0 || trials->cost[restart] < trials->cost[than] || (trials->cost[restart] == trials->cost[than] && restart < than);
 }
 
-static void run_restarts(trial_job *job, pc_span span) {
+static void run_restarts(void *data, pc_span span) {
+  const trial_job *job = data;
   worker_state *w = &job->workers[span.worker];
   pc_trials *trials = job->trials;
   size_t size = job->points->count * sizeof *w->labels;
@@ -46,7 +47,6 @@ static void run_restarts(trial_job *job, pc_span span) {
     if (is_better(trials, r, w->best)) memcpy(w->best_labels, w->labels, size), w->best = r;
   }
 }
-PC_KERNEL(run_restarts);
 
 bool pc_try_k(pc_context *ctx, const pc_oriented *points, int k, const pc_kmeans_options *options, pc_scorer *scorer, pc_trials *trials) {
   int restarts = options->restarts, best = -1;
@@ -55,7 +55,7 @@ bool pc_try_k(pc_context *ctx, const pc_oriented *points, int k, const pc_kmeans
   for (int w = 0; w < pc_workers(ctx) && !ctx->failed; w++)
     job.workers[w] = (worker_state){pc_make_lloyd(ctx, points, k), PC_SCRATCH(ctx, int32_t, points->count), PC_SCRATCH(ctx, int32_t, points->count), -1,
                                     PC_SCRATCH(ctx, int, k + 1)};
-  if (!pc_parallel(ctx, &run_restarts_kernel, &job, restarts, 1)) return false;
+  if (!pc_parallel(ctx, run_restarts, &job, restarts, 1)) return false;
   for (int w = 0; w < pc_workers(ctx); w++)
     if (job.workers[w].best >= 0 && is_better(trials, job.workers[w].best, best)) best = job.workers[w].best, trials->labels = job.workers[w].best_labels;
   return true;

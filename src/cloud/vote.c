@@ -29,98 +29,86 @@ typedef struct {
   outcome out;
 } vote_job;
 
-static inline void gather_balls(const vote_job *job, pc_batch *b, pc_tensors *t) {
+static pc_tensors gather_balls(const vote_job *job, pc_batch *b) {
   float over_sigma2 = 1 / (job->sigma * job->sigma);
-  pc_lanes total = {0};
+  pc_tensors t = {.xx = {0}};
+  pc_floats total = pc_splat(1);
   for (pc_start_within(b, PC_VOTE_REACH * job->sigma); pc_next_within(b);)
     for (int c = 0; c < b->count; c++) {
-      pc_vec3 voter = pc_candidate(b, c);
-      PC_EACH_LANE(i) {
-        pc_cast vote = pc_ball_vote(pc_offset_to(b, i, voter), b->distances[c][i], over_sigma2);
-        pc_add_outer(t, i, vote.u, -vote.weight);
-        total[i] += vote.weight;
-      }
+      pc_cast vote = pc_ball_vote(pc_offsets_to(b, b->point[c]), b->distances[c], over_sigma2);
+      pc_add_outer(&t, vote.u, -vote.weight);
+      total += vote.weight;
     }
-  PC_EACH_LANE(i) t->xx[i] += 1 + total[i], t->yy[i] += 1 + total[i], t->zz[i] += 1 + total[i];
+  t.xx += total, t.yy += total, t.zz += total;
+  return t;
 }
 
-static inline void gather_sticks(const vote_job *job, pc_batch *b, pc_tensors *t) {
+static pc_tensors gather_sticks(const vote_job *job, pc_batch *b) {
   const outcome *first = &job->first;
   float over_sigma2 = 1 / (job->sigma * job->sigma);
-  for (int i = 0, p = b->first; i < b->lanes; i++, p++) pc_add_outer(t, i, (pc_vec3){first->x[p], first->y[p], first->z[p]}, first->stick[p]);
+  pc_tensors t = {.xx = {0}};
+  pc_add_outer(&t, pc_load3((float *[]){first->x, first->y, first->z}, b->first), pc_loadf(first->stick + b->first));
   for (pc_start_within(b, PC_VOTE_REACH * job->sigma); pc_next_within(b);)
     for (int c = 0; c < b->count; c++) {
       int p = b->point[c];
-      pc_vec3 voter = pc_candidate(b, c), normal = {first->x[p], first->y[p], first->z[p]};
-      float saliency = first->stick[p];
-      PC_EACH_LANE(i) {
-        pc_cast vote = pc_stick_vote(pc_offset_to(b, i, voter), b->distances[c][i], over_sigma2, normal, saliency);
-        pc_add_outer(t, i, vote.u, vote.weight);
-      }
+      pc_vectors normal = pc_splat3((pc_vec3){first->x[p], first->y[p], first->z[p]});
+      pc_cast vote = pc_stick_vote(pc_offsets_to(b, p), b->distances[c], over_sigma2, normal, first->stick[p]);
+      pc_add_outer(&t, vote.u, vote.weight);
     }
+  return t;
 }
 
-static inline void gather_planes(const vote_job *job, pc_batch *b, pc_tensors *t) {
+static pc_vectors normal_of(const pc_local_fits *fits, int p) { return pc_splat3((pc_vec3){fits->x[p], fits->y[p], fits->z[p]}); }
+
+static pc_tensors gather_planes(const vote_job *job, pc_batch *b) {
   const pc_local_fits *fits = &job->survey->fits;
   float variance = pc_squaref(job->survey->noise), over_width2 = 1 / (PLANE_WIDTH * PLANE_WIDTH * variance);
+  pc_tensors t = {.xx = {0}};
   pc_find_nearest(b, job->neighbours);
   for (int c = 0; c < b->count; c++) {
     int p = b->point[c];
-    pc_vec3 voter = pc_candidate(b, c), normal = {fits->x[p], fits->y[p], fits->z[p]};
-    float offset = fits->offset[p], strength = powf(1 + ROUGH_SCALE * fits->roughness[p] / variance, -STRENGTH_POWER);
+    float strength = powf(1 + ROUGH_SCALE * fits->roughness[p] / variance, -STRENGTH_POWER);
     float over = 1 / (1 / over_width2 + OWN * fits->roughness[p]);
-    PC_EACH_LANE(i) {
-      pc_cast vote = pc_plane_vote(normal, strength, offset - pc_dot3(normal, pc_offset_to(b, i, voter)), over);
-      pc_add_outer(t, i, vote.u, b->distances[c][i] <= b->reach[i] ? vote.weight * (1 - NEAR * b->distances[c][i] / b->reach[i]) : 0);
-    }
+    pc_cast vote = pc_plane_vote(normal_of(fits, p), strength, fits->offset[p] - pc_dots(normal_of(fits, p), pc_offsets_to(b, p)), over);
+    pc_add_outer(&t, vote.u, pc_only(pc_reached(b, c), vote.weight * (1 - NEAR * b->distances[c] / b->reach)));
   }
+  return t;
 }
 
 // No voting: the nearest voter's own fit, which is the usual PCA normal.
-static inline void gather_fit(const vote_job *job, pc_batch *b, pc_tensors *t) {
+static pc_tensors gather_fit(const vote_job *job, pc_batch *b) {
   const pc_local_fits *fits = &job->survey->fits;
+  pc_tensors t = {.xx = {0}};
   pc_find_nearest(b, 1);
-  for (int i = 0; i < PC_LANES; i++) {
-    int c = 0;
-    while (b->distances[c][i] > b->reach[i]) c++;
+  for (int c = 0; c < b->count; c++) {
     int p = b->point[c];
-    pc_add_outer(t, i, (pc_vec3){fits->x[p], fits->y[p], fits->z[p]}, 1 - fits->roughness[p] / pc_maxf(fits->breadth[p], 1e-37F));
+    pc_add_outer(&t, normal_of(fits, p), pc_only(pc_reached(b, c), pc_splat(1 - fits->roughness[p] / pc_maxf(fits->breadth[p], 1e-37F))));
   }
+  return t;
 }
 
-static inline void conclude(const pc_tensors *t, const pc_batch *b, const outcome *out) {
-  pc_decomposition d;
-  pc_decompose(t, true, &d);
-  pc_lanes stick, plate;
-  PC_EACH_LANE(i) {
-    stick[i] = d.high[i] - d.middle[i], plate[i] = d.middle[i] - d.low[i];
-    float defined = stick[i] > UNDEFINED * d.high[i] ? 1 : 0;
-    d.x[i] *= defined, d.y[i] *= defined, d.z[i] *= defined;
-  }
-  pc_store_lanes(out->x, b, d.x), pc_store_lanes(out->y, b, d.y), pc_store_lanes(out->z, b, d.z);
-  pc_store_lanes(out->stick, b, stick), pc_store_lanes(out->plate, b, plate), pc_store_lanes(out->ball, b, d.low);
-}
-
-static void count_votes(vote_job *job, pc_span span) {
-  pc_batch *batch = &job->batches[span.worker];
+static void count_votes(void *data, pc_span span) {
+  static pc_tensors (*const gather[])(const vote_job *, pc_batch *) = {
+      [PC_VOTE_PLANE] = gather_planes, [PC_VOTE_BALL] = gather_balls, [PC_VOTE_STICK] = gather_sticks, [PC_VOTE_FIT] = gather_fit};
+  const vote_job *job = data;
+  const outcome *out = &job->out;
+  pc_batch *b = &job->batches[span.worker];
   for (int index = span.begin; index < span.end; index++) {
-    pc_tensors t = {0};
-    pc_load_batch(batch, job->receivers, index);
-    if (job->pass == PC_VOTE_BALL) gather_balls(job, batch, &t);
-    if (job->pass == PC_VOTE_STICK) gather_sticks(job, batch, &t);
-    if (job->pass == PC_VOTE_PLANE) gather_planes(job, batch, &t);
-    if (job->pass == PC_VOTE_FIT) gather_fit(job, batch, &t);
-    conclude(&t, batch, &job->out);
+    pc_load_batch(b, job->receivers, index);
+    pc_tensors t = gather[job->pass](job, b);
+    pc_decomposition d = pc_decompose(&t, true);
+    pc_vectors normal = pc_times(d.vector, pc_only(pc_less(UNDEFINED * d.high, d.high - d.middle), pc_splat(1)));
+    pc_store_lanes(out->x, b, normal.x), pc_store_lanes(out->y, b, normal.y), pc_store_lanes(out->z, b, normal.z);
+    pc_store_lanes(out->stick, b, d.high - d.middle), pc_store_lanes(out->plate, b, d.middle - d.low), pc_store_lanes(out->ball, b, d.low);
   }
 }
-PC_KERNEL(count_votes);
 
 static bool run_pass(pc_context *ctx, vote_job *job, pc_vote_method pass) {
   int count = job->receivers->count;
   job->pass = pass, job->first = job->out;
   job->out = (outcome){PC_SCRATCH(ctx, float, count), PC_SCRATCH(ctx, float, count), PC_SCRATCH(ctx, float, count),
                        PC_SCRATCH(ctx, float, count), PC_SCRATCH(ctx, float, count), PC_SCRATCH(ctx, float, count)};
-  return pc_parallel(ctx, &count_votes_kernel, job, pc_batch_count(job->receivers), job->survey ? PC_BATCH_CHUNK : 4);
+  return pc_parallel(ctx, count_votes, job, pc_batch_count(job->receivers), job->survey ? PC_BATCH_CHUNK : 4);
 }
 
 static float default_sigma(pc_context *ctx, const pc_cloud *cloud) {

@@ -1,30 +1,29 @@
 #include "graph/borders.h"
 
-static int *slot_of(const pc_borders *borders, int a, int b) {
-  size_t mask = 2 * borders->capacity - 1;
-  size_t at = (((uint64_t)a << 32 | (uint32_t)b) * 0x9E3779B97F4A7C15U) >> 32;
-  for (;; at++) {
-    int *slot = &borders->slots[at & mask];
-    if (!*slot || (borders->list[*slot - 1].a == a && borders->list[*slot - 1].b == b)) return slot;
+// On failure the old table stays.
+static bool grow(pc_context *ctx, pc_borders *borders, size_t capacity) {
+  pc_borders grown = {PC_SCRATCH(ctx, pc_border, capacity), borders->count, capacity, PC_ZEROED(ctx, int, PC_SLOTS_A_BORDER *capacity)};
+  if (ctx->failed) return false;
+  for (size_t i = 0; i < borders->count; i++) {
+    grown.list[i] = borders->list[i];
+    *pc_border_slot(&grown, grown.list[i].a, grown.list[i].b) = (int)i + 1;
   }
+  *borders = grown;
+  return true;
 }
 
-int pc_find_border(const pc_borders *borders, int a, int b) { return borders->count ? *slot_of(borders, a, b) - 1 : -1; }
-
-static void grow(pc_context *ctx, pc_borders *borders) {
-  borders->list = pc_grow(ctx, borders->list, &borders->capacity, sizeof *borders->list);
-  borders->slots = PC_ZEROED(ctx, int, 2 * borders->capacity);
-  for (size_t i = 0; !ctx->failed && i < borders->count; i++)
-    *slot_of(borders, borders->list[i].a, borders->list[i].b) = (int)i + 1;
+// A planar map has at most three borders for each region.
+bool pc_start_borders(pc_context *ctx, pc_borders *borders, int top) {
+  size_t capacity = 64;
+  while (capacity < 3 * (size_t)pc_mini(top, 4096)) capacity *= 2;
+  *borders = (pc_borders){0};
+  return grow(ctx, borders, capacity);
 }
 
-pc_border *pc_border_of(pc_context *ctx, pc_borders *borders, int a, int b) {
-  if (borders->count == borders->capacity) grow(ctx, borders);
-  if (ctx->failed) return NULL;
-  int low = pc_mini(a, b), high = pc_maxi(a, b), *slot = slot_of(borders, low, high);
-  if (!*slot) {
-    borders->list[borders->count++] = (pc_border){.a = low, .b = high};
-    *slot = (int)borders->count;
-  }
+pc_border *pc_new_border(pc_context *ctx, pc_borders *borders, int a, int b) {
+  if (borders->count == borders->capacity && !grow(ctx, borders, 2 * borders->capacity)) return NULL;
+  int *slot = pc_border_slot(borders, a, b);
+  borders->list[borders->count] = (pc_border){.a = a, .b = b};
+  *slot = (int)++borders->count;
   return &borders->list[*slot - 1];
 }

@@ -7,7 +7,7 @@
 enum { SAMPLE = 64 };                  // sites tested in a region
 static const double EXTRA_ERROR = 1.3; // variances a site that the neighbours may add
 static const double CHANCE_ERROR = 50; // variances in all that a plane of its own gains by chance
-static const double MAX_ERROR = 25;    // variances; one stray site counts no more
+static const float MAX_ERROR = 25;    // variances; one stray site counts no more
 
 // The neighbours of label l are entries first[l] to first[l + 1] - 1.
 typedef struct {
@@ -29,23 +29,19 @@ static neighbours list_neighbours(pc_context *ctx, int top, const pc_borders *bo
 
 static bool is_explained(const pc_regions *regions, neighbours near, const bool *redundant, int label) {
   const pc_region *region = &regions->of[label];
-  int members[SAMPLE], count = pc_sample_region(regions, label, SAMPLE, members);
-  float x[SAMPLE], y[SAMPLE], z[SAMPLE], w[SAMPLE], best[SAMPLE];
-  pc_sites sample = {x, y, z, w}, all = regions->sites;
-  for (int k = 0; k < count; k++) {
-    x[k] = all.x[members[k]], y[k] = all.y[members[k]], z[k] = all.z[members[k]], w[k] = all.w[members[k]];
-    best[k] = (float)MAX_ERROR;
+  pc_region_sample sample;
+  pc_sample_region(regions, label, SAMPLE, &sample);
+  pc_floats extra = {0};
+  for (int i = 0; i < sample.count; i += PC_LANES) {
+    pc_site_lanes sites = pc_sample_lanes(&sample, i);
+    pc_floats best = pc_splat(MAX_ERROR), own = pc_residuals(pc_region_plane(region, 1), sites);
+    for (int at = near.first[label]; at < near.first[label + 1]; at++) {
+      pc_floats other = pc_residuals(pc_region_plane(&regions->of[near.label[at]], redundant[near.label[at]] ? NAN : 1), sites);
+      best = pc_lower(other * other, best);
+    }
+    extra = pc_add_where(pc_positive(sites.w), extra, best - pc_lower(own * own, pc_splat(MAX_ERROR)));
   }
-  for (int at = near.first[label]; at < near.first[label + 1]; at++) {
-    const pc_region *other = &regions->of[near.label[at]];
-    if (redundant[near.label[at]] || !isfinite(other->fit.error)) continue;
-    pc_planef plane = pc_narrow(&other->fit.plane, 1);
-    for (int k = 0; k < count; k++) best[k] = pc_minf(best[k], pc_squaref(pc_residual(plane, sample, k)));
-  }
-  pc_planef own = pc_narrow(&region->fit.plane, 1);
-  double extra = 0;
-  for (int k = 0; k < count; k++) extra += best[k] - pc_min(pc_squaref(pc_residual(own, sample, k)), MAX_ERROR);
-  return extra < count * (EXTRA_ERROR + CHANCE_ERROR / region->moments.count);
+  return pc_sum(extra) < sample.count * (EXTRA_ERROR + CHANCE_ERROR / region->moments.count);
 }
 
 // Small regions go first, and one that has gone explains no other.

@@ -20,7 +20,8 @@ typedef struct {
   int width, count;
   int32_t *labels;
   int *queue; // a ring
-  int32_t *queued;
+  bool *queued;
+  float *costs; // of each site's first label
 } settler;
 
 // A site stands in for a neighbour that it lacks.
@@ -49,46 +50,58 @@ static inline int32_t best_label(const settler *s, int i, int degree, const int3
   return best;
 }
 
-// Clears the sites that their own plane does not explain.
-static inline void drop_outliers(const settler *s) {
-  const pc_sites sites = s->sites;
-  int32_t *labels = s->labels;
+// Clears the sites that their own plane does not explain, and notes what the others cost.
+static void drop_outliers(const settler *s) {
+  memset(s->costs, 0, s->count * sizeof *s->costs);
   for (int32_t label = 1; label <= s->regions->top; label++)
-    for (int r = s->regions->of[label].first_run; r >= 0; r = s->regions->runs[r].next) {
-      pc_run run = s->regions->runs[r];
-      pc_planef plane = s->planes[label];
-      PC_SIMD for (int i = run.begin; i < run.end; i++)
-        labels[i] = (fabsf(pc_residual(plane, sites, i)) < MAX_SIGMAS) & (sites.w[i] > 0) ? label : 0;
+    for (int r = s->regions->first_run[label]; r >= 0; r = s->regions->runs[r].next)
+      for (int at = s->regions->runs[r].begin, end = s->regions->runs[r].end; at < end; at += PC_LANES) {
+        pc_site_lanes sites = pc_load_sites(s->sites, at);
+        pc_floats residuals = pc_residuals(s->planes[label], sites), errors = residuals * residuals;
+        pc_mask kept = pc_less(errors, pc_splat(MAX_SIGMAS * MAX_SIGMAS)) & pc_positive(sites.w);
+        pc_store_chosen(s->labels + at, pc_splat(0), ~pc_bits(kept) & pc_first_bits(end - at));
+        pc_store_first(s->costs + at, errors + s->prices[label], end - at);
+      }
+}
+
+// Queues the valid sites that a neighbour's label could win. Most on a border fit too well for that.
+static int queue_grid_borders(const settler *s) {
+  const pc_ints zero = {0};
+  int width = s->width, tail = 0;
+  for (int first = 0; first < s->count; first += width)
+    for (int column = 0; column < width; column += PC_LANES) {
+      int at = first + column;
+      pc_ints here = pc_loadi(s->labels + at), columns = column + pc_lane_numbers();
+      const pc_ints near[GRID_LINKS] = {
+          pc_onlyi(pc_differ(columns, zero), at ? pc_loadi(s->labels + at - 1) : here + 1),
+          pc_onlyi(pc_lessi(columns, pc_splati(width - 1)), pc_loadi(s->labels + at + 1)),
+          first ? pc_loadi(s->labels + at - width) : zero, first + width < s->count ? pc_loadi(s->labels + at + width) : zero};
+      pc_floats own = {0}, others = {0};
+      for (int k = 0; k < GRID_LINKS; k++) {
+        own = pc_add_where(pc_same(near[k], here), own, pc_splat(DISAGREEMENT));
+        others = pc_add_where(pc_differ(near[k], here) & pc_differ(near[k], zero), others, pc_splat(DISAGREEMENT));
+      }
+      pc_mask open = pc_positive(others) & pc_positive(pc_loadf(s->sites.w + at)) & (pc_same(here, zero) | pc_less(own - others, pc_loadf(s->costs + at)));
+      for (unsigned bits = pc_bits(open) & pc_first_bits(width - column); bits;) s->queued[s->queue[tail++] = at + pc_take_bit(&bits)] = true;
     }
+  return tail;
 }
 
-static inline int32_t offers(int32_t neighbour, int32_t own) { return (neighbour != own) & (neighbour != 0); }
-
-// Marks the valid sites that have another label beside them.
-static inline void mark_grid_borders(const settler *s) {
-  int width = s->width;
-  for (int first = 0; first < s->count; first += width) {
-    const int32_t *here = s->labels + first, *above = first ? here - width : here, *below = first + width < s->count ? here + width : here;
-    const float *w = s->sites.w + first;
-    int32_t *queued = s->queued + first;
-    PC_SIMD for (int i = 0; i < width; i++) queued[i] = offers(above[i], here[i]) | offers(below[i], here[i]);
-    PC_SIMD for (int i = 1; i < width; i++) queued[i] |= offers(here[i - 1], here[i]);
-    PC_SIMD for (int i = 0; i < width - 1; i++) queued[i] |= offers(here[i + 1], here[i]);
-    PC_SIMD for (int i = 0; i < width; i++) queued[i] &= w[i] > 0;
-  }
-}
-
-static inline void mark_linked_borders(const settler *s) {
+static int queue_linked_borders(const settler *s) {
+  int tail = 0;
   for (int i = 0; i < s->count; i++) {
-    int32_t found = 0;
-    for (int k = 0; k < PC_LINKS; k++) found |= offers(s->labels[s->links[(size_t)i * PC_LINKS + k]], s->labels[i]);
-    s->queued[i] = found;
+    bool offered = false;
+    for (int k = 0; k < PC_LINKS; k++) {
+      int32_t label = s->labels[s->links[(size_t)i * PC_LINKS + k]];
+      offered |= (label != s->labels[i]) & (label != 0);
+    }
+    s->queue[tail] = i, tail += s->queued[i] = offered;
   }
+  return tail;
 }
 
-static inline void visit_borders(const settler *s, int degree) {
-  int head = 0, tail = 0, ring = s->count + 1;
-  for (int i = 0; i < s->count; i++) s->queue[tail] = i, tail += s->queued[i];
+static inline void visit_queue(const settler *s, int tail, int degree) {
+  int head = 0, ring = s->count + 1;
   for (long visits = (long)VISITS * s->count; head != tail && visits > 0; visits--) {
     int i = s->queue[head], places[PC_LINKS];
     int32_t near[PC_LINKS];
@@ -106,26 +119,23 @@ static inline void visit_borders(const settler *s, int degree) {
 }
 
 // Links run one way, so a change does not reach every site that it concerns. A second round does.
-static void settle(settler *job, pc_span unused) {
-  (void)unused;
-  const settler s = *job;
+__attribute__((flatten)) static void settle(const settler s) {
   drop_outliers(&s);
-  if (!s.links) mark_grid_borders(&s), visit_borders(&s, GRID_LINKS);
-  for (int round = 0; s.links && round < 2; round++) mark_linked_borders(&s), visit_borders(&s, PC_LINKS);
+  if (!s.links) visit_queue(&s, queue_grid_borders(&s), GRID_LINKS);
+  for (int round = 0; s.links && round < 2; round++) visit_queue(&s, queue_linked_borders(&s), PC_LINKS);
 }
-PC_KERNEL(settle);
 
 bool pc_settle(pc_context *ctx, const pc_regions *regions, const pc_borders *borders, const int *links, int32_t *labels) {
   const bool *redundant = pc_find_redundant(ctx, regions, borders);
   int count = regions->site_count;
   settler s = {regions, regions->sites, PC_SCRATCH(ctx, pc_planef, regions->top + 1), PC_SCRATCH(ctx, float, regions->top + 1), links,
-               regions->labels->width, count, labels, PC_SCRATCH(ctx, int, count + 1), PC_SCRATCH(ctx, int32_t, count)};
+               regions->labels->width, count, labels, PC_SCRATCH(ctx, int, count + 1), PC_ZEROED(ctx, bool, count), PC_SCRATCH(ctx, float, count)};
   if (ctx->failed) return false;
   for (int label = 1; label <= regions->top; label++) {
     float spread = pc_region_spread(&regions->of[label]);
     s.planes[label] = pc_region_plane(&regions->of[label], redundant[label] ? NAN : 1 / spread);
     s.prices[label] = 2 * logf(spread);
   }
-  if (count) pc_serial(&settle_kernel, &s, count);
+  if (count) settle(s);
   return true;
 }

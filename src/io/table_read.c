@@ -127,11 +127,11 @@ typedef struct {
   const pc_table_column *const *axes;
 } point_job;
 
-static void copy_points(point_job *job, pc_span rows) {
+static void copy_points(void *data, pc_span rows) {
+  const point_job *job = data;
   for (int k = 0; k < 3; k++)
     pc_convert(pc_column_from(pc_coordinate(job->cloud, k), rows.begin), pc_column_from(job->axes[k]->values, rows.begin), rows.end - rows.begin);
 }
-PC_KERNEL(copy_points);
 
 // Floats in text stand for the same points as floats in binary do.
 static void round_to_floats(pc_cloud *cloud) {
@@ -153,7 +153,7 @@ pc_cloud *pc_cloud_from_table(pc_context *ctx, const pc_table *table) {
   const pc_table_column *axes[3], *parts[3];
   if (ctx->failed || !claim_triple(&a, AXES, true, axes)) return fail_without_axes(ctx, table), NULL;
   pc_cloud *cloud = a.cloud = pc_cloud_new(ctx, table->rows, (int)table->count);
-  if (!cloud || !pc_parallel(ctx, &copy_points_kernel, &(point_job){cloud, axes}, cloud->count, CHUNK_ROWS)) return NULL;
+  if (!cloud || !pc_parallel(ctx, copy_points, &(point_job){cloud, axes}, cloud->count, CHUNK_ROWS)) return NULL;
   if (axes[0]->type == PC_F32 && axes[1]->type == PC_F32 && axes[2]->type == PC_F32 && axes[0]->values.type != PC_F32) round_to_floats(cloud);
   if (table->width > 1 && table->height > 1 && (double)table->width * (double)table->height == (double)table->rows)
     cloud->width = (int)table->width, cloud->height = (int)table->height;

@@ -1,6 +1,7 @@
 #include "range/camera.h"
 
 #include "base/parallel.h"
+#include "base/vector.h"
 
 enum { CHUNK_PIXELS = 1 << 13, NEWTON_STEPS = 6 };
 static const float MAX_MISS = 0.05F; // pixels; past its valid field a lens model has no inverse
@@ -46,7 +47,8 @@ static inline void undistort_row(lens l, const pc_camera *camera, float v, int w
   }
 }
 
-static void correct_rays(camera_job *job, pc_span rows) {
+static void correct_rays(void *data, pc_span rows) {
+  const camera_job *job = data;
   const pc_camera *camera = job->camera;
   const double *d = camera->distortion;
   lens l = {(float)d[0], (float)d[1], (float)d[2], (float)d[3], (float)d[4], (float)d[5], (float)d[6], (float)d[7]};
@@ -61,7 +63,6 @@ static void correct_rays(camera_job *job, pc_span rows) {
       if (!(fabsf(x[i]) + fabsf(y[i]) < MAX_SLOPE)) x[i] = y[i] = depth[i] = 0;
   }
 }
-PC_KERNEL(correct_rays);
 
 static bool make_rays(pc_context *ctx, pc_image *image, const pc_camera *camera) {
   bool distorted = false;
@@ -74,21 +75,20 @@ static bool make_rays(pc_context *ctx, pc_image *image, const pc_camera *camera)
   rays->z = distorted ? PC_KEEP(ctx, float, pc_pixel_count(image)) : NULL;
   if (ctx->failed) return false;
   if (distorted)
-    return pc_parallel(ctx, &correct_rays_kernel, &(camera_job){image, camera}, image->height, pc_ceil_div(CHUNK_PIXELS, image->width));
+    return pc_parallel(ctx, correct_rays, &(camera_job){image, camera}, image->height, pc_ceil_div(CHUNK_PIXELS, image->width));
   for (int column = 0; column < image->width; column++) rays->x[column] = (float)((column - camera->cx) / camera->fx);
   for (int row = 0; row < image->height; row++) rays->y[row] = (float)((row - camera->cy) / camera->fy);
   return true;
 }
 
-static void scale_depth(camera_job *job, pc_span span) {
-  float *depth = job->image->data, scale = (float)job->camera->depth_scale;
-  float low = (float)job->camera->min_depth, high = (float)job->camera->max_depth;
-  PC_SIMD for (int i = span.begin; i < span.end; i++) {
-    float metres = pc_clean_depth(depth[i] / scale);
-    depth[i] = (metres >= low) & (metres <= high) ? metres : 0;
+static void scale_depth(pc_image *image, const pc_camera *camera) {
+  pc_floats low = pc_splat(pc_maxf((float)camera->min_depth, PC_MIN_DEPTH)), high = pc_splat(pc_minf((float)camera->max_depth, PC_MAX_DEPTH));
+  float *depth = image->data, scale = (float)camera->depth_scale;
+  for (int i = 0, count = pc_pixel_count(image); i < count; i += PC_LANES) {
+    pc_floats metres = pc_loadf(depth + i) / scale;
+    pc_storef(depth + i, pc_only(pc_at_most(low, metres) & pc_at_most(metres, high), metres));
   }
 }
-PC_KERNEL(scale_depth);
 
 bool pc_apply_camera(pc_context *ctx, pc_image *image, const pc_camera *given) {
   pc_camera in_pixels = *given, *camera = &in_pixels;
@@ -103,11 +103,11 @@ bool pc_apply_camera(pc_context *ctx, pc_image *image, const pc_camera *given) {
       pc_vec3 ray = pc_ray(image, column, row);
       image->data[row * image->width + column] /= sqrtf(pc_dot3(ray, ray));
     }
-  pc_serial(&scale_depth_kernel, &(camera_job){image, camera}, pc_pixel_count(image));
+  scale_depth(image, camera);
   return true;
 }
 
 void pc_limit_depth(pc_image *image, double min_depth, double max_depth) {
   pc_camera limits = {.depth_scale = 1, .min_depth = min_depth, .max_depth = max_depth};
-  pc_serial(&scale_depth_kernel, &(camera_job){image, &limits}, pc_pixel_count(image));
+  scale_depth(image, &limits);
 }

@@ -11,78 +11,72 @@
 
 enum { CHUNK_PIXELS = 1 << 12, PROBES = 600, LAG = 3 };
 static const float FLAT_WINDOW = 0.05F; // the sine between a window's two axes below which it is a line
+static const float THIN_WINDOW = 0.01F; // and the ratio of their lengths
 static const double QUANTILE = 0.33, NORM_AT_QUANTILE = 1.266; // of the difference of two 2-D unit normals
-
-enum { PLAIN, TILTED, MOMENTS = 2, ROWS_OF_WORK = 4 * (MOMENTS + 3) };
 
 typedef struct {
   pc_sites sites;
   pc_image *out;
   int radius;
-  float *work; // for each worker, rows with a margin of zeros
+  size_t pitch;
+  float *work; // for each worker and coordinate: two rows of column sums, with a margin of zeros
 } eri_job;
 
-// One coordinate's window sums: plain, weighted by column, and weighted by row.
-typedef struct {
-  float *all, *across, *down;
-} window_sums;
+enum { ROWS_OF_WORK = 8 };
 
-static inline window_sums sum_windows(const eri_job *job, const float *values, int row, int radius, float *work) {
-  int width = job->out->width, pitch = width + 2 * radius;
-  float *plain = work + radius, *tilted = plain + pitch;
-  window_sums sums = {tilted + pitch, tilted + 2 * (size_t)pitch, tilted + 3 * (size_t)pitch};
-  memset(work, 0, (size_t)MOMENTS * pitch * sizeof *work);
-  for (int dy = pc_maxi(-radius, -row); dy <= pc_mini(radius, job->out->height - 1 - row); dy++) {
-    const float *line = values + (size_t)(row + dy) * width;
-    PC_SIMD for (int i = 0; i < width; i++) plain[i] += line[i], tilted[i] += (float)dy * line[i];
-  }
-  PC_SIMD for (int i = 0; i < width; i++) sums.all[i] = plain[i], sums.across[i] = 0, sums.down[i] = tilted[i];
-  for (int dx = 1; dx <= radius; dx++) {
-    PC_SIMD for (int i = 0; i < width; i++) {
-      sums.all[i] += plain[i - dx] + plain[i + dx];
-      sums.across[i] += (float)dx * (plain[i + dx] - plain[i - dx]);
-      sums.down[i] += tilted[i - dx] + tilted[i + dx];
+// Sums each column over the window's rows: plain, and weighted by row.
+static inline void sum_columns(const eri_job *job, const float *values, int row, int radius, float *plain) {
+  int width = job->out->width, first = pc_maxi(-radius, -row), last = pc_mini(radius, job->out->height - 1 - row);
+  for (int i = 0; i < width; i += PC_LANES) {
+    pc_floats sum = {0}, tilted = {0};
+    for (int dy = first; dy <= last; dy++) {
+      pc_floats line = pc_only(pc_first_lanes(width - i), pc_loadf(values + (size_t)(row + dy) * width + i));
+      sum += line, tilted += (float)dy * line;
     }
+    pc_storef(plain + i, sum), pc_storef(plain + job->pitch + i, tilted);
+  }
+}
+
+// One coordinate's sums over the window: x is plain, y is weighted by column and z by row.
+static inline pc_vectors sum_window(const float *plain, size_t pitch, int radius) {
+  pc_vectors sums = {pc_loadf(plain), pc_splat(0), pc_loadf(plain + pitch)};
+  for (int dx = 1; dx <= radius; dx++) {
+    pc_floats left = pc_loadf(plain - dx), right = pc_loadf(plain + dx);
+    sums.x += left + right, sums.y += (float)dx * (right - left), sums.z += pc_loadf(plain + pitch - dx) + pc_loadf(plain + pitch + dx);
   }
   return sums;
 }
 
-static inline void solve_row(const eri_job *job, int row, window_sums x, window_sums y, window_sums z, window_sums w) {
-  const pc_image *out = job->out;
-  int width = out->width;
-  size_t first = (size_t)row * width;
-  float *nx = pc_channel(out, 0) + first, *ny = pc_channel(out, 1) + first, *nz = pc_channel(out, 2) + first;
-  float *scale = out->scale + first;
-  const float *valid = job->sites.w + first;
-  PC_SIMD for (int i = 0; i < width; i++) {
-    float unit = 1 / (fabsf(x.all[i]) + fabsf(y.all[i]) + fabsf(z.all[i])); // keeps products in range
-    pc_vec3 centre = {x.all[i] * unit, y.all[i] * unit, z.all[i] * unit};
-    pc_vec3 across = {x.across[i] * unit, y.across[i] * unit, z.across[i] * unit};
-    pc_vec3 down = {x.down[i] * unit, y.down[i] * unit, z.down[i] * unit};
-    pc_vec3 a = pc_cross3(across, down), b = pc_cross3(down, centre), c = pc_cross3(centre, across);
-    float volume = pc_dot3(centre, a), factor = -unit / volume, bb = pc_dot3(b, b), cc = pc_dot3(c, c);
-    bool defined = (valid[i] > 0) & (volume * volume > FLAT_WINDOW * FLAT_WINDOW * bb * cc) & (pc_minf(bb, cc) > 1e-4F * pc_maxf(bb, cc));
-    factor = defined ? factor : NAN;
-    nx[i] = factor * (a.x * w.all[i] + b.x * w.across[i] + c.x * w.down[i]);
-    ny[i] = factor * (a.y * w.all[i] + b.y * w.across[i] + c.y * w.down[i]);
-    nz[i] = factor * (a.z * w.all[i] + b.z * w.across[i] + c.z * w.down[i]);
-    scale[i] = fabsf(factor) * sqrtf(bb + cc);
-  }
+// Cramer's rule. The cofactors of the two slopes also say how much noise reaches the plane.
+static inline void solve_windows(const eri_job *job, const pc_vectors sums[4], size_t at, int count) {
+  pc_floats unit = 1 / (pc_magnitude(sums[0].x) + pc_magnitude(sums[1].x) + pc_magnitude(sums[2].x)); // keeps products in range
+  pc_vectors x = pc_times(sums[0], unit), y = pc_times(sums[1], unit), z = pc_times(sums[2], unit);
+  pc_vectors nx = pc_crosses(y, z), ny = pc_crosses(z, x), nz = pc_crosses(x, y);
+  pc_floats volume = pc_dots(x, nx), across = nx.y * nx.y + ny.y * ny.y + nz.y * nz.y, down = nx.z * nx.z + ny.z * ny.z + nz.z * nz.z;
+  pc_mask defined = pc_positive(pc_loadf(job->sites.w + at)) & pc_less(FLAT_WINDOW * FLAT_WINDOW * across * down, volume * volume) &
+                    pc_less(THIN_WINDOW * THIN_WINDOW * pc_higher(across, down), pc_lower(across, down));
+  pc_floats factor = pc_select(defined, -unit / volume, pc_splat(NAN));
+  pc_store_first(pc_channel(job->out, 0) + at, factor * pc_dots(nx, sums[3]), count);
+  pc_store_first(pc_channel(job->out, 1) + at, factor * pc_dots(ny, sums[3]), count);
+  pc_store_first(pc_channel(job->out, 2) + at, factor * pc_dots(nz, sums[3]), count);
+  pc_store_first(job->out->scale + at, pc_magnitude(factor) * pc_root(across + down), count);
 }
 
-static size_t work_size(const eri_job *job) { return (size_t)ROWS_OF_WORK * (job->out->width + 2 * job->radius); }
-
-static void fit_windows(eri_job *job, pc_span rows) {
-  size_t quarter = work_size(job) / 4;
-  float *work = job->work + rows.worker * work_size(job);
+static inline void fit_row(const eri_job *job, int row, int radius, float *work) {
   const float *const coordinates[4] = {job->sites.x, job->sites.y, job->sites.z, job->sites.w};
-  for (int row = rows.begin; row < rows.end; row++) {
-    window_sums sums[4];
-    for (int k = 0; k < 4; k++) sums[k] = sum_windows(job, coordinates[k], row, job->radius, work + k * quarter);
-    solve_row(job, row, sums[0], sums[1], sums[2], sums[3]);
+  for (size_t k = 0; k < 4; k++) sum_columns(job, coordinates[k], row, radius, work + 2 * k * job->pitch);
+  for (int i = 0, width = job->out->width; i < width; i += PC_LANES) {
+    pc_vectors sums[4];
+    for (size_t k = 0; k < 4; k++) sums[k] = sum_window(work + 2 * k * job->pitch + i, job->pitch, radius);
+    solve_windows(job, sums, (size_t)row * width + i, width - i);
   }
 }
-PC_KERNEL(fit_windows);
+
+__attribute__((flatten)) static void fit_windows(void *data, pc_span rows) {
+  const eri_job job = *(eri_job *)data;
+  float *work = job.work + rows.worker * job.pitch * ROWS_OF_WORK + job.radius;
+  for (int row = rows.begin; row < rows.end; row++) job.radius == 1 ? fit_row(&job, row, 1, work) : fit_row(&job, row, job.radius, work);
+}
 
 // How noise is correlated decides how much of it reaches a slope, so that is measured too.
 static void calibrate_scale(pc_image *planes, int radius) {
@@ -103,8 +97,9 @@ pc_image *pc_local_planes(pc_context *ctx, const pc_image *depth, int radius) {
   eri_job job = {.out = pc_image_like(ctx, depth, PC_VALUES, 3), .radius = radius};
   if (!job.out || !pc_image_sites(ctx, depth, &job.sites)) return NULL;
   job.out->scale = PC_KEEP(ctx, float, pc_pixel_count(depth));
-  job.work = PC_SCRATCH(ctx, float, pc_workers(ctx) * work_size(&job));
-  if (!pc_parallel(ctx, &fit_windows_kernel, &job, depth->height, pc_rows_in_chunk(depth, CHUNK_PIXELS))) return NULL;
+  job.pitch = (size_t)depth->width + PC_LANES + 2 * (size_t)radius;
+  job.work = PC_ZEROED(ctx, float, pc_workers(ctx) * job.pitch * ROWS_OF_WORK);
+  if (!pc_parallel(ctx, fit_windows, &job, depth->height, pc_rows_in_chunk(depth, CHUNK_PIXELS))) return NULL;
   calibrate_scale(job.out, radius);
   return job.out;
 }

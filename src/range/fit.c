@@ -4,49 +4,61 @@
 // small noisy patch towards the rays.
 #include "range/range.h"
 
-enum { MAX_CHUNKS = 16, CHUNK_PIXELS = 1 << 15, ROWS_OF_WORK = 6 };
+enum { MAX_CHUNKS = 16, CHUNK_PIXELS = 1 << 15, BAND_PIXELS = 1 << 14 }; // a band's runs are listed at once
 
 typedef struct {
   const pc_image *depth;
   const pc_labels *labels;
-  int chunk;        // rows
+  int chunk, band;  // rows
   pc_moments *sums; // by chunk, then label
-  float *work;      // for each worker
+  int *first_runs;  // for each worker, by label
+  pc_run *runs;     // for each worker
 } fit_job;
 
-static void sum_rows(fit_job *job, pc_span rows) {
-  size_t width = job->depth->width;
-  pc_moments *sums = job->sums + (size_t)(rows.begin / job->chunk) * (job->labels->top + 1);
-  float *work = job->work + rows.worker * (ROWS_OF_WORK * width + PC_LANES);
-  pc_sites points = {work, work + width, work + 2 * width, work + 3 * width};
-  for (int row = rows.begin; row < rows.end; row++) {
-    pc_ray_row rays = pc_rays_in_row(job->depth, row, work + 4 * width);
-    const float *depth = job->depth->data + row * width;
-    const int32_t *labels = job->labels->data + row * width;
-    PC_SIMD for (size_t i = 0; i < width; i++) {
-      points.x[i] = rays.x[i] * depth[i], points.y[i] = rays.y[i] * depth[i], points.z[i] = rays.z[i] * depth[i];
-      points.w[i] = depth[i] > 0 ? 1 : 0;
+static pc_moments sum_runs(const pc_image *depth, const pc_run *runs, int first) {
+  pc_moment_lanes sums = {.count = 0};
+  for (int r = first; r >= 0; r = runs[r].next) {
+    int row = runs[r].begin / depth->width, start = row * depth->width;
+    for (int at = runs[r].begin; at < runs[r].end; at += PC_LANES) {
+      pc_floats z = pc_loadf(depth->data + at);
+      pc_vectors points = pc_times(pc_load_rays(depth, at - start, row), z);
+      pc_add_lanes(&sums, (pc_site_lanes){points.x, points.y, points.z, pc_only(pc_positive(z), pc_splat(1))}, runs[r].end - at);
     }
-    for (int begin = 0, end; begin < (int)width; begin = end) {
-      end = pc_run_end(labels, begin, (int)width);
-      if (labels[begin]) pc_add_run(&sums[labels[begin]], points, begin, end);
+  }
+  return pc_total(&sums);
+}
+
+static void sum_rows(void *data, pc_span rows) {
+  const fit_job *job = data;
+  size_t entries = (size_t)job->labels->top + 1;
+  int width = job->depth->width, *first = job->first_runs + rows.worker * entries;
+  pc_moments *sums = job->sums + rows.begin / job->chunk * entries;
+  pc_run *runs = job->runs + (size_t)rows.worker * job->band * width;
+  memset(first, -1, entries * sizeof *first);
+  for (int top = rows.begin; top < rows.end; top += job->band) {
+    int count = 0;
+    for (int row = top; row < pc_mini(top + job->band, rows.end); row++)
+      count = pc_list_runs(job->labels->data, row * width, (row + 1) * width, first, runs, count);
+    for (int r = 0; r < count; r++) {
+      int label = job->labels->data[runs[r].begin];
+      if (runs[r].next >= 0) continue; // one run of each label ends its list
+      pc_moments band = sum_runs(job->depth, runs, label ? first[label] : -1);
+      sums[label] = pc_joined(&sums[label], &band), first[label] = -1;
     }
   }
 }
-PC_KERNEL(sum_rows);
 
 pc_surface *pc_fit_image(pc_context *ctx, const pc_image *depth, const pc_labels *labels) {
   if (!pc_check_dense(ctx, labels)) return NULL;
-  size_t entries = (size_t)labels->top + 1;
-  int chunks = pc_clampi((int)(labels->count / (CHUNK_PIXELS + 64 * entries)), 1, MAX_CHUNKS);
-  fit_job job = {depth, labels, pc_ceil_div(depth->height, chunks), PC_ZEROED(ctx, pc_moments, chunks * entries),
-                 PC_SCRATCH(ctx, float, pc_workers(ctx) * ((size_t)ROWS_OF_WORK * depth->width + PC_LANES))};
+  size_t entries = (size_t)labels->top + 1, workers = pc_workers(ctx);
+  int chunks = pc_clampi((int)(labels->count / (CHUNK_PIXELS + 64 * entries)), 1, MAX_CHUNKS), band = pc_rows_in_chunk(depth, BAND_PIXELS);
+  fit_job job = {depth, labels, pc_ceil_div(depth->height, chunks), band, PC_ZEROED(ctx, pc_moments, chunks * entries),
+                 PC_SCRATCH(ctx, int, workers *entries), PC_SCRATCH(ctx, pc_run, workers * band * depth->width)};
   pc_surface *surfaces = PC_SCRATCH(ctx, pc_surface, entries);
-  if (!pc_parallel(ctx, &sum_rows_kernel, &job, depth->height, job.chunk)) return NULL;
+  if (!pc_parallel(ctx, sum_rows, &job, depth->height, job.chunk)) return NULL;
   pc_frame frame = pc_image_frame(depth);
   for (size_t label = 1; label < entries; label++) {
-    for (int chunk = 1; chunk < chunks; chunk++)
-      job.sums[label] = pc_joined(&job.sums[label], &job.sums[chunk * entries + label]);
+    for (int chunk = 1; chunk < chunks; chunk++) job.sums[label] = pc_joined(&job.sums[label], &job.sums[chunk * entries + label]);
     surfaces[label] = pc_surface_of(&job.sums[label], &frame);
   }
   return surfaces;

@@ -49,21 +49,29 @@ static inline void grow(grower *g) {
   }
 }
 
-static void seed_regions(grower *g, pc_span all) {
+static inline unsigned free_squares(const int32_t *state, int width) {
+  return pc_bits(pc_same(pc_loadi(state) & pc_loadi(state + 1) & pc_loadi(state + width) & pc_loadi(state + width + 1), pc_splati(UNTRIED)));
+}
+
+static void seed_regions(grower *g) {
   pc_labels *labels = g->labels;
-  PC_SIMD for (int i = 0; i < all.end; i++) g->state[i] = (labels->data[i] == 0) & (g->sites.w[i] > 0) ? UNTRIED : 0;
-  for (int i = 0; i < all.end; i = g->state[i] ? i + 1 : pc_run_end(g->state, i, all.end)) {
-    if (g->state[i] != UNTRIED || !(start_block(g, i, 3, 2) || start_block(g, i, 2, 3))) continue;
+  const int32_t *data = labels->data;
+  const float *w = g->sites.w;
+  int32_t *state = g->state, count = labels->count;
+  PC_SIMD for (int i = 0; i < count; i++) state[i] = UNTRIED * ((data[i] == 0) & (w[i] > 0));
+  for (int at = 0, last = count - labels->width - 1; at < last; at += PC_LANES)
+   for (unsigned corners = free_squares(state + at, labels->width) & pc_first_bits(last - at); corners;) {
+    int i = at + pc_take_bit(&corners);
+    if (state[i] != UNTRIED || !(start_block(g, i, 3, 2) || start_block(g, i, 2, 3))) continue;
     grow(g);
     bool kept = g->count >= MIN_SITES;
     labels->top += kept;
     for (int k = 0; k < g->count; k++) *(kept ? &labels->data[g->members[k]] : &g->state[g->members[k]]) = kept ? labels->top : FREE;
   }
 }
-PC_KERNEL(seed_regions);
 
 bool pc_seed_leftovers(pc_context *ctx, pc_sites sites, pc_labels *labels) {
   grower g = {.sites = sites, .labels = labels, .state = PC_SCRATCH(ctx, int32_t, labels->count), .members = PC_SCRATCH(ctx, int, labels->count)};
-  if (!ctx->failed) pc_serial(&seed_regions_kernel, &g, labels->count);
+  if (!ctx->failed) seed_regions(&g);
   return !ctx->failed;
 }

@@ -13,7 +13,8 @@ typedef struct {
   pc_image *luv;
 } luv_job;
 
-static void convert(luv_job *job, pc_span span) {
+static void convert(void *data, pc_span span) {
+  const luv_job *job = data;
   const float *red = pc_channel(job->colours, 0), *green = pc_channel(job->colours, 1), *blue = pc_channel(job->colours, 2);
   float *l = pc_channel(job->luv, 0), *u = pc_channel(job->luv, 1), *v = pc_channel(job->luv, 2);
   for (int i = span.begin; i < span.end; i++) {
@@ -24,9 +25,8 @@ static void convert(luv_job *job, pc_span span) {
     v[i] = sum == 0 ? 0 : 13 * l[i] * (9 * y / sum - WHITE_V);
   }
 }
-PC_KERNEL(convert);
 
 pc_image *pc_luv(pc_context *ctx, const pc_image *colours) {
   luv_job job = {colours, pc_image_like(ctx, colours, PC_VALUES, 3)};
-  return pc_parallel(ctx, &convert_kernel, &job, pc_pixel_count(colours), CHUNK) ? job.luv : NULL;
+  return pc_parallel(ctx, convert, &job, pc_pixel_count(colours), CHUNK) ? job.luv : NULL;
 }

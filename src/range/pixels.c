@@ -1,16 +1,11 @@
 // Carries labels from cells to pixels. Each pixel takes the nearest plane among those of the
-// cells around its own, if it is near enough.
+// cells around its own, if it is near enough. Where two planes meet in a crease, noise would fray
+// the border, so the line that they meet in counts too.
 #include "range/range.h"
 
 enum { CHOICES = 4, CHUNK_PIXELS = 1 << 14 };
 static const float MAX_SIGMAS = 5;    // of a pixel's noise
-static const float WRONG_SIDE = 4.5F;
-
-// The labels on offer to a cell's pixels, highest first, then zeros.
-typedef struct {
-  int32_t *label[CHOICES];
-  int32_t *stretch; // equal along neighbouring cells with the same offer
-} offers;
+static const float WRONG_SIDE = 4.5F; // standard deviations that the wrong side of a crease costs
 
 typedef struct {
   const pc_image *depth, *cells;
@@ -20,40 +15,12 @@ typedef struct {
   float *spreads;    // by label
   pc_borders borders;
   float *creases; // by border: the sign of (b's residual - a's) on a's side, or 0 for a step
+  int32_t *work;  // for each worker: three rows of cells with a margin, then their offers
   int32_t *out;
-  int32_t *offers; // for each worker
-  float *spare;    // for each worker
 } pixel_job;
 
-enum { OFFER_ROWS = CHOICES + 1 + 3 };
-
-static inline offers list_offers(const pc_labels *coarse, int row, int32_t *work) {
-  int width = coarse->width, pitch = width + 2;
-  int32_t *lines = work + (size_t)(CHOICES + 1) * pitch;
-  for (int k = 0; k < 3; k++) {
-    int32_t *line = lines + (size_t)k * pitch;
-    memcpy(line + 1, coarse->data + (size_t)pc_clampi(row + k - 1, 0, coarse->height - 1) * width, width * sizeof *line);
-    line[0] = line[width + 1] = 0;
-  }
-  offers o = {.stretch = work + (size_t)CHOICES * pitch};
-  for (int c = 0; c < CHOICES; c++) {
-    int32_t *choice = o.label[c] = work + (size_t)c * pitch;
-    const int32_t *before = c ? o.label[c - 1] : lines;
-    PC_SIMD for (int i = 0; i < width; i++) {
-      int32_t bound = before[i], highest = 0;
-      bound = c ? bound : INT32_MAX;
-#pragma GCC unroll 9
-      for (int k = 0; k < 9; k++) {
-        int32_t label = lines[k / 3 * pitch + k % 3 + i];
-        highest = pc_maxi(highest, label < bound ? label : 0);
-      }
-      choice[i] = highest;
-    }
-  }
-  PC_SIMD for (int i = 0; i < width; i++)
-    o.stretch[i] = (int32_t)(((o.label[3][i] * 1000003U + o.label[2][i]) * 1000003U + o.label[1][i]) * 1000003U + o.label[0][i]);
-  return o;
-}
+enum { WORK_ROWS = 3 + CHOICES };
+static size_t work_pitch(const pc_labels *coarse) { return (size_t)coarse->width + PC_LANES + 2; }
 
 // What a stretch of cells offers its pixels.
 typedef struct {
@@ -62,94 +29,118 @@ typedef struct {
   float sides[CHOICES][CHOICES]; // as `creases`, for each pair
 } choices;
 
-static inline choices choices_at(const pixel_job *job, offers o, int cell) {
-  choices c = {0};
-  for (; c.count < CHOICES && o.label[c.count][cell]; c.count++) {
-    c.labels[c.count] = o.label[c.count][cell];
+// For each cell, the different labels of the nine around it: highest first, then zeros. Floats
+// hold them, because only floats have a maximum on every processor.
+static const int32_t *list_offers(const pc_labels *coarse, int row, int32_t *work) {
+  size_t width = coarse->width, pitch = work_pitch(coarse);
+  for (int k = 0; k < 3; k++) memcpy(work + k * pitch + 1, coarse->data + pc_clampi(row + k - 1, 0, coarse->height - 1) * width, width * sizeof *work);
+  int32_t *offers = work + 3 * pitch + 1;
+  for (size_t i = 0; i < width; i += PC_LANES) {
+    pc_floats near[9], bound = pc_splat(INFINITY);
+    for (size_t k = 0; k < 9; k++) near[k] = pc_to_floats(pc_loadi(work + k / 3 * pitch + k % 3 + i));
+    for (int c = 0; c < CHOICES; c++) {
+      pc_floats highest = {0};
+      for (int k = 0; k < 9; k++) highest = pc_higher(highest, pc_only(pc_less(near[k], bound), near[k]));
+      pc_storei(offers + c * pitch + i, __builtin_convertvector(bound = highest, pc_ints));
+    }
+  }
+  return offers;
+}
+
+static inline choices choices_at(const pixel_job *job, const int32_t *offers) {
+  choices c;
+  size_t pitch = work_pitch(job->coarse);
+  for (c.count = 0; c.count < CHOICES && (c.labels[c.count] = offers[c.count * pitch]); c.count++)
     for (int k = 0; k < c.count; k++) {
       int border = pc_find_border(&job->borders, c.labels[c.count], c.labels[k]);
       c.sides[c.count][k] = border < 0 ? 0 : job->creases[border];
     }
-  }
   return c;
 }
 
-static inline void label_block(const pixel_job *job, const choices *c, const float *depth, pc_ray_row rays, int32_t *out) {
-  const pc_noise fine = job->noise, coarse = job->cells->noise;
-  float least[PC_LANES], w[PC_LANES], residual[CHOICES][PC_LANES], cost[CHOICES][PC_LANES], sigma[PC_LANES];
-  int32_t best[PC_LANES];
-  PC_SIMD for (int i = 0; i < PC_LANES; i++) w[i] = 1 / depth[i], least[i] = INFINITY, best[i] = 0, sigma[i] = pc_noise_at(fine, w[i]);
-  for (int k = 0; k < c->count; k++) {
+static inline pc_ints best_labels(const pixel_job *job, const choices *c, int count, pc_vectors rays, pc_floats depth) {
+  pc_floats w = 1 / depth, sigma = pc_noises_at(job->noise, w), cell_sigma = pc_noises_at(job->cells->noise, w);
+  pc_floats residual[CHOICES], cost[CHOICES], least = pc_splat(INFINITY);
+  for (int k = 0; k < count; k++) {
     pc_planef plane = job->planes[c->labels[k]];
-    float spread = job->spreads[c->labels[k]];
-    PC_SIMD for (int i = 0; i < PC_LANES; i++) {
-      residual[k][i] = plane.x * rays.x[i] + plane.y * rays.y[i] + plane.z * rays.z[i] + w[i];
-      float limit = MAX_SIGMAS * pc_maxf(sigma[i], spread * pc_noise_at(coarse, w[i]));
-      cost[k][i] = fabsf(residual[k][i]) < limit ? fabsf(residual[k][i]) : INFINITY;
-    }
+    residual[k] = plane.x * rays.x + plane.y * rays.y + plane.z * rays.z + w;
+    pc_floats error = pc_magnitude(residual[k]), limit = MAX_SIGMAS * pc_higher(sigma, job->spreads[c->labels[k]] * cell_sigma);
+    cost[k] = pc_select(pc_less(error, limit), error, least);
     for (int other = 0; other < k; other++) {
-      float side = c->sides[k][other];
-      PC_SIMD for (int i = 0; i < PC_LANES; i++) {
-        float lean = side * (residual[other][i] - residual[k][i]);
-        cost[k][i] += lean < 0 ? WRONG_SIDE * sigma[i] : 0, cost[other][i] += lean > 0 ? WRONG_SIDE * sigma[i] : 0;
-      }
+      pc_floats lean = c->sides[k][other] * (residual[other] - residual[k]);
+      cost[k] = pc_add_where(pc_positive(-lean), cost[k], WRONG_SIDE * sigma);
+      cost[other] = pc_add_where(pc_positive(lean), cost[other], WRONG_SIDE * sigma);
     }
   }
-  for (int k = 0; k < c->count; k++) {
-    PC_SIMD for (int i = 0; i < PC_LANES; i++) {
-      bool better = cost[k][i] < least[i];
-      least[i] = better ? cost[k][i] : least[i], best[i] = better ? c->labels[k] : best[i];
-    }
-  }
-  memcpy(out, best, sizeof best);
+  pc_ints best = {0};
+  for (int k = 0; k < count; k++) best = pc_selecti(pc_less(cost[k], least), pc_splati(c->labels[k]), best), least = pc_lower(cost[k], least);
+  return best;
 }
 
-// Blocks run past the end of a stretch, and the next one overwrites that.
-static void label_pixels(pixel_job *job, pc_span rows) {
-  const pc_image *depth = job->depth;
-  int step = job->cells->step, width = depth->width, cells_wide = job->coarse->width;
-  size_t spare_size = 2 * (size_t)width + PC_LANES;
-  int32_t *work = job->offers + rows.worker * ((size_t)OFFER_ROWS * (cells_wide + 2) + width + 2 * PC_LANES);
-  int32_t *line = work + (size_t)OFFER_ROWS * (cells_wide + 2);
-  for (int row = rows.begin; row < rows.end; row++) {
-    offers o = list_offers(job->coarse, row, work);
-    for (int y = row * step; y < pc_mini((row + 1) * step, depth->height); y++) {
-      pc_ray_row rays = pc_rays_in_row(depth, y, job->spare + rows.worker * spare_size);
-      for (int begin = 0, end; begin < cells_wide; begin = end) {
-        end = pc_run_end(o.stretch, begin, cells_wide);
-        choices c = choices_at(job, o, begin);
-        for (int x = begin * step; x < pc_mini(end * step, width); x += PC_LANES)
-          label_block(job, &c, depth->data + (size_t)y * width + x, (pc_ray_row){rays.x + x, rays.y + x, rays.z + x}, line + x);
-      }
-      memcpy(job->out + (size_t)y * width, line, width * sizeof *line);
+static inline void label_stretch(const pixel_job *job, const choices *c, int count, int row, int begin, int end) {
+  const pc_image depth = *job->depth;
+  int step = job->cells->step, right = pc_mini(end * step, depth.width), bottom = pc_mini((row + 1) * step, depth.height);
+  for (int x = begin * step; x < right; x += PC_LANES)
+    for (int y = row * step; y < bottom; y++) {
+      size_t at = (size_t)y * depth.width + x;
+      pc_store_first(job->out + at, (pc_floats)best_labels(job, c, count, pc_load_rays(&depth, x, y), pc_loadf(depth.data + at)), right - x);
     }
+}
+
+// A constant count unrolls the loops over the choices.
+static void label_cells(const pixel_job *job, const int32_t *offers, int row, int begin, int end) {
+  choices c = choices_at(job, offers + begin);
+  if (c.count == 1)
+    label_stretch(job, &c, 1, row, begin, end);
+  else if (c.count == 2)
+    label_stretch(job, &c, 2, row, begin, end);
+  else
+    label_stretch(job, &c, c.count, row, begin, end);
+}
+
+__attribute__((flatten)) static void label_rows(void *data, pc_span rows) {
+  const pixel_job job = *(pixel_job *)data;
+  size_t pitch = work_pitch(job.coarse);
+  for (int row = rows.begin, width = job.coarse->width; row < rows.end; row++) {
+    const int32_t *offers = list_offers(job.coarse, row, job.work + rows.worker * pitch * WORK_ROWS);
+    int begin = 0;
+    for (int i = 1; i < width; i += PC_LANES) {
+      unsigned changes = 0;
+      for (int c = 0; c < CHOICES; c++) changes |= pc_bits(pc_differ(pc_loadi(offers + c * pitch + i), pc_loadi(offers + c * pitch + i - 1)));
+      for (changes &= pc_first_bits(width - i); changes;) {
+        int end = i + pc_take_bit(&changes);
+        label_cells(&job, offers, row, begin, end);
+        begin = end;
+      }
+    }
+    label_cells(&job, offers, row, begin, width);
   }
 }
-PC_KERNEL(label_pixels);
+
+// Two planes make a crease if they change places between the two sides of their border.
+static float *find_creases(pc_context *ctx, const pc_regions *regions, const pc_borders *borders) {
+  float *creases = PC_SCRATCH(ctx, float, borders->count);
+  for (size_t i = 0; creases && i < borders->count; i++) {
+    const pc_border *border = &borders->list[i];
+    const pc_plane *a = &regions->of[border->a].fit.plane, *b = &regions->of[border->b].fit.plane;
+    double on_a = pc_side_height(border, 0, b) - pc_side_height(border, 0, a), on_b = pc_side_height(border, 1, b) - pc_side_height(border, 1, a);
+    creases[i] = on_a * on_b < 0 ? copysignf(1, (float)on_a) : 0;
+  }
+  return creases;
+}
 
 pc_labels *pc_refine_pixels(pc_context *ctx, const pc_image *depth, const pc_image *cells, const pc_labels *labels) {
   pixel_job job = {.depth = depth, .cells = cells, .coarse = labels};
   pc_regions regions;
-  if (!pc_image_regions(ctx, cells, labels, &regions) || !pc_measure_noise(ctx, depth, &job.noise)) return NULL;
-  if (!pc_grid_borders(ctx, labels, regions.sites, &job.borders)) return NULL;
-  job.creases = PC_SCRATCH(ctx, float, job.borders.count);
-  for (size_t i = 0; job.creases && i < job.borders.count; i++) {
-    const pc_border *border = &job.borders.list[i];
-    const pc_plane *a = &regions.of[border->a].fit.plane, *b = &regions.of[border->b].fit.plane;
-    double on_a = pc_side_gap(border, 0, a, b), on_b = pc_side_gap(border, 1, a, b);
-    job.creases[i] = on_a * on_b < 0 ? copysignf(1, (float)on_a) : 0;
-  }
-  size_t workers = pc_workers(ctx);
+  if (!pc_image_regions(ctx, cells, labels, &regions, &job.borders) || !pc_measure_noise(ctx, depth, &job.noise)) return NULL;
   pc_labels *out = pc_labels_on(ctx, depth);
+  job.creases = find_creases(ctx, &regions, &job.borders);
   job.planes = PC_SCRATCH(ctx, pc_planef, labels->top + 1), job.spreads = PC_SCRATCH(ctx, float, labels->top + 1);
-  job.offers = PC_SCRATCH(ctx, int32_t, workers * ((size_t)OFFER_ROWS * (labels->width + 2) + depth->width + 2 * PC_LANES));
-  job.spare = PC_SCRATCH(ctx, float, workers *(2 * (size_t)depth->width + PC_LANES));
+  job.work = PC_ZEROED(ctx, int32_t, pc_workers(ctx) * work_pitch(labels) * WORK_ROWS);
   if (ctx->failed) return NULL;
-  for (int label = 1; label <= labels->top; label++) {
-    const pc_region *region = &regions.of[label];
-    job.planes[label] = pc_region_plane(region, 1), job.spreads[label] = pc_region_spread(region);
-  }
+  for (int label = 1; label <= labels->top; label++)
+    job.planes[label] = pc_region_plane(&regions.of[label], 1), job.spreads[label] = pc_region_spread(&regions.of[label]);
   job.out = out->data, out->top = labels->top;
   int chunk = pc_ceil_div(pc_rows_in_chunk(depth, CHUNK_PIXELS), cells->step);
-  return pc_parallel(ctx, &label_pixels_kernel, &job, labels->height, chunk) ? out : NULL;
+  return pc_parallel(ctx, label_rows, &job, labels->height, chunk) ? out : NULL;
 }

@@ -16,30 +16,19 @@ typedef struct {
 // noise.c
 bool pc_measure_noise(pc_context *ctx, const pc_image *image, pc_noise *noise);
 
-static inline float pc_noise_at(pc_noise noise, float w) {
-  return noise.constant + w * (noise.linear + w * noise.quadratic);
-}
+static inline pc_floats pc_noises_at(pc_noise noise, pc_floats w) { return noise.constant + w * (noise.linear + w * noise.quadratic); }
 
 // sites.c
 pc_frame pc_image_frame(const pc_image *image);
 bool pc_image_sites(pc_context *ctx, const pc_image *image, pc_sites *sites);
-bool pc_image_regions(pc_context *ctx, const pc_image *image, const pc_labels *labels, pc_regions *regions);
+bool pc_image_regions(pc_context *ctx, const pc_image *image, const pc_labels *labels, pc_regions *regions, pc_borders *borders);
 void pc_fill_sites(const pc_image *image, pc_noise noise, pc_sites sites);
 
-// The rays of one row. `spare` is room for 2 * width floats, which a pinhole grid needs.
-typedef struct {
-  const float *x, *y, *z;
-} pc_ray_row;
-
-static inline pc_ray_row pc_rays_in_row(const pc_image *image, int row, float *spare) {
+// The rays of the pixels from this one along its row.
+static inline pc_vectors pc_load_rays(const pc_image *image, int column, int row) {
   const pc_rays *rays = &image->rays;
-  int width = image->width;
-  size_t first = (size_t)row * width;
-  if (rays->z) return (pc_ray_row){rays->x + first, rays->y + first, rays->z + first};
-  float y = rays->y[row];
-  for (int column = 0; column < width; column++) spare[column] = y;
-  for (int column = 0; column < width; column++) spare[width + column] = 1;
-  return (pc_ray_row){rays->x, spare, spare + width};
+  if (!rays->z) return (pc_vectors){pc_loadf(rays->x + column), pc_splat(rays->y[row]), pc_splat(1)};
+  return pc_load3((float *[]){rays->x, rays->y, rays->z}, (size_t)row * image->width + column);
 }
 
 // Rows in a chunk of work that pays for a thread.

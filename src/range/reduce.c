@@ -12,22 +12,28 @@ int pc_step_for(const pc_image *depth, int min_size) {
   min_size = pc_mini(min_size, pc_default_min_size(pc_pixel_count(depth)));
   return pc_clampi((int)(sqrt(min_size / CELLS_IN_SMALLEST) + 0.4), 1, PC_MAX_STEP); }
 
-enum { SUM_X, SUM_Y, SUM_Z, SUM_W, SUM_COUNT, SUMS, ROWS_OF_WORK = SUMS + 2 };
+enum { SUM_X, SUM_Y, SUM_Z, SUM_W, SUM_COUNT, SUMS };
 
 typedef struct {
   const pc_image *depth;
   pc_image *cells;
-  float *work; // for each worker, rows of whole cells: the sums down each column, then spare rays
+  size_t pitch;
+  float *work; // for each worker: the sums down each column, then across each cell
 } reduce_job;
 
-static inline void add_row(const float *depth, pc_ray_row rays, int width, float *sums, size_t pitch) {
-  PC_SIMD for (int i = 0; i < width; i++) {
-    float valid = depth[i] > 0 ? 1 : 0;
-    sums[SUM_X * pitch + i] += valid * rays.x[i];
-    sums[SUM_Y * pitch + i] += valid * rays.y[i];
-    sums[SUM_Z * pitch + i] += valid * rays.z[i];
-    sums[SUM_W * pitch + i] += depth[i] > 0 ? 1 / depth[i] : 0;
-    sums[SUM_COUNT * pitch + i] += valid;
+static inline void add_down(const pc_image *depth, int top, int bottom, float *sums, size_t pitch) {
+  for (int column = 0; column < depth->width; column += PC_LANES) {
+    pc_vectors rays = pc_splat3((pc_vec3){0});
+    pc_floats w = {0}, count = {0};
+    pc_mask inside = pc_first_lanes(depth->width - column);
+    for (int row = top; row < bottom; row++) {
+      pc_floats z = pc_loadf(depth->data + (size_t)row * depth->width + column);
+      pc_mask valid = inside & pc_positive(z);
+      rays = pc_add_where3(valid, rays, pc_load_rays(depth, column, row));
+      w = pc_add_where(valid, w, 1 / z), count = pc_add_where(valid, count, pc_splat(1));
+    }
+    const pc_floats totals[SUMS] = {rays.x, rays.y, rays.z, w, count};
+    for (int k = 0; k < SUMS; k++) pc_storef(sums + k * pitch + column, totals[k]);
   }
 }
 
@@ -46,31 +52,28 @@ static inline void add_across_any(const float *columns, int step, int count, flo
   case 2: add_across(columns, 2, count, out); break;
   case 3: add_across(columns, 3, count, out); break;
   case 4: add_across(columns, 4, count, out); break;
+  case 5: add_across(columns, 5, count, out); break;
   default: add_across(columns, step, count, out);
   }
 }
 
-static void reduce_rows(reduce_job *job, pc_span rows) {
-  const pc_image *depth = job->depth, *cells = job->cells;
+static void reduce_rows(void *data, pc_span rows) {
+  const reduce_job *job = data;
+  const pc_image depth = *job->depth, *cells = job->cells;
   int step = cells->step, width = cells->width;
-  size_t pitch = (size_t)width * step;
-  float *sums = job->work + rows.worker * ROWS_OF_WORK * pitch, *spare = sums + SUMS * pitch;
+  float *down = job->work + rows.worker * job->pitch * 2 * SUMS, *across = down + SUMS * job->pitch;
   for (int row = rows.begin; row < rows.end; row++) {
-    memset(sums, 0, SUMS * pitch * sizeof *sums);
-    for (int y = row * step; y < pc_mini((row + 1) * step, depth->height); y++)
-      add_row(depth->data + (size_t)y * depth->width, pc_rays_in_row(depth, y, spare), depth->width, sums, pitch);
-    size_t first = (size_t)row * width;
-    float *x = cells->rays.x + first, *y = cells->rays.y + first, *z = cells->rays.z + first, *w = cells->data + first;
-    float *const totals[SUMS] = {x, y, z, w, spare};
-    for (int k = 0; k < SUMS; k++) add_across_any(sums + k * pitch, step, width, totals[k]);
-    PC_SIMD for (int i = 0; i < width; i++) {
-      float share = 1 / pc_maxf(spare[i], 1);
-      x[i] *= share, y[i] *= share, z[i] *= share;
-      w[i] = spare[i] > 0 ? spare[i] / w[i] : 0;
+    add_down(&depth, row * step, pc_mini((row + 1) * step, depth.height), down, job->pitch);
+    for (int k = 0; k < SUMS; k++) add_across_any(down + k * job->pitch, step, width, across + k * job->pitch);
+    for (int i = 0; i < width; i += PC_LANES) {
+      size_t at = (size_t)row * width + i;
+      pc_floats count = pc_loadf(across + SUM_COUNT * job->pitch + i), share = 1 / pc_higher(count, pc_splat(1));
+      float *const rays[3] = {cells->rays.x, cells->rays.y, cells->rays.z};
+      for (int k = SUM_X; k <= SUM_Z; k++) pc_store_first(rays[k] + at, share * pc_loadf(across + k * job->pitch + i), width - i);
+      pc_store_first(cells->data + at, pc_only(pc_positive(count), count / pc_loadf(across + SUM_W * job->pitch + i)), width - i);
     }
   }
 }
-PC_KERNEL(reduce_rows);
 
 pc_image *pc_reduce(pc_context *ctx, const pc_image *depth, int step) {
   pc_image *cells = pc_image_with_rays(ctx, pc_ceil_div(depth->width, step), pc_ceil_div(depth->height, step));
@@ -78,11 +81,12 @@ pc_image *pc_reduce(pc_context *ctx, const pc_image *depth, int step) {
   int count = pc_pixel_count(cells);
   pc_sites sites = {PC_KEEP(ctx, float, count), PC_KEEP(ctx, float, count), PC_KEEP(ctx, float, count),
                     PC_KEEP(ctx, float, count)};
-  reduce_job job = {depth, cells, PC_SCRATCH(ctx, float, (size_t)pc_workers(ctx) * ROWS_OF_WORK * cells->width * step)};
+  size_t pitch = (size_t)pc_ceil_div(cells->width * step, PC_LANES) * PC_LANES;
+  reduce_job job = {depth, cells, pitch, PC_ZEROED(ctx, float, pc_workers(ctx) * pitch * 2 * SUMS)};
   cells->step = step, cells->cells = cells;
   memcpy(cells->rays.origin, depth->rays.origin, sizeof cells->rays.origin);
   int chunk = pc_ceil_div(pc_rows_in_chunk(depth, CHUNK_PIXELS), step);
-  if (!pc_parallel(ctx, &reduce_rows_kernel, &job, cells->height, chunk)) return NULL;
+  if (!pc_parallel(ctx, reduce_rows, &job, cells->height, chunk)) return NULL;
   if (!pc_measure_noise(ctx, cells, &cells->noise)) return NULL;
   pc_fill_sites(cells, cells->noise, cells->sites = sites);
   return cells;

@@ -1,0 +1,179 @@
+// The processor's widest vectors. A kernel is written once over these, and the build compiles it
+// for each instruction set. Arithmetic uses C's operators, and masks combine with & and |.
+//
+// Only this file differs between instruction sets. Loads may run past an array's end (see PC_ALIGN).
+#pragma once
+
+#include "base/numeric.h"
+
+#if defined(__AVX512F__)
+#define PC_LANES 16
+#define PC_X86(name) _mm512_##name
+#elif defined(__AVX2__)
+#define PC_LANES 8
+#define PC_X86(name) _mm256_##name
+#elif defined(__SSE2__)
+#define PC_LANES 4
+#define PC_X86(name) _mm_##name
+#else
+#define PC_LANES 4
+#endif
+
+#ifdef __AVX2__
+#include <immintrin.h>
+#elif defined(PC_X86)
+#include <emmintrin.h>
+#endif
+
+typedef float pc_floats __attribute__((vector_size(4 * PC_LANES)));
+typedef int32_t pc_ints __attribute__((vector_size(4 * PC_LANES)));
+typedef uint32_t pc_unsigned __attribute__((vector_size(4 * PC_LANES)));
+typedef double pc_doubles __attribute__((vector_size(4 * PC_LANES))); // half as many
+
+// Marks a plain loop whose iterations are independent, for the compiler to vectorise.
+#ifdef __clang__
+#define PC_SIMD
+#else
+#define PC_SIMD _Pragma("GCC ivdep")
+#endif
+
+static inline pc_floats pc_splat(float x) { return x - (pc_floats){0}; }
+static inline pc_ints pc_splati(int32_t x) { return x - (pc_ints){0}; }
+static inline pc_floats pc_to_floats(pc_ints v) { return __builtin_convertvector(v, pc_floats); }
+
+static inline pc_ints pc_loadi(const void *from) {
+  pc_ints v;
+  memcpy(&v, from, sizeof v);
+  return v;
+}
+
+static inline pc_floats pc_loadf(const float *from) { return (pc_floats)pc_loadi(from); }
+static inline void pc_storef(float *to, pc_floats v) { memcpy(to, &v, sizeof v); }
+static inline void pc_storei(int32_t *to, pc_ints v) { memcpy(to, &v, sizeof v); }
+static inline pc_ints pc_lane_numbers(void) { return pc_loadi((const int32_t[]){0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15}); }
+
+#ifdef __AVX512F__
+typedef __mmask16 pc_mask;
+static inline pc_mask pc_less(pc_floats a, pc_floats b) { return _mm512_cmp_ps_mask(a, b, _CMP_LT_OQ); }
+static inline pc_mask pc_at_most(pc_floats a, pc_floats b) { return _mm512_cmp_ps_mask(a, b, _CMP_LE_OQ); }
+static inline pc_mask pc_lessi(pc_ints a, pc_ints b) { return _mm512_cmplt_epi32_mask((__m512i)a, (__m512i)b); }
+static inline pc_mask pc_same(pc_ints a, pc_ints b) { return _mm512_cmpeq_epi32_mask((__m512i)a, (__m512i)b); }
+static inline pc_mask pc_differ(pc_ints a, pc_ints b) { return _mm512_cmpneq_epi32_mask((__m512i)a, (__m512i)b); }
+static inline pc_floats pc_select(pc_mask m, pc_floats yes, pc_floats no) { return _mm512_mask_blend_ps(m, no, yes); }
+static inline pc_floats pc_add_where(pc_mask m, pc_floats sum, pc_floats v) { return _mm512_mask_add_ps(sum, m, sum, v); }
+static inline unsigned pc_bits(pc_mask m) { return m; }
+#else
+typedef pc_ints pc_mask;
+static inline pc_mask pc_less(pc_floats a, pc_floats b) { return a < b; }
+static inline pc_mask pc_at_most(pc_floats a, pc_floats b) { return a <= b; }
+static inline pc_mask pc_lessi(pc_ints a, pc_ints b) { return a < b; }
+static inline pc_mask pc_same(pc_ints a, pc_ints b) { return a == b; }
+static inline pc_mask pc_differ(pc_ints a, pc_ints b) { return a != b; }
+static inline pc_floats pc_select(pc_mask m, pc_floats yes, pc_floats no) { return (pc_floats)((m & (pc_ints)yes) | (~m & (pc_ints)no)); }
+static inline pc_floats pc_add_where(pc_mask m, pc_floats sum, pc_floats v) { return sum + (pc_floats)(m & (pc_ints)v); }
+#ifdef PC_X86
+static inline unsigned pc_bits(pc_mask m) { return (unsigned)PC_X86(movemask_ps)((pc_floats)m); }
+#else
+static inline unsigned pc_bits(pc_mask m) { return (m[0] & 1) | (m[1] & 2) | (m[2] & 4) | (m[3] & 8); }
+#endif
+#endif
+
+// As pc_minf and pc_maxf: where either is NaN, the second.
+#ifdef PC_X86
+static inline pc_floats pc_lower(pc_floats a, pc_floats b) { return PC_X86(min_ps)(a, b); }
+static inline pc_floats pc_higher(pc_floats a, pc_floats b) { return PC_X86(max_ps)(a, b); }
+static inline pc_floats pc_root(pc_floats v) { return PC_X86(sqrt_ps)(v); }
+#else
+static inline pc_floats pc_lower(pc_floats a, pc_floats b) { return pc_select(a < b, a, b); }
+static inline pc_floats pc_higher(pc_floats a, pc_floats b) { return pc_select(a > b, a, b); }
+static inline pc_floats pc_root(pc_floats v) { return (pc_floats){sqrtf(v[0]), sqrtf(v[1]), sqrtf(v[2]), sqrtf(v[3])}; }
+#endif
+
+static inline pc_ints pc_selecti(pc_mask m, pc_ints yes, pc_ints no) { return (pc_ints)pc_select(m, (pc_floats)yes, (pc_floats)no); }
+static inline pc_floats pc_only(pc_mask m, pc_floats v) { return pc_select(m, v, pc_splat(0)); }
+static inline pc_ints pc_onlyi(pc_mask m, pc_ints v) { return pc_selecti(m, v, pc_splati(0)); }
+static inline pc_floats pc_magnitude(pc_floats v) { return (pc_floats)((pc_ints)v & INT32_MAX); }
+static inline pc_mask pc_positive(pc_floats v) { return pc_less(pc_splat(0), v); }
+static inline pc_mask pc_first_lanes(int count) { return pc_lessi(pc_lane_numbers(), pc_splati(count)); }
+static inline unsigned pc_first_bits(int count) { return (1U << pc_mini(count, PC_LANES)) - 1; }
+
+// Stores the lanes whose bit is set, and touches no others.
+static inline void pc_store_chosen(void *to, pc_floats v, unsigned bits) {
+#if defined(__AVX512F__)
+  _mm512_mask_storeu_ps(to, (__mmask16)bits, v);
+#elif defined(__AVX2__)
+  _mm256_maskstore_ps(to, (__m256i)(bits << (pc_unsigned)(31 - pc_lane_numbers())), v);
+#else
+  for (int i = 0; i < PC_LANES; i++)
+    if (bits >> i & 1) memcpy((float *)to + i, (float *)&v + i, sizeof(float));
+#endif
+}
+
+static inline void pc_store_first(void *to, pc_floats v, int count) {
+  if (count >= PC_LANES && PC_LANES < 16)
+    pc_storef(to, v);
+  else
+    pc_store_chosen(to, v, pc_first_bits(count));
+}
+
+static inline float pc_sum(pc_floats v) {
+  typedef float quad __attribute__((vector_size(16)));
+  quad parts[PC_LANES / 4];
+  memcpy(parts, &v, sizeof v);
+  for (int k = 1; k < PC_LANES / 4; k++) parts[0] += parts[k];
+  return (parts[0][0] + parts[0][2]) + (parts[0][1] + parts[0][3]);
+}
+
+static inline double pc_sum_doubles(pc_doubles v) {
+  typedef double pair __attribute__((vector_size(16)));
+  pair parts[PC_LANES / 4];
+  memcpy(parts, &v, sizeof v);
+  for (int k = 1; k < PC_LANES / 4; k++) parts[0] += parts[k];
+  return parts[0][0] + parts[0][1];
+}
+
+// The lower (0) or upper (1) lanes.
+static inline pc_doubles pc_widen(pc_floats v, int half) {
+#if defined(__AVX512F__)
+  return _mm512_cvtps_pd(half ? _mm512_extractf32x8_ps(v, 1) : _mm512_castps512_ps256(v));
+#elif defined(__AVX2__)
+  return _mm256_cvtps_pd(half ? _mm256_extractf128_ps(v, 1) : _mm256_castps256_ps128(v));
+#else
+  return (pc_doubles){v[2 * half], v[2 * half + 1]};
+#endif
+}
+
+// Takes the lowest set bit, and returns its place.
+static inline int pc_take_bit(unsigned *bits) {
+  int place = __builtin_ctz(*bits);
+  *bits &= *bits - 1;
+  return place;
+}
+
+// exp(-x) for x >= 0, to 3 parts in a million.
+static inline pc_floats pc_decay(pc_floats x) {
+  pc_floats octaves = pc_lower(x, pc_splat(50)) * 1.44269504F;
+  pc_ints whole = __builtin_convertvector(octaves, pc_ints);
+  pc_floats f = pc_to_floats(whole) + 1 - octaves;
+  pc_floats power = 1.0000026F + f * (0.69300383F + f * (0.24144276F + f * (0.05201146F + f * 0.01353417F)));
+  return power * (pc_floats)((126 - whole) << 23);
+}
+
+// A point or direction in each lane.
+typedef struct {
+  pc_floats x, y, z;
+} pc_vectors;
+
+static inline pc_vectors pc_splat3(pc_vec3 v) { return (pc_vectors){pc_splat(v.x), pc_splat(v.y), pc_splat(v.z)}; }
+static inline pc_vectors pc_load3(float *const arrays[3], size_t i) { return (pc_vectors){pc_loadf(arrays[0] + i), pc_loadf(arrays[1] + i), pc_loadf(arrays[2] + i)}; }
+static inline pc_vectors pc_minus(pc_vectors a, pc_vectors b) { return (pc_vectors){a.x - b.x, a.y - b.y, a.z - b.z}; }
+static inline pc_vectors pc_times(pc_vectors a, pc_floats k) { return (pc_vectors){a.x * k, a.y * k, a.z * k}; }
+static inline pc_floats pc_dots(pc_vectors a, pc_vectors b) { return a.x * b.x + a.y * b.y + a.z * b.z; }
+
+static inline pc_vectors pc_crosses(pc_vectors a, pc_vectors b) {
+  return (pc_vectors){a.y * b.z - a.z * b.y, a.z * b.x - a.x * b.z, a.x * b.y - a.y * b.x};
+}
+
+static inline pc_vectors pc_add_where3(pc_mask m, pc_vectors sum, pc_vectors v) {
+  return (pc_vectors){pc_add_where(m, sum.x, v.x), pc_add_where(m, sum.y, v.y), pc_add_where(m, sum.z, v.z)};
+}

@@ -1,0 +1,22 @@
+// A quadric through samples of regions: the height over their joint plane, as a quadratic in two
+// coordinates across the direction of their noise.
+#pragma once
+
+#include "base/regions.h"
+
+enum { PC_QUADRIC_TERMS = 6 }; // 1, s, t, ss, st, tt
+
+typedef struct {
+  pc_noise_model model;
+  pc_plane base;
+  pc_vec3 centre, axis, across[2];
+  float coefficients[PC_QUADRIC_TERMS];
+} pc_quadric;
+
+// These return a sum of squared errors. Sites with w = 0 are left out.
+double pc_fit_quadric(pc_quadric *quadric, const pc_moments *joint, pc_noise_model model, const pc_region_sample *const *samples, int count);
+double pc_sample_error(const pc_region_sample *sample, const pc_plane *plane);
+
+// The angle through which it turns over the samples, in degrees: that of an even arc whose normals
+// scatter as much.
+double pc_quadric_turn(const pc_quadric *quadric, const pc_region_sample *const *samples, int count);
