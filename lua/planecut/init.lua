@@ -11,6 +11,8 @@ local pc = {
   camera = { read = camera.read },
   planes = require "planecut.planes",
   clusters = require "planecut.clusters",
+  simulate = require "planecut.simulate",
+  scenes = require "planecut.scenes",
   threads = core.threads,
   instruction_set = core.instruction_set,
   clock = core.clock,

@@ -45,10 +45,8 @@ return function(data, given)
     segments = lap("ncut", segments:relabel(graph:ncut()))
     segments = lap("merge", merge(cells, segments))
   end
-  for _ = 1, 2 do
-    segments = lap("merge", merge(cells, lap("refine", cells:refine(segments))))
-  end
-  segments = lap("merge", merge(cells, segments, WARP))
+  segments = lap("merge", merge(cells, lap("refine", cells:refine(segments))))
+  segments = lap("merge", merge(cells, lap("refine", cells:refine(segments)), WARP))
   segments = lap("curvature", cells:drop_curved(segments))
   local labels = lap("carry", source:refine(segments, size))
   local planes = lap("fit", source:fit(labels))

@@ -1,9 +1,9 @@
 #include "base/labels.h"
 
 #include "base/order.h"
-#include "base/vector.h"
+#include "base/runs.h"
 
-enum { ALWAYS_DENSE = 65535 };
+enum { ALWAYS_DENSE = 65535, CHUNK = 1 << 15 };
 
 pc_labels *pc_labels_new(pc_context *ctx, int count) {
   pc_labels *labels = PC_KEEP(ctx, pc_labels, 1);
@@ -47,33 +47,29 @@ bool pc_check_dense(pc_context *ctx, const pc_labels *labels) {
          pc_fail(ctx, "label %d is too high for %d items (at most %d)", labels->top, labels->count, limit);
 }
 
+void pc_count_labels(const int32_t *labels, int count, int *sizes) {
+  int32_t ends[PC_RUN_BLOCK + PC_LANES];
+  for (int at = 0, begin = 0; at < count; at += PC_RUN_BLOCK)
+    for (int k = 0, found = pc_find_run_ends(labels, at, count, ends); k < found; begin = ends[k++]) sizes[labels[begin]] += ends[k] - begin;
+}
+
 int *pc_label_sizes(pc_context *ctx, const pc_labels *labels) {
-  int *sizes = pc_check_dense(ctx, labels) ? PC_ZEROED(ctx, int, labels->top + 1) : NULL;
-  if (!sizes || !labels->count) return sizes;
-  const int32_t *data = labels->data;
-  int begin = 0, last = labels->count - 1;
-  for (int at = 0; at < last; at += PC_LANES)
-    for (unsigned ends = pc_bits(pc_differ(pc_loadi(data + at), pc_loadi(data + at + 1))) & pc_first_bits(last - at); ends;) {
-      int end = at + pc_take_bit(&ends) + 1;
-      sizes[data[begin]] += end - begin, begin = end;
-    }
-  sizes[data[begin]] += labels->count - begin;
+  int *sizes = pc_check_dense(ctx, labels) ? PC_ZEROED(ctx, int, labels->top + PC_SHORT_TABLE) : NULL;
+  if (sizes) pc_count_labels(labels->data, labels->count, sizes);
   return sizes;
 }
 
-// In place, labels below `first` may be passed over, since they map to themselves.
-static void look_up(const pc_labels *labels, const int *table, int first, int32_t *out) {
-  const int32_t *data = labels->data;
-  for (int at = 0; at < labels->count; at += PC_LANES) {
-    pc_ints here = pc_loadi(data + at);
-    if (!pc_bits(pc_lessi(pc_splati(first - 1), here))) continue;
-    pc_ints mapped = pc_splati(table[data[at]]);
-    for (unsigned others = pc_bits(pc_differ(here, pc_splati(data[at]))) & pc_first_bits(labels->count - at); others;) {
-      int32_t label = data[at + pc_take_bit(&others)];
-      pc_mask same = pc_same(here, pc_splati(label));
-      mapped = pc_selecti(same, pc_splati(table[label]), mapped), others &= ~pc_bits(same);
-    }
-    pc_storei(out + at, mapped);
+typedef struct {
+  const int32_t *labels, *table;
+  int first; // in place, lower labels may be passed over, since they map to themselves
+  int32_t *out;
+} look_up_job;
+
+static void look_up(void *data, pc_span span) {
+  const look_up_job job = *(look_up_job *)data;
+  for (int at = span.begin; at < span.end; at += PC_LANES) {
+    pc_ints here = pc_loadi(job.labels + at);
+    if (pc_bits(pc_lessi(pc_splati(job.first - 1), here))) pc_storei(job.out + at, pc_look_up(job.table, pc_onlyi(pc_first_lanes(span.end - at), here)));
   }
 }
 
@@ -83,13 +79,12 @@ pc_labels *pc_relabel(pc_context *ctx, const pc_labels *labels, const pc_labels 
     return NULL;
   }
   pc_labels *out = pc_labels_like(ctx, labels);
-  int *table = PC_SCRATCH(ctx, int, (size_t)map->count + 1);
+  int *table = PC_SCRATCH(ctx, int, (size_t)map->count + PC_SHORT_TABLE);
   if (ctx->failed) return NULL;
   table[0] = 0;
   memcpy(table + 1, map->data, map->count * sizeof *table);
   out->top = map->top;
-  look_up(labels, table, 0, out->data);
-  return out;
+  return pc_parallel(ctx, look_up, &(look_up_job){labels->data, table, INT32_MIN + 1, out->data}, labels->count, CHUNK) ? out : NULL;
 }
 
 // Turns sizes[0..top] into new labels: 1 for the largest, 0 for those under min_size. Returns how
@@ -106,13 +101,14 @@ static int rank_sizes(pc_context *ctx, int *sizes, int top, int min_size) {
   return kept;
 }
 
-bool pc_rank_labels(pc_context *ctx, pc_labels *labels, int min_size) {
-  int *table = pc_label_sizes(ctx, labels), first = 1, top = labels->top;
+bool pc_rank_labels(pc_context *ctx, pc_labels *labels, int min_size) { return pc_rank_counted(ctx, labels, pc_label_sizes(ctx, labels), min_size); }
+
+bool pc_rank_counted(pc_context *ctx, pc_labels *labels, int *table, int min_size) {
+  int first = 1, top = labels->top;
   if (table) labels->top = rank_sizes(ctx, table, top, min_size);
   if (ctx->failed) return false;
   while (first <= top && table[first] == first) first++;
-  if (first <= top) look_up(labels, table, first, labels->data);
-  return true;
+  return first > top || pc_parallel(ctx, look_up, &(look_up_job){labels->data, table, first, labels->data}, labels->count, CHUNK);
 }
 
 // Hues step by the golden angle, so that labels close in number are far apart in colour.

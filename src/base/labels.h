@@ -38,6 +38,11 @@ pc_labels *pc_relabel(pc_context *ctx, const pc_labels *labels, const pc_labels 
 // Renumbers in place by falling size, and drops regions under min_size.
 bool pc_rank_labels(pc_context *ctx, pc_labels *labels, int min_size);
 
+// The same, for a caller that counts its labels as it makes them. Uses the sizes up, which need
+// room for top + PC_SHORT_TABLE.
+bool pc_rank_counted(pc_context *ctx, pc_labels *labels, int *sizes, int min_size);
+void pc_count_labels(const int32_t *labels, int count, int *sizes); // adds to them
+
 // A colour for each label, black for 0.
 void pc_label_colour(int32_t label, uint8_t rgb[3]);
 pc_image *pc_label_colours(pc_context *ctx, const pc_labels *labels);

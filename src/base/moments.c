@@ -43,6 +43,10 @@ double pc_plane_error(const pc_moments *m, const pc_plane *plane) {
   return pc_max(x * x * m->xx + y * y * m->yy + z * z * m->zz + w * w * m->ww + 2 * mixed, 0);
 }
 
+double pc_facing(const pc_moments *m, const pc_plane *plane, pc_noise_model model) {
+  return model == PC_ALONG_RAYS ? fabs(pc_plane_cosine(&(pc_plane){{m->xw, m->yw, m->zw}, 0}, plane, model)) : 1;
+}
+
 double pc_plane_cosine(const pc_plane *a, const pc_plane *b, pc_noise_model model) {
   double cosine = pc_dot(a->n, b->n) / sqrt(pc_dot(a->n, a->n) * pc_dot(b->n, b->n));
   return model == PC_ALONG_RAYS ? cosine : fabs(cosine);

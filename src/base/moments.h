@@ -77,5 +77,8 @@ pc_surface pc_surface_of(const pc_moments *m, const pc_frame *frame);
 // Whether a unit plane faces away. On a tie, the normal's largest component is made positive.
 bool pc_faces_away(const pc_plane *plane, const pc_frame *frame);
 
+// The cosine between a plane's normal and the direction of its sites' noise.
+double pc_facing(const pc_moments *m, const pc_plane *plane, pc_noise_model model);
+
 // The cosine of the angle between two planes. Only a sensor's rays tell a plane's sides apart.
 double pc_plane_cosine(const pc_plane *a, const pc_plane *b, pc_noise_model model);

@@ -1,8 +1,10 @@
 #include "base/order.h"
 
+#include <math.h>
 #include <stdlib.h>
+#include <string.h>
 
-enum { SHORT_SORT = 48 }; // entries; insertion beats qsort's calls below this
+enum { SHORT_SORT = 320 }; // entries
 
 // Moves the values below the pivot (or equal to it too) to the front, without a branch.
 static int partition(float *values, int count, float pivot, bool inclusive) {
@@ -32,24 +34,34 @@ float pc_quantile(float *values, int count, double fraction) {
   return 0;
 }
 
-static bool precedes(pc_ranked a, pc_ranked b) { return a.key < b.key || (a.key == b.key && a.item < b.item); }
+static bool precedes(pc_ranked a, pc_ranked b) { return (a.key < b.key) | ((a.key == b.key) & (a.item < b.item)); }
 
 static int compare_ranked(const void *a, const void *b) {
   const pc_ranked *first = a, *second = b;
   return precedes(*second, *first) - precedes(*first, *second);
 }
 
+// An entry's place is the number of those before it. For a short list that beats qsort, because
+// it has no branch to mispredict.
+static bool sort_by_counting(pc_ranked *entries, int count) {
+  double keys[SHORT_SORT];
+  pc_ranked sorted[SHORT_SORT];
+  int filled[SHORT_SORT];
+  for (int i = 0; i < count; i++) keys[i] = entries[i].key, filled[i] = 0;
+  for (int i = 0; i < count; i++) {
+    long before = 0;
+    for (int j = 0; j < count; j++) before += keys[j] < keys[i];
+    int at = (int)before + filled[before]++;
+    if (isnan(keys[i])) return false;
+    for (; at > before && sorted[at - 1].item > entries[i].item; at--) sorted[at] = sorted[at - 1];
+    sorted[at] = entries[i];
+  }
+  memcpy(entries, sorted, count * sizeof *entries);
+  return true;
+}
+
 void pc_sort_ranked(pc_ranked *entries, int count) {
-  if (count > SHORT_SORT) {
-    qsort(entries, (size_t)count, sizeof *entries, compare_ranked);
-    return;
-  }
-  for (int i = 1; i < count; i++) {
-    pc_ranked entry = entries[i];
-    int at = i;
-    for (; at > 0 && precedes(entry, entries[at - 1]); at--) entries[at] = entries[at - 1];
-    entries[at] = entry;
-  }
+  if (count > 1 && (count > SHORT_SORT || !sort_by_counting(entries, count))) qsort(entries, (size_t)count, sizeof *entries, compare_ranked);
 }
 
 bool pc_heap_push(pc_context *ctx, pc_heap *heap, pc_ranked entry) {

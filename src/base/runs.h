@@ -10,26 +10,27 @@ typedef struct {
   int next; // the label's next run, or -1
 } pc_run;
 
-// The end of the run that starts at `begin`; at most `end`.
-static inline int pc_run_end(const int32_t *labels, int begin, int end) {
-  for (int at = begin; at < end; at += PC_LANES) {
-    unsigned others = pc_bits(pc_differ(pc_loadi(labels + at), pc_splati(labels[begin])));
-    if (others) return pc_mini(at + pc_take_bit(&others), end);
-  }
-  return end;
+enum { PC_RUN_BLOCK = 1024 }; // items searched for the ends of runs at a time
+
+// Lists where runs end in the block from `at`, and returns how many do. The last ends at `end`.
+static inline int pc_find_run_ends(const int32_t *labels, int at, int end, int32_t ends[PC_RUN_BLOCK + PC_LANES]) {
+  int32_t *next = ends;
+  bool is_last = end - at <= PC_RUN_BLOCK;
+  for (int stop = is_last ? end - 1 : at + PC_RUN_BLOCK; at < stop; at += PC_LANES)
+    next = pc_append(next, at + 1 + pc_lane_numbers(), pc_bits(pc_differ(pc_loadi(labels + at), pc_loadi(labels + at + 1))) & pc_first_bits(stop - at));
+  if (is_last) *next++ = end;
+  return (int)(next - ends);
 }
 
 // Adds the runs from `begin` to `end` to the lists that start at first[label]. Returns the new count.
 static inline int pc_list_runs(const int32_t *labels, int begin, int end, int *first, pc_run *runs, int count) {
-  for (int at = begin; at < end; at += PC_LANES) {
-    unsigned last = pc_bits(pc_differ(pc_loadi(labels + at), pc_loadi(labels + at + 1)));
-    if (end - at <= PC_LANES) last = (last | 1U << (end - at - 1)) & pc_first_bits(end - at);
-    while (last) {
-      int stop = at + pc_take_bit(&last) + 1, *head = &first[labels[begin]];
-      runs[count] = (pc_run){begin, stop, *head};
-      *head = count++, begin = stop;
+  int32_t ends[PC_RUN_BLOCK + PC_LANES];
+  for (int at = begin; at < end; at += PC_RUN_BLOCK)
+    for (int k = 0, found = pc_find_run_ends(labels, at, end, ends); k < found; begin = ends[k++]) {
+      int *head = &first[labels[begin]];
+      runs[count] = (pc_run){begin, ends[k], *head};
+      *head = count++;
     }
-  }
   return count;
 }
 
@@ -52,8 +53,9 @@ typedef struct {
 
 static inline void pc_add_half(pc_moment_lanes *m, pc_site_lanes s, int half) {
   pc_doubles x = pc_widen(s.x, half), y = pc_widen(s.y, half), z = pc_widen(s.z, half), w = pc_widen(s.w, half);
-  m->xx += x * x, m->xy += x * y, m->xz += x * z, m->xw += x * w, m->yy += y * y;
-  m->yz += y * z, m->yw += y * w, m->zz += z * z, m->zw += z * w, m->ww += w * w;
+  pc_add_product(&m->xx, x, x), pc_add_product(&m->xy, x, y), pc_add_product(&m->xz, x, z), pc_add_product(&m->xw, x, w);
+  pc_add_product(&m->yy, y, y), pc_add_product(&m->yz, y, z), pc_add_product(&m->yw, y, w);
+  pc_add_product(&m->zz, z, z), pc_add_product(&m->zw, z, w), pc_add_product(&m->ww, w, w);
 }
 
 // Adds the first `count` lanes.

@@ -143,11 +143,48 @@ static inline pc_doubles pc_widen(pc_floats v, int half) {
 #endif
 }
 
+// The product of two widened floats is exact, so fusing it changes no result.
+static inline void pc_add_product(pc_doubles *sum, pc_doubles a, pc_doubles b) {
+#if defined(__FMA__) && defined(PC_X86)
+  *sum = PC_X86(fmadd_pd)(a, b, *sum);
+#else
+  *sum += a * b;
+#endif
+}
+
+// A table needs room for this many entries, which fit in registers.
+enum { PC_SHORT_TABLE = 64 };
+
+static inline pc_ints pc_look_up(const int32_t *table, pc_ints indices) {
+#ifdef __AVX512F__
+  if (pc_bits(pc_lessi(pc_splati(PC_SHORT_TABLE - 1), indices))) return (pc_ints)_mm512_i32gather_epi32((__m512i)indices, table, sizeof *table);
+  __m512i halves[2];
+  for (size_t k = 0; k < 2; k++) halves[k] = _mm512_permutex2var_epi32((__m512i)pc_loadi(table + 32 * k), (__m512i)indices, (__m512i)pc_loadi(table + 32 * k + 16));
+  return pc_selecti(pc_lessi(indices, pc_splati(32)), (pc_ints)halves[0], (pc_ints)halves[1]);
+#else
+  pc_ints values;
+  for (int i = 0; i < PC_LANES; i++) values[i] = table[indices[i]];
+  return values;
+#endif
+}
+
 // Takes the lowest set bit, and returns its place.
 static inline int pc_take_bit(unsigned *bits) {
   int place = __builtin_ctz(*bits);
   *bits &= *bits - 1;
   return place;
+}
+
+// Appends the lanes whose bit is set to a list with a vector's room to spare, and returns its new
+// end. Listing first and visiting later spares the branches that sparse events would mispredict.
+static inline int32_t *pc_append(int32_t *end, pc_ints v, unsigned bits) {
+#ifdef __AVX512F__
+  pc_storei(end, (pc_ints)_mm512_maskz_compress_epi32((__mmask16)bits, (__m512i)v));
+  return end + __builtin_popcount(bits);
+#else
+  while (bits) *end++ = v[pc_take_bit(&bits)];
+  return end;
+#endif
 }
 
 // exp(-x) for x >= 0, to 3 parts in a million.

@@ -103,5 +103,6 @@ extern const luaL_Reg GRAPH_FUNCTIONS[], GRAPH_METHODS[];
 extern const luaL_Reg CLOUD_FUNCTIONS[], CLOUD_METHODS[], CLOUD_FIELDS[], CLOUD_STAGES[], CLOUD_CLUSTERS[];
 
 int sweep_runs(lua_State *L);
+int simulate(lua_State *L);
 const pc_labels *check_labels_for(lua_State *L, int index, const pc_cloud *cloud);
 const pc_image *check_range_image(lua_State *L, int index);

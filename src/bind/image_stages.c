@@ -11,7 +11,7 @@ static const double ERI_JOIN = 0.35;
 static const double ERI_TILE = 20;
 static const double ERI_MIN = 6;
 static const double ERI_RADIUS = 2;
-static const double ERI_ITER = 2;
+static const double ERI_ITER = 1;
 static const pc_meanshift_options COLOUR_MEANSHIFT = {.bandwidth = 11, .join = 0.5, .radius = 7, .iterations = 5, .min_size = 20};
 
 static bool same_grid(const pc_image *image, const pc_labels *labels) {
@@ -132,12 +132,11 @@ static int image_refine(lua_State *L) {
   pc_labels *labels = NULL;
   if (given->width && (carried || !same_grid(depth, given))) {
     const pc_image *cells = cells_under(L, ctx, depth, given);
-    if (cells) labels = pc_refine_pixels(ctx, depth, cells, given);
+    if (cells) labels = pc_refine_pixels(ctx, depth, cells, given, min_size);
   } else {
     pc_labels on_grid = check_labels_on(L, depth);
-    labels = pc_refine(ctx, depth, &on_grid);
+    if ((labels = pc_refine(ctx, depth, &on_grid))) pc_rank_labels(ctx, labels, min_size);
   }
-  if (labels) pc_rank_labels(ctx, labels, min_size);
   return push_object(ctx, labels, LABELS);
 }
 

@@ -1,5 +1,6 @@
 #include "bind/bind.h"
 
+#include "base/overlap.h"
 #include "io/images.h"
 
 static int labels_new(lua_State *L) {
@@ -92,6 +93,24 @@ static int labels_rank(lua_State *L) {
   return push_object(ctx, ranked, LABELS);
 }
 
+static int labels_split(lua_State *L) {
+  const pc_labels *labels = check_object(L, 1, LABELS);
+  luaL_argcheck(L, labels->width > 0, 1, "the labels have no grid");
+  pc_context *ctx = begin_call(L, 1);
+  return push_object(ctx, pc_split_labels(ctx, labels), LABELS);
+}
+
+static int labels_overlaps(lua_State *L) {
+  const pc_labels *labels = check_object(L, 1, LABELS), *other = check_object(L, 2, LABELS);
+  if (labels->count != other->count || (labels->width && other->width && labels->width != other->width))
+    option_error(L, 2, "%s do not match %s", luaL_tolstring(L, 2, NULL), luaL_tolstring(L, 1, NULL));
+  pc_context *ctx = begin_call(L, 2);
+  int count = 0;
+  pc_column flat = pc_dense(pc_overlaps(ctx, labels, other, &count), PC_I32);
+  check_call(ctx);
+  return push_table(L, (pc_column[]){pc_component(flat, 0, 3), pc_component(flat, 1, 3), pc_component(flat, 2, 3)}, 3, count);
+}
+
 static int labels_colours(lua_State *L) {
   const pc_labels *labels = check_object(L, 1, LABELS);
   luaL_argcheck(L, labels->width > 0, 1, "the labels have no grid");
@@ -111,5 +130,5 @@ const luaL_Reg LABELS_FUNCTIONS[] = {{"new", labels_new}, {"read", labels_read},
 const luaL_Reg LABELS_METHODS[] = {
     {"size", labels_size},       {"get", labels_get},         {"values", labels_values}, {"pack", labels_pack},
     {"counts", labels_counts},   {"relabel", labels_relabel}, {"rank", labels_rank},     {"colours", labels_colours},
-    {"write", labels_write},     {"__len", labels_length},    {"__tostring", labels_tostring}, {0},
+    {"write", labels_write}, {"split", labels_split}, {"overlaps", labels_overlaps},     {"__len", labels_length},    {"__tostring", labels_tostring}, {0},
 };

@@ -29,7 +29,7 @@ static int read_text(lua_State *L) {
   return 1;
 }
 
-static const luaL_Reg FUNCTIONS[] = {{"threads", threads}, {"clock", monotonic_clock}, {"read_text", read_text}, {"sweep", sweep_runs}, {0}};
+static const luaL_Reg FUNCTIONS[] = {{"threads", threads}, {"clock", monotonic_clock}, {"read_text", read_text}, {"sweep", sweep_runs}, {"simulate", simulate}, {0}};
 
 static const struct {
   const char *metatable, *name, *library;

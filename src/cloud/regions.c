@@ -37,15 +37,6 @@ bool pc_cloud_regions(pc_context *ctx, const pc_survey *survey, const pc_labels 
   return pc_gather_regions(ctx, survey->sites, &tree->frame, ordered, regions) && (!borders || find_borders(ctx, survey, data, labels->top, borders));
 }
 
-pc_labels *pc_refine_cloud(pc_context *ctx, const pc_cloud *cloud, const pc_labels *labels) {
-  const pc_survey *survey = pc_survey_of(ctx, cloud);
-  pc_regions regions;
-  pc_borders borders;
-  if (!survey || !pc_cloud_regions(ctx, survey, labels, &regions, &borders)) return NULL;
-  if (!pc_settle(ctx, &regions, &borders, survey->links, regions.labels->data)) return NULL;
-  return pc_in_cloud_order(ctx, cloud, &survey->tree, regions.labels->data, labels->top);
-}
-
 pc_surface *pc_fit_cloud(pc_context *ctx, const pc_cloud *cloud, const pc_labels *labels) {
   if (!pc_check_dense(ctx, labels)) return NULL;
   pc_moments *sums = PC_ZEROED(ctx, pc_moments, labels->top + 1);

@@ -35,6 +35,8 @@ pc_cloud *pc_reduce_cloud(pc_context *ctx, const pc_cloud *cloud, int min_size);
 pc_cloud *pc_vote(pc_context *ctx, const pc_cloud *cloud, const pc_vote_options *options);
 pc_labels *pc_patches(pc_context *ctx, const pc_cloud *cloud, const pc_patch_options *options);
 
+pc_labels *pc_refine_cloud(pc_context *ctx, const pc_cloud *cloud, const pc_labels *labels);
+
 // sample.c
 pc_cloud *pc_sample(pc_context *ctx, const pc_cloud *cloud, const pc_sample_options *options);
 pc_cloud *pc_drop_strays(pc_context *ctx, const pc_cloud *cloud, int neighbours, double factor);
@@ -47,7 +49,6 @@ pc_labels *pc_carry(pc_context *ctx, const pc_cloud *cloud, const pc_cloud *samp
 
 // regions.c
 bool pc_cloud_regions(pc_context *ctx, const pc_survey *survey, const pc_labels *labels, pc_regions *regions, pc_borders *borders);
-pc_labels *pc_refine_cloud(pc_context *ctx, const pc_cloud *cloud, const pc_labels *labels);
 pc_surface *pc_fit_cloud(pc_context *ctx, const pc_cloud *cloud, const pc_labels *labels);
 pc_labels *pc_in_cloud_order(pc_context *ctx, const pc_cloud *cloud, const pc_tree *tree, const int32_t *labels, int top);
 

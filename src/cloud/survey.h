@@ -4,7 +4,7 @@
 #include "cloud/search.h"
 #include "graph/graph.h"
 
-enum { PC_FIT_NEIGHBOURS = 32 };
+enum { PC_FIT_NEIGHBOURS = 32, PC_LINKS = 8 };
 
 // The plane through a point's nearest neighbours. Its normal is zero where they define none.
 typedef struct {

@@ -27,3 +27,9 @@ pc_border *pc_new_border(pc_context *ctx, pc_borders *borders, int a, int b) {
   *slot = (int)++borders->count;
   return &borders->list[*slot - 1];
 }
+
+double pc_step_across(const pc_border *border, const pc_plane *a, const pc_plane *b) {
+  double over_a = pc_side_height(border, 1, a) - pc_side_height(border, 0, a);
+  double over_b = pc_side_height(border, 1, b) - pc_side_height(border, 0, b);
+  return fabs(over_a + copysign(1, pc_dot(a->n, b->n)) * over_b) / 2;
+}

@@ -47,6 +47,9 @@ static inline void pc_extend_border(pc_border *border, pc_sites sites, int i, in
   border->length++;
 }
 
+// The jump in the data across a border, in standard deviations: the mean of what each plane makes of it.
+double pc_step_across(const pc_border *border, const pc_plane *a, const pc_plane *b);
+
 // A side's mean height over a plane, in standard deviations.
 static inline double pc_side_height(const pc_border *border, int side, const pc_plane *plane) {
   pc_site_sum p = border->side[side];

@@ -1,80 +1,125 @@
 // Finds regions that are facets of a curved surface, or veils across a depth edge.
 //
-// A region is curved if a quadric fits it far better than its plane does. A facet is usually too
-// narrow to show that, so neighbours are tested in pairs too: one quadric has as many parameters as
-// two planes, and fits better than they do only where the surface bends without a crease.
+// A region is curved if a quadric fits it far better than its plane does. A narrow facet shows less,
+// so its neighbours are asked too: at a crease two flat faces keep their angle right up to their
+// border, while two facets bend towards each other and close it.
 #include "graph/graph.h"
 #include "graph/quadric.h"
 
-static const double PAIR_GAIN = 1.0;     // the quadric's error over the two planes' that counts as better
-static const double MAX_PAIR_ANGLE = 75; // degrees; a sharper bend is a crease
+// A region by itself. Light that bounces twice makes a time-of-flight camera's flat faces sag.
+static const double LONE_GAIN = 0.6;     // the quadric's error over the plane's that counts as far better
+static const double LONE_CHANCE = 20;    // variances that the quadric must then gain in all
+static const double SAGGING_RMS = 4;     // standard deviations; a region that fits this well may
+static const double SAGGING_TURN = 2.25; // turn this much more
+static const double MIN_CORED = 300;     // sites that a region needs for its middle to be tested alone
+static const double CORE = 0.32;         // the middle: where it has turned by this share of its whole turn
+static const double CORE_TURN = 0.55;    // a middle that bends less than this share as much is flat
+
+// Two facets.
+static const double FACET_CHANCE = 8;    // variances that their quadrics must gain
+static const double FACET_TURN = 0.5;    // of the turn allowed, for each by itself
+static const double CLOSURE = 0.45;      // the share of their angle that they close
+static const double OWN_CLOSURE = 0.15;  // and that each closes itself
+static const double MAX_PAIR_ANGLE = 72; // degrees; a sharper bend is a crease
 static const double MAX_SIZE_RATIO = 6;  // a facet condemns no neighbour this much larger
 static const double MIN_BORDER = 0.3;    // of the side of a square as large as the smaller region
-static const double LONE_GAIN = 0.6;     // the quadric's error over one plane's that counts as far better
-static const double LONE_CHANCE = 30;    // variances that a quadric may gain by chance
-static const double LONE_TURN = 1.5;     // on the turn allowed: real faces sag towards their edges
-static const int MIN_INNER = 20;         // sites that must be left to test a region without its rim
-static const double VEIL_ANGLE = 84;     // degrees between a veil's normal and the ray
-static const double VEIL_INNER = 0.4;    // the share of a veil's sites that are off its rim, at most
 
-// Sensors round the edges of a flat face, so a grid's rim is cleared. Returns how many are left.
-static int clear_rim(const pc_labels *labels, pc_region_sample *sample) {
-  int left = 0, width = labels->width;
+// The fringe of a surface that is known to be curved.
+static const double FRINGE_ANGLE = 25;  // degrees from its tangent
+static const double FRINGE_STEP = 10;   // standard deviations
+static const double FRINGE_RATIO = 1.5; // of its size, at most
+static const double FRINGE_SHARE = 0.1; // of the data, at most
+
+static const double VEIL_ANGLE = 84;  // degrees between a veil's normal and the ray
+static const double VEIL_INNER = 0.4; // the share of a veil's sites that are off its rim, at most
+
+typedef struct {
+  pc_quadric quadric;
+  double gain, turn; // independent variances; degrees. Both are 0 without a quadric.
+} shape;
+
+// Sensors blur a depth edge into a thin veil, which they then see almost edge-on.
+static bool is_veil(const pc_regions *regions, const pc_region *region, const pc_region_sample *sample) {
+  if (pc_facing(&region->moments, &region->fit.plane, regions->frame.model) > cos(pc_radians(VEIL_ANGLE))) return false;
+  int inner = 0, width = regions->labels->width;
   for (int k = 0; k < sample->count; k++) {
     int i = sample->site[k];
-    const int32_t *at = labels->data + i;
-    bool inner = width && i >= width && i + width < labels->count && ((at[-1] == *at) & (at[1] == *at) & (at[-width] == *at) & (at[width] == *at));
-    sample->w[k] *= (float)inner, left += inner;
+    const int32_t *at = regions->labels->data + i;
+    inner += i >= width && i + width < regions->site_count && at[-1] == *at && at[1] == *at && at[-width] == *at && at[width] == *at;
   }
-  return left;
+  return inner < VEIL_INNER * sample->count;
 }
 
-static bool is_edge_on(const pc_region *region) {
-  const double ray[3] = {region->moments.xw, region->moments.yw, region->moments.zw}, *n = region->fit.plane.n;
-  return fabs(pc_dot(ray, n)) < cos(pc_radians(VEIL_ANGLE)) * sqrt(pc_dot(ray, ray) * pc_dot(n, n));
+// Sensors round the edges of a flat face. A curved surface bends in its middle too.
+static bool is_flat_inside(const pc_regions *regions, const pc_region *region, const shape *s, const pc_region_sample *whole) {
+  pc_region_sample core = *whole;
+  pc_quadric quadric;
+  pc_keep_core(&s->quadric, CORE * s->turn, &core);
+  pc_fit_quadric(&quadric, region, regions->frame.model, &core);
+  return pc_quadric_turn(&quadric, whole) < CORE_TURN * s->turn;
 }
 
-static bool fails_alone(const pc_regions *regions, const pc_region_sample *whole, int label, double max_turn) {
+static bool fails_alone(const pc_regions *regions, int label, double max_turn, shape *s) {
   const pc_region *region = &regions->of[label];
-  pc_region_sample inner = *whole;
-  int count = clear_rim(regions->labels, &inner);
-  if (regions->frame.model == PC_ALONG_RAYS && count < VEIL_INNER * whole->count && is_edge_on(region)) return true;
-  const pc_region_sample *sample = count >= MIN_INNER ? &inner : whole;
-  if (sample == whole) count = whole->count;
-  if (count < 2 * PC_QUADRIC_TERMS) return false;
-  pc_quadric quadric;
-  double curved = pc_fit_quadric(&quadric, &region->moments, regions->frame.model, &sample, 1), flat = pc_sample_error(sample, &region->fit.plane);
-  if (curved > LONE_GAIN * flat || (flat - curved) * region->moments.count < LONE_CHANCE * regions->frame.correlation * count) return false;
-  return pc_quadric_turn(&quadric, &sample, 1) > LONE_TURN * max_turn;
+  pc_region_sample sample;
+  pc_sample_region(regions, label, PC_SAMPLE_SIZE, &sample);
+  if (is_veil(regions, region, &sample)) return true;
+  if (sample.count < 2 * PC_QUADRIC_TERMS) return false;
+  double curved = pc_fit_quadric(&s->quadric, region, regions->frame.model, &sample), flat = pc_sample_error(&sample, &region->fit.plane);
+  s->gain = (flat - curved) * region->moments.count / sample.count / regions->frame.correlation;
+  s->turn = pc_quadric_turn(&s->quadric, &sample);
+  if (s->turn > FACET_TURN * max_turn && region->moments.count > MIN_CORED && is_flat_inside(regions, region, s, &sample)) s->turn = 0;
+  double allowed = pc_region_rms(region) < SAGGING_RMS ? SAGGING_TURN * max_turn : max_turn;
+  return curved < LONE_GAIN * flat && s->gain > LONE_CHANCE && s->turn > allowed;
 }
 
-static bool bend_together(const pc_regions *regions, const pc_region_sample *samples, const pc_border *border, double max_turn) {
-  const pc_region *a = &regions->of[border->a], *b = &regions->of[border->b];
-  const pc_region_sample *pair[2] = {&samples[border->a], &samples[border->b]};
-  if (!pair[0]->count || !pair[1]->count) return false;
-  if (border->length < MIN_BORDER * sqrt(pc_min(a->moments.count, b->moments.count))) return false;
-  if (pc_plane_cosine(&a->fit.plane, &b->fit.plane, regions->frame.model) < cos(pc_radians(MAX_PAIR_ANGLE))) return false;
-  pc_moments joint = pc_joined(&a->moments, &b->moments);
-  pc_quadric quadric;
-  double flat = pc_sample_error(pair[0], &a->fit.plane) + pc_sample_error(pair[1], &b->fit.plane);
-  return pc_fit_quadric(&quadric, &joint, regions->frame.model, pair, 2) < PAIR_GAIN * flat && pc_quadric_turn(&quadric, pair, 2) > max_turn;
+// The share of the angle to the other side's plane that one side closes by bending.
+static double closure(const pc_regions *regions, const shape *shapes, const pc_border *border, int side) {
+  int label = side ? border->b : border->a;
+  if (shapes[label].turn == 0) return 0;
+  pc_plane own = regions->of[label].fit.plane, other = regions->of[side ? border->a : border->b].fit.plane;
+  pc_normalize(own.n), pc_normalize(other.n);
+  double sign = regions->frame.model == PC_ALONG_RAYS ? 1 : copysign(1, pc_dot(own.n, other.n)), bent[3], apart[3];
+  pc_site_sum place = border->side[0] + border->side[1];
+  pc_quadric_normal(&shapes[label].quadric, (const float *)&place, bent);
+  for (int k = 0; k < 3; k++) bent[k] -= own.n[k], apart[k] = sign * other.n[k] - own.n[k];
+  return pc_dot(bent, apart) / pc_dot(apart, apart);
+}
+
+static void judge_pair(const pc_regions *regions, const shape *shapes, const pc_border *border, double max_turn, bool *curved) {
+  const int labels[2] = {border->a, border->b};
+  const pc_region *pair[2] = {&regions->of[border->a], &regions->of[border->b]};
+  double cosine = pc_plane_cosine(&pair[0]->fit.plane, &pair[1]->fit.plane, regions->frame.model);
+  if (!(cosine > cos(pc_radians(MAX_PAIR_ANGLE)) && cosine < cos(pc_radians(max_turn / 2)))) return;
+  if (border->length < MIN_BORDER * sqrt(pc_min(pair[0]->moments.count, pair[1]->moments.count))) return;
+  const double closed[2] = {closure(regions, shapes, border, 0), closure(regions, shapes, border, 1)};
+  if (!(closed[0] + closed[1] > CLOSURE) || shapes[labels[0]].gain + shapes[labels[1]].gain < FACET_CHANCE) return;
+  for (int side = 0; side < 2; side++)
+    curved[labels[side]] |= closed[side] > OWN_CLOSURE && shapes[labels[side]].turn > FACET_TURN * max_turn &&
+                            pair[side]->moments.count < MAX_SIZE_RATIO * pair[!side]->moments.count;
+}
+
+// Whether one side carries on from the other's quadric, with no step and no crease.
+static bool carries_on(const pc_regions *regions, const shape *shapes, const pc_border *border, int label, int from) {
+  const pc_region *own = &regions->of[label], *other = &regions->of[from];
+  if (shapes[from].turn == 0 || own->moments.count > pc_min(FRINGE_RATIO * other->moments.count, FRINGE_SHARE * regions->site_count)) return false;
+  if (border->length < MIN_BORDER * sqrt(own->moments.count) || pc_step_across(border, &own->fit.plane, &own->fit.plane) > FRINGE_STEP) return false;
+  pc_plane tangent;
+  pc_site_sum place = border->side[0] + border->side[1];
+  pc_quadric_normal(&shapes[from].quadric, (const float *)&place, tangent.n);
+  return pc_plane_cosine(&tangent, &own->fit.plane, regions->frame.model) > cos(pc_radians(FRINGE_ANGLE));
 }
 
 bool *pc_find_curved(pc_context *ctx, const pc_regions *regions, const pc_borders *borders, double max_turn) {
   bool *curved = PC_ZEROED(ctx, bool, regions->top + 1);
-  pc_region_sample *samples = PC_SCRATCH(ctx, pc_region_sample, regions->top + 1);
+  shape *shapes = PC_ZEROED(ctx, shape, regions->top + 1);
   if (ctx->failed) return NULL;
-  for (int label = 1; label <= regions->top; label++) {
-    bool defined = isfinite(regions->of[label].fit.error);
-    pc_sample_region(regions, defined ? label : 0, PC_SAMPLE_SIZE, &samples[label]);
-    curved[label] = !defined || fails_alone(regions, &samples[label], label, max_turn);
-  }
-  for (size_t i = 0; i < borders->count; i++) {
-    const pc_border *border = &borders->list[i];
-    double ratio = regions->of[border->a].moments.count / regions->of[border->b].moments.count;
-    bool a_open = !curved[border->a] && ratio < MAX_SIZE_RATIO, b_open = !curved[border->b] && 1 / ratio < MAX_SIZE_RATIO;
-    if (!(a_open || b_open) || !bend_together(regions, samples, border, max_turn)) continue;
-    curved[border->a] |= a_open, curved[border->b] |= b_open;
-  }
+  for (int label = 1; label <= regions->top; label++)
+    curved[label] = !isfinite(regions->of[label].fit.error) || fails_alone(regions, label, max_turn, &shapes[label]);
+  for (size_t i = 0; i < borders->count; i++) judge_pair(regions, shapes, &borders->list[i], max_turn, curved);
+    for (const pc_border *border = borders->list; border < borders->list + borders->count; border++) {
+      int from = curved[border->a] ? border->a : border->b, label = border->a + border->b - from;
+      if (curved[from] && !curved[label]) curved[label] = carries_on(regions, shapes, border, label, from);
+    }
   return curved;
 }

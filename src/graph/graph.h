@@ -87,10 +87,5 @@ pc_labels *pc_merge(pc_context *ctx, const pc_graph *graph, const pc_merge_optio
 // Nodes with no edge get label 0.
 pc_labels *pc_spectral(pc_context *ctx, const pc_graph *graph, int k, pc_solver solver);
 
-// Changes `labels`, which start as the regions'. Neighbours are PC_LINKS for each site, or the grid's.
-enum { PC_LINKS = 8 };
-bool pc_settle(pc_context *ctx, const pc_regions *regions, const pc_borders *borders, const int *links, int32_t *labels);
-
-// These two return a verdict for each label, in scratch memory.
+// A verdict for each label, in scratch memory.
 bool *pc_find_curved(pc_context *ctx, const pc_regions *regions, const pc_borders *borders, double max_turn);
-bool *pc_find_redundant(pc_context *ctx, const pc_regions *regions, const pc_borders *borders);

@@ -7,10 +7,11 @@
 #include "base/order.h"
 
 static const double WARP_ANGLE = 10;  // degrees
-static const double WARP_STEP = 3;  // standard deviations, across their border
-static const double WARP_DEPTH = 0.027; // how far the smaller strays from the larger's plane, over its distance
+static const double WARP_STEP = 3.5;  // standard deviations, across their border
+static const double WARP_DEPTH = 0.016; // how far the smaller strays from the larger's plane, over its distance
+static const double GRAZING = 0.6; // the cosine of incidence below which errors along a ray count for less
 // A small, shallow dent in a large plane may be steeper.
-static const double DENT_ANGLE = 30, DENT_DEPTH = 0.01, DENT_SHARE = 0.1;
+static const double DENT_ANGLE = 30, DENT_DEPTH = 0.01, DENT_SHARE = 0.1, DENT_SIGMAS = 8;
 
 typedef struct {
   const pc_graph *graph;
@@ -68,21 +69,19 @@ static bool within_limits(const pc_graph *graph, int edge, const pc_merge_option
          pc_surface_gap(&a, &b) <= options->distance;
 }
 
-// The jump in the data across a border: the mean of what each plane makes of it.
-static double step_across(const pc_border *border, const pc_plane *a, const pc_plane *b) {
-  double over_a = pc_side_height(border, 1, a) - pc_side_height(border, 0, a);
-  double over_b = pc_side_height(border, 1, b) - pc_side_height(border, 0, b);
-  return fabs(over_a + copysign(1, pc_dot(a->n, b->n)) * over_b) / 2;
-}
-
 static bool only_warped(const pc_graph *graph, int edge, double tolerance) {
   const pc_node *a = &graph->nodes[graph->edges[edge].a], *b = &graph->nodes[graph->edges[edge].b];
   const pc_node *small = a->moments.count < b->moments.count ? a : b, *large = small == a ? b : a;
-  if (step_across(&graph->borders[edge], &a->fit.plane, &b->fit.plane) > tolerance * WARP_STEP) return false;
+  double across = pc_min(pc_facing(&large->moments, &large->fit.plane, graph->frame.model) / GRAZING, 1);
+  if (across * pc_step_across(&graph->borders[edge], &a->fit.plane, &b->fit.plane) > tolerance * WARP_STEP) return false;
   double cosine = pc_plane_cosine(&a->fit.plane, &b->fit.plane, graph->frame.model);
-  double stray = sqrt(pc_max(pc_plane_error(&small->moments, &large->fit.plane) - small->fit.error, 0) / small->moments.ww);
-  if (cosine > cos(pc_radians(tolerance * WARP_ANGLE))) return stray < tolerance * WARP_DEPTH;
-  return cosine > cos(pc_radians(tolerance * DENT_ANGLE)) && stray < tolerance * DENT_DEPTH && small->moments.count < DENT_SHARE * large->moments.count;
+  double added = pc_max(pc_plane_error(&small->moments, &large->fit.plane) - small->fit.error, 0), stray = across * sqrt(added / small->moments.ww);
+  pc_moments joint = pc_joined(&a->moments, &b->moments);
+  pc_plane shared = pc_fit_plane(&joint, graph->frame.model).plane;
+  double bend = across * sqrt(pc_max(pc_plane_error(&small->moments, &shared) - small->fit.error, 0) / small->moments.ww);
+  if (cosine > cos(pc_radians(tolerance * WARP_ANGLE))) return bend < tolerance * WARP_DEPTH;
+  return cosine > cos(pc_radians(tolerance * DENT_ANGLE)) && stray < tolerance * DENT_DEPTH &&
+ (small->moments.count < DENT_SHARE * large->moments.count || added < pc_square(DENT_SIGMAS) * small->moments.count);
 }
 
 pc_labels *pc_merge(pc_context *ctx, const pc_graph *graph, const pc_merge_options *options) {

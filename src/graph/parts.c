@@ -20,25 +20,21 @@ static void move_to(pc_parts *parts, int node, int position) {
 }
 
 // The front of the range is the search's queue.
-static int search_from(pc_parts *parts, int start, int begin, int end) {
+int pc_lead_from(pc_parts *parts, int start, int begin, int end) {
   int tail = begin;
   move_to(parts, start, tail++);
   for (int head = begin; head < tail; head++) {
     int node = parts->members[head];
-    for (int at = parts->edges.first[node]; at < parts->edges.first[node + 1]; at++) {
-      int other = parts->edges.node[at];
-      if (parts->position[other] >= tail && parts->position[other] < end) move_to(parts, other, tail++);
+    for (int at = parts->edges.first[node], stop = parts->edges.first[node + 1]; at < stop; at++) {
+      int other = parts->edges.node[at], place = parts->position[other];
+      if ((unsigned)(place - tail) < (unsigned)(end - tail)) move_to(parts, other, tail++);
     }
   }
   return tail;
 }
 
-int pc_lead_from(pc_parts *parts, int member, int begin, int end) {
-  end = search_from(parts, member, begin, end);
-  return search_from(parts, parts->members[end - 1], begin, end);
-}
-
-bool pc_extract(pc_context *ctx, const pc_parts *parts, int begin, int end, pc_connected *piece) {
+bool pc_extract(pc_context *ctx, pc_parts *parts, int begin, int end, pc_connected *piece) {
+  pc_lead_from(parts, parts->members[end - 1], begin, end);
   const pc_adjacency *all = &parts->edges;
   int n = end - begin, entries = 0;
   for (int i = begin; i < end; i++) entries += all->first[parts->members[i] + 1] - all->first[parts->members[i]];

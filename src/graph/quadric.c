@@ -5,8 +5,9 @@ static const double OPEN_TERM = 1e-4; // the share of a term that the others lea
 
 static pc_vec3 narrow(const double v[3]) { return (pc_vec3){(float)v[0], (float)v[1], (float)v[2]}; }
 
-static void set_axes(pc_quadric *q, const pc_moments *m, pc_noise_model model) {
-  *q = (pc_quadric){.model = model, .base = pc_fit_plane(m, model).plane};
+static void set_axes(pc_quadric *q, const pc_region *region, pc_noise_model model) {
+  const pc_moments *m = &region->moments;
+  *q = (pc_quadric){.model = model, .base = region->fit.plane};
   double centroid[3] = {m->xw / m->ww, m->yw / m->ww, m->zw / m->ww}, axis[3], first[3], second[3];
   memcpy(axis, model == PC_ALONG_RAYS ? centroid : q->base.n, sizeof axis);
   if (model == PC_ISOTROPIC) q->centre = narrow(centroid);
@@ -50,14 +51,13 @@ static double solve(double m[TERMS + 1][TERMS + 1], float coefficients[TERMS]) {
   return m[TERMS][TERMS];
 }
 
-double pc_fit_quadric(pc_quadric *quadric, const pc_moments *joint, pc_noise_model model, const pc_region_sample *const *samples, int count) {
-  set_axes(quadric, joint, model);
+double pc_fit_quadric(pc_quadric *quadric, const pc_region *region, pc_noise_model model, const pc_region_sample *sample) {
+  set_axes(quadric, region, model);
   pc_planef base = pc_narrow(&quadric->base, 1);
-  pc_floats rows[2 * PC_SAMPLE_SIZE / PC_LANES][TERMS + 1];
+  pc_floats rows[PC_SAMPLE_SIZE / PC_LANES][TERMS + 1];
   int made = 0;
-  for (int j = 0; j < count; j++)
-    for (int i = 0; i < samples[j]->count; i += PC_LANES, made++) {
-      pc_site_lanes sites = pc_sample_lanes(samples[j], i);
+    for (int i = 0; i < sample->count; i += PC_LANES, made++) {
+      pc_site_lanes sites = pc_sample_lanes(sample, i);
       places p = locate(quadric, sites);
       pc_floats *row = rows[made], s = p.scale * p.s, t = p.scale * p.t;
       row[0] = p.scale, row[1] = s, row[2] = t, row[3] = s * p.s, row[4] = s * p.t, row[5] = t * p.t;
@@ -92,14 +92,27 @@ static inline pc_vectors normals_at(const pc_quadric *q, places p) {
   return pc_times(n, 1 / pc_root(pc_dots(n, n)));
 }
 
-double pc_quadric_turn(const pc_quadric *quadric, const pc_region_sample *const *samples, int count) {
+double pc_quadric_turn(const pc_quadric *quadric, const pc_region_sample *sample) {
   pc_vectors sum = pc_splat3((pc_vec3){0});
   int sites = 0;
-  for (int j = 0; j < count; j++)
-    for (int i = 0; i < samples[j]->count; i += PC_LANES) {
-      places p = locate(quadric, pc_sample_lanes(samples[j], i));
+    for (int i = 0; i < sample->count; i += PC_LANES) {
+      places p = locate(quadric, pc_sample_lanes(sample, i));
       sum = pc_add_where3(p.valid, sum, normals_at(quadric, p));
       sites += __builtin_popcount(pc_bits(p.valid));
     }
   return pc_degrees(sqrt(24 * pc_max(1 - pc_normalize((double[]){pc_sum(sum.x), pc_sum(sum.y), pc_sum(sum.z)}) / sites, 0)));
+}
+
+void pc_keep_core(const pc_quadric *quadric, double degrees, pc_region_sample *sample) {
+  pc_floats least = pc_splat((float)(cos(pc_radians(degrees)) * sqrt(pc_dot(quadric->base.n, quadric->base.n))));
+  for (int i = 0; i < sample->count; i += PC_LANES) {
+    pc_site_lanes sites = pc_sample_lanes(sample, i);
+    pc_floats cosines = pc_dots(normals_at(quadric, locate(quadric, sites)), pc_splat3(narrow(quadric->base.n)));
+    pc_storef(sample->w + i, pc_only(pc_less(least, cosines), sites.w));
+  }
+}
+
+void pc_quadric_normal(const pc_quadric *quadric, const float site[4], double normal[3]) {
+  pc_vectors n = normals_at(quadric, locate(quadric, (pc_site_lanes){pc_splat(site[0]), pc_splat(site[1]), pc_splat(site[2]), pc_splat(site[3])}));
+  normal[0] = n.x[0], normal[1] = n.y[0], normal[2] = n.z[0];
 }

@@ -7,7 +7,7 @@
 const pc_planar_test PC_PLANAR_TEST = {.max_sigmas = 1.6};
 
 static const double CHANCE_ERROR = 15;   // what chance adds to a joint fit, in variances (3 degrees of freedom)
-static const double BIAS_ERROR = 0.64;   // variances a site that a sensor's fixed pattern adds
+static const double BIAS_ERROR = 0.8;   // variances a site that a sensor's fixed pattern adds
 static const double BIAS_GROWTH = 20;    // how much that grows for a region as large as the data
 static const double WEIGHT_DECAY = 3;    // weight = border length * exp(-WEIGHT_DECAY * cost)
 static const double MAX_COST = 1.5;        // past this the weight is 0

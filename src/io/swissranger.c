@@ -7,7 +7,7 @@ static const char *const TITLES[SECTIONS] = {"Distance", "xVector", "yVector", "
 
 // A pixel is dropped when the camera gives it under this share of its best confidence. Ranges
 // that have wrapped around come back weak for their apparent distance, so they go too.
-static const float MIN_CONFIDENCE = 0.3F;
+static const float MIN_CONFIDENCE = 0.5F;
 
 typedef struct {
   float *values;

@@ -3,47 +3,62 @@
 
 enum { MAX_GAP = 2 }; // pixels; edges and strays leave such gaps between superpixels
 
+enum { BLOCK = 512 }; // pairs listed before they are counted
+
 typedef struct {
-  pc_context *ctx;
-  const int32_t *labels;
-  int count;
+  const pc_labels *labels;
   pc_sites sites;
-  pc_borders *borders;
+  int stride; // from a pixel to its neighbour
+  int32_t from[BLOCK + PC_LANES], to[BLOCK + PC_LANES];
+  int count;
 } scanner;
 
 // Noise decides where exactly a border runs, so the sites right on it are no fair sample.
-static inline int step_inside(const scanner *s, int i, int stride) {
-  int inner = (unsigned)(i + stride) < (unsigned)s->count ? i + stride : i;
-  return i + (inner - i) * (s->labels[inner] == s->labels[i]);
+static inline int step_inside(const int32_t *labels, int count, int i, int stride) {
+  int inner = (unsigned)(i + stride) < (unsigned)count ? i + stride : i;
+  return i + (inner - i) * (labels[inner] == labels[i]);
 }
 
-static inline void add_pair(const scanner *s, int i, int j, int stride) {
-  pc_border *border = pc_border_of(s->ctx, s->borders, s->labels[i], s->labels[j]);
-  if (border) pc_extend_border(border, s->sites, step_inside(s, i, -stride), step_inside(s, j, stride), s->labels[i] > s->labels[j]);
-}
-
-// Pairs each of `count` sites with the next labelled one along `stride`, within `room` steps.
-static inline void scan(const scanner *s, int first, int count, int stride, pc_ints room) {
-  const pc_ints zero = {0}, here = pc_loadi(s->labels + first);
-  pc_mask open = pc_first_lanes(count) & pc_differ(here, zero);
-  for (int steps = 1; steps <= MAX_GAP + 1 && pc_bits(open &= pc_lessi(pc_splati(steps - 1), room)); steps++) {
-    pc_ints there = pc_loadi(s->labels + first + (ptrdiff_t)steps * stride);
-    for (unsigned meet = pc_bits(open & pc_differ(there, here) & pc_differ(there, zero)); meet;) {
-      int i = first + pc_take_bit(&meet);
-      add_pair(s, i, i + steps * stride, stride);
-    }
-    open &= pc_same(there, zero);
+static void count_pairs(pc_context *ctx, scanner *s, pc_borders *borders) {
+  const int32_t *labels = s->labels->data;
+  for (int k = 0, count = s->labels->count, stride = s->stride; k < s->count; k++) {
+    int i = s->from[k], j = s->to[k];
+    pc_border *border = pc_border_of(ctx, borders, labels[i], labels[j]);
+    if (border) pc_extend_border(border, s->sites, step_inside(labels, count, i, -stride), step_inside(labels, count, j, stride), labels[i] > labels[j]);
   }
+  s->count = 0;
+}
+
+// Pairs pixels with the next labelled one along the stride: within `steps` of it, and each lane's `room`.
+static inline void list_pairs(scanner *s, int first, int lanes, int steps, pc_ints room) {
+  const int32_t *labels = s->labels->data + first;
+  const pc_ints zero = {0}, here = pc_loadi(labels);
+  pc_ints there = zero, distance = zero;
+  for (int k = steps; k > 0; k--) {
+    pc_ints label = pc_loadi(labels + (ptrdiff_t)k * s->stride);
+    pc_mask nearer = pc_differ(label, zero);
+    there = pc_selecti(nearer, label, there), distance = pc_selecti(nearer, pc_splati(k), distance);
+  }
+  unsigned meet = pc_bits(pc_differ(here, zero) & pc_differ(there, zero) & pc_differ(there, here) & pc_lessi(distance, room + 1)) & pc_first_bits(lanes);
+  pc_append(s->to + s->count, first + pc_lane_numbers() + distance * s->stride, meet);
+  s->count = (int)(pc_append(s->from + s->count, first + pc_lane_numbers(), meet) - s->from);
+}
+
+static inline void scan(pc_context *ctx, scanner *s, bool down, pc_borders *borders) {
+  int width = s->labels->width, height = s->labels->height;
+  s->stride = down ? width : 1;
+  for (int row = 0; row < height; row++)
+    for (int column = 0; column < width; column += PC_LANES) {
+      int steps = pc_mini(MAX_GAP + 1, down ? height - 1 - row : width - 1 - column);
+      list_pairs(s, row * width + column, width - column, steps, down ? pc_splati(steps) : width - 1 - column - pc_lane_numbers());
+      if (s->count >= BLOCK) count_pairs(ctx, s, borders);
+    }
+  count_pairs(ctx, s, borders);
 }
 
 bool pc_grid_borders(pc_context *ctx, const pc_labels *labels, pc_sites sites, pc_borders *borders) {
-  const scanner s = {ctx, labels->data, labels->count, sites, borders};
-  int width = labels->width;
+  scanner s = {.labels = labels, .sites = sites};
   if (!pc_start_borders(ctx, borders, labels->top)) return false;
-  for (int row = 0; row < labels->height; row++)
-    for (int column = 0; column < width; column += PC_LANES) {
-      scan(&s, row * width + column, width - column, 1, width - 1 - column - pc_lane_numbers());
-      scan(&s, row * width + column, width - column, width, pc_splati(labels->height - 1 - row));
-    }
+  scan(ctx, &s, false, borders), scan(ctx, &s, true, borders);
   return !ctx->failed;
 }

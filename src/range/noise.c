@@ -12,7 +12,7 @@ enum { LEVELS = 128, LEVEL_SHIFT = 20 }; // of relative error: eight an octave
 enum { MIN_PROBES = 40 };             // in a band that is trusted
 static const float LOWEST_ERROR = 0x1p-16F;
 static const double QUANTILE = 0.33, NORMAL_AT_QUANTILE = 0.426; // of |error|; for a unit normal
-static const double FLOOR = 0.0005; // of the depth: rounding and fixed patterns, which differences miss
+static const double FLOOR = 0.0007; // of the depth: rounding and fixed patterns, which differences miss
 static const double CORRELATION_POWER = 2.2; // on the ratio of long probes' errors to short ones'
 static const double MAX_CORRELATION = 12;
 static const double CLUTTER = 0.3;  // a band's weight falls when it lies this share above the curve

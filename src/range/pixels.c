@@ -17,6 +17,8 @@ typedef struct {
   float *creases; // by border: the sign of (b's residual - a's) on a's side, or 0 for a step
   int32_t *work;  // for each worker: three rows of cells with a margin, then their offers
   int32_t *out;
+  int *sizes; // for each worker, by label
+  size_t entries;
 } pixel_job;
 
 enum { WORK_ROWS = 3 + CHOICES };
@@ -83,6 +85,7 @@ static inline void label_stretch(const pixel_job *job, const choices *c, int cou
   for (int x = begin * step; x < right; x += PC_LANES)
     for (int y = row * step; y < bottom; y++) {
       size_t at = (size_t)y * depth.width + x;
+      if (y + step < depth.height) __builtin_prefetch(job->out + at + (size_t)step * depth.width, 1), __builtin_prefetch(depth.data + at + (size_t)step * depth.width);
       pc_store_first(job->out + at, (pc_floats)best_labels(job, c, count, pc_load_rays(&depth, x, y), pc_loadf(depth.data + at)), right - x);
     }
 }
@@ -114,6 +117,8 @@ __attribute__((flatten)) static void label_rows(void *data, pc_span rows) {
       }
     }
     label_cells(&job, offers, row, begin, width);
+    int top = row * job.cells->step, lines = pc_mini(job.cells->step, job.depth->height - top);
+    pc_count_labels(job.out + (size_t)top * job.depth->width, lines * job.depth->width, job.sizes + rows.worker * job.entries);
   }
 }
 
@@ -129,18 +134,23 @@ static float *find_creases(pc_context *ctx, const pc_regions *regions, const pc_
   return creases;
 }
 
-pc_labels *pc_refine_pixels(pc_context *ctx, const pc_image *depth, const pc_image *cells, const pc_labels *labels) {
+pc_labels *pc_refine_pixels(pc_context *ctx, const pc_image *depth, const pc_image *cells, const pc_labels *given, int min_size) {
+  pc_labels *labels = pc_labels_copy(ctx, given); // ranked now, so that few pixels are renumbered later
+  if (!labels || !pc_rank_labels(ctx, labels, 1)) return NULL;
   pixel_job job = {.depth = depth, .cells = cells, .coarse = labels};
   pc_regions regions;
   if (!pc_image_regions(ctx, cells, labels, &regions, &job.borders) || !pc_measure_noise(ctx, depth, &job.noise)) return NULL;
   pc_labels *out = pc_labels_on(ctx, depth);
   job.creases = find_creases(ctx, &regions, &job.borders);
   job.planes = PC_SCRATCH(ctx, pc_planef, labels->top + 1), job.spreads = PC_SCRATCH(ctx, float, labels->top + 1);
+  job.entries = (size_t)labels->top + PC_SHORT_TABLE, job.sizes = PC_ZEROED(ctx, int, pc_workers(ctx) * job.entries);
   job.work = PC_ZEROED(ctx, int32_t, pc_workers(ctx) * work_pitch(labels) * WORK_ROWS);
   if (ctx->failed) return NULL;
   for (int label = 1; label <= labels->top; label++)
     job.planes[label] = pc_region_plane(&regions.of[label], 1), job.spreads[label] = pc_region_spread(&regions.of[label]);
   job.out = out->data, out->top = labels->top;
   int chunk = pc_ceil_div(pc_rows_in_chunk(depth, CHUNK_PIXELS), cells->step);
-  return pc_parallel(ctx, label_rows, &job, labels->height, chunk) ? out : NULL;
+  if (!pc_parallel(ctx, label_rows, &job, labels->height, chunk)) return NULL;
+  for (size_t i = job.entries; i < pc_workers(ctx) * job.entries; i++) job.sizes[i % job.entries] += job.sizes[i];
+  return pc_rank_counted(ctx, out, job.sizes, min_size) ? out : NULL;
 }

@@ -51,5 +51,5 @@ pc_labels *pc_meanshift(pc_context *ctx, const pc_image *features, const pc_mean
 double *pc_region_means(pc_context *ctx, const pc_image *features, const pc_labels *labels);
 bool pc_seed_leftovers(pc_context *ctx, pc_sites sites, pc_labels *labels);
 pc_labels *pc_refine(pc_context *ctx, const pc_image *image, const pc_labels *labels);
-pc_labels *pc_refine_pixels(pc_context *ctx, const pc_image *depth, const pc_image *cells, const pc_labels *labels);
+pc_labels *pc_refine_pixels(pc_context *ctx, const pc_image *depth, const pc_image *cells, const pc_labels *given, int min_size);
 pc_surface *pc_fit_image(pc_context *ctx, const pc_image *depth, const pc_labels *labels);

@@ -28,6 +28,7 @@ static inline void add_down(const pc_image *depth, int top, int bottom, float *s
     pc_mask inside = pc_first_lanes(depth->width - column);
     for (int row = top; row < bottom; row++) {
       pc_floats z = pc_loadf(depth->data + (size_t)row * depth->width + column);
+      __builtin_prefetch(depth->data + (size_t)pc_mini(row + bottom - top, depth->height - 1) * depth->width + column);
       pc_mask valid = inside & pc_positive(z);
       rays = pc_add_where3(valid, rays, pc_load_rays(depth, column, row));
       w = pc_add_where(valid, w, 1 / z), count = pc_add_where(valid, count, pc_splat(1));

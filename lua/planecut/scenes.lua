@@ -1,0 +1,134 @@
+-- Ready scenes for planecut.simulate. Each seed gives another one of its kind.
+local core = require "planecut.core"
+local options = require "planecut.options"
+local random = require "planecut.random"
+local vector = require "planecut.vector"
+
+local scenes = {}
+
+local SEED = { seed = options.integer(0) }
+
+---@param width number
+---@param length number
+---@param height number
+---@return planecut.Shape
+local function room(width, length, height)
+  return { box = { 0, length / 2 - 1, height / 2 }, size = { width, length, height } }
+end
+
+---A shape of some size that stands on a surface.
+---@param kind string
+---@param x number
+---@param y number
+---@param base number
+---@param size planecut.Vector
+---@param turn? number
+---@return planecut.Shape
+local function standing(kind, x, y, base, size, turn)
+  return { [kind] = { x, y, base + size[3] / 2 }, size = size, turn = turn }
+end
+
+---A corridor with a pillar and a door: the first scene of Hegde, Ye and Anderson.
+---@param given? { seed?: integer }
+---@return planecut.Scene
+function scenes.hallway(given)
+  local between = random(options.check("hallway", given, SEED).seed or 1)
+  local width, length = between(1.8, 2.6), between(5, 6.5)
+  return {
+    room(width, length, 2.6),
+    standing("box", width / 2, between(2.2, 3), 0, { 0.5, 0.5, 2.6 }),
+    standing("box", between(-0.4, 0), length - 1, 0, { 0.9, 0.4, 2 }),
+    eye = { between(-0.3, 0.3), 0, between(0.9, 1.3) },
+    target = { between(-0.5, 0.5), 4, 0.6 },
+  }
+end
+
+---Steps between two walls: their second scene.
+---@param given? { seed?: integer }
+---@return planecut.Scene
+function scenes.stairway(given)
+  local between = random(options.check("stairway", given, SEED).seed or 1)
+  local rise, run, width = between(0.15, 0.19), between(0.26, 0.32), between(1.3, 1.8)
+  local scene = {
+    room(width, 5, 3.5),
+    eye = { between(-0.2, 0.2), 0, between(1.3, 1.6) },
+    target = { between(-0.3, 0.3), 1.7, 0.4 },
+    rise = rise,
+    run = run,
+  }
+  for step = 1, 5 do
+    scene[#scene + 1] = standing("box", 0, 1.2 + run * (step - 1) + 2, rise * (step - 1), { 3, 4, rise })
+  end
+  return scene
+end
+
+---Two boxes and a bin on a floor: their third scene.
+---@param given? { seed?: integer }
+---@return planecut.Scene
+function scenes.obstacles(given)
+  local between = random(options.check("obstacles", given, SEED).seed or 1)
+  local function box(x)
+    local size = { between(0.3, 0.45), between(0.3, 0.45), between(0.25, 0.5) }
+    return standing("box", x, between(1.6, 2.4), 0, size, between(20, 70))
+  end
+  return {
+    room(between(3, 4), between(4, 4.6), 2.6),
+    box(-0.62),
+    box(0.62),
+    standing("cylinder", 0, between(1.7, 2.4), 0, { 0.32, 0.32, between(0.35, 0.5) }),
+    eye = { between(-0.2, 0.2), 0, between(1.1, 1.4) },
+    target = { 0, 2.1, 0.2 },
+  }
+end
+
+---A table with a box, a book, a mug and a ball on it.
+---@param given? { seed?: integer }
+---@return planecut.Scene
+function scenes.desk(given)
+  local between = random(options.check("desk", given, SEED).seed or 1)
+  return {
+    room(3.5, between(3, 3.6), 2.6),
+    standing("box", 0, 1.2, 0.68, { 1.5, 0.8, 0.07 }, between(-12, 12)),
+    standing("box", -0.35, 1.3, 0.75, { between(0.15, 0.25), 0.2, between(0.12, 0.25) }, between(20, 70)),
+    standing("box", between(-0.1, 0.1), 1, 0.75, { 0.25, 0.18, between(0.04, 0.06) }, between(-30, 30)),
+    standing("cylinder", 0.38, between(1, 1.1), 0.75, { 0.13, 0.13, 0.16 }),
+    standing("sphere", 0.15, 1.4, 0.75, { 0.2, 0.2, 0.2 }),
+    eye = { between(-0.2, 0.2), 0.1, between(1.3, 1.5) },
+    target = { 0, 1.2, 0.8 },
+  }
+end
+
+local PATCH_RULES = {
+  k = options.integer(1, 64),
+  count = options.integer(1, 1 << 24),
+  noise = options.not_negative,
+  seed = options.integer(0),
+}
+
+---A cloud of k flat patches, about a unit wide, at random places and angles.
+---@param given? { k?: integer, count?: integer, noise?: number, seed?: integer }
+---@return planecut.Cloud cloud
+---@return planecut.Truth truth
+function scenes.patches(given)
+  local chosen = options.check("patches", given, PATCH_RULES)
+  local between, normal = random(chosen.seed or 1)
+  local k, points, labels, planes, centres = chosen.k or 3, {}, {}, {}, {}
+  for label = 1, k do
+    repeat
+      local apart, reach = true, k ^ (1 / 3)
+      centres[label] = { between(-reach, reach), between(-reach, reach), between(-reach, reach) }
+      for other = 1, label - 1 do
+        apart = apart and vector.length(vector.add(centres[label], -1, centres[other])) > 1.2
+      end
+    until apart
+    local axes, width, length = vector.basis { normal(), normal(), normal() }, between(0.4, 0.6), between(0.4, 0.6)
+    planes[label] = { normal = axes[3], d = -vector.dot(axes[3], centres[label]), surface = label }
+    for _ = 1, ((chosen.count or 500 * k) + label - 1) // k do
+      local flat = vector.add(vector.add(centres[label], between(-width, width), axes[1]), between(-length, length), axes[2])
+      points[#points + 1], labels[#labels + 1] = vector.add(flat, (chosen.noise or 0.005) * normal(), axes[3]), label
+    end
+  end
+  return core.cloud.new(points), { labels = core.labels.new(labels), planes = planes }
+end
+
+return scenes
