@@ -9,6 +9,7 @@ local RULES = {
   seed = options.integer(0),
   progress = options.callback,
 }
+local SURFACES = { max_scatter = 0.13 } -- foliage gets no normal, and so clusters apart
 local SAMPLE = 4000 -- points that the sweep clusters
 
 ---@class planecut.Clusters
@@ -30,7 +31,7 @@ return function(cloud, given)
 
   -- Normals come before the sample, while the points are dense. Strays go before it too, since
   -- sampling by density favours them.
-  local voted = lap("vote", cloud:reduce():vote())
+  local voted = lap("vote", cloud:reduce():vote(SURFACES))
   local sample = lap("sample", voted:drop_strays():sample { count = count, seed = chosen.seed })
   local sweep = lap("sweep", sample:sweep(chosen))
   local labels = lap("carry", cloud:carry(sweep.labels, sample))

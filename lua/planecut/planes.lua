@@ -4,6 +4,7 @@ local stopwatch = require "planecut.stopwatch"
 
 local RULES = { method = options.one_of("enc", "msd"), min_size = options.integer(1) }
 local ROUGH = { max_sigmas = 3 } -- a whole wall is rougher than a superpixel of it
+local SURFACES = { max_scatter = 0.25 } -- foliage gets no normal
 local WARP = { method = "warp" }
 
 ---@class planecut.Result
@@ -36,7 +37,7 @@ return function(data, given)
   if options.kind(cells) == "Image" then
     segments = lap("meanshift", lap("eri", cells:eri()):meanshift())
   else
-    segments = lap("patches", lap("vote", cells:vote()):patches())
+    segments = lap("patches", lap("vote", cells:vote(SURFACES)):patches())
   end
   local graph = lap("graph", cells:graph(segments))
   if chosen.method == "msd" then

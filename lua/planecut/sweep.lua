@@ -3,7 +3,9 @@ local core = require "planecut.core"
 
 local sweep = {}
 
-local PRICE = tonumber(os.getenv "PRICE" or 1.33)
+-- Cutting one flat patch into K pieces lowers NIC by 1.5 ln K, so a K must earn more than that.
+local PRICE, LOW_PRICE = 2.1, 1.75
+local ONE_PLANE = 1.5 -- the cost at K = 1 below which a cloud is flat; exactly flat gives 1
 
 ---The restarts of one K.
 ---@class planecut.Run
@@ -41,16 +43,27 @@ local function summarize(runs)
 end
 
 ---@param runs planecut.Run[]
+---@param price number on ln K
+---@param least integer the lowest K that may come first
 ---@return integer[]
-local function rank(runs)
+local function rank_at(runs, price, least)
   local candidates, scores = {}, {}
   for k, run in ipairs(runs) do
-    candidates[k], scores[k] = k, run.median.nic + PRICE * 1.5 * math.log(k)
+    candidates[k], scores[k] = k, k < least and math.huge or run.median.nic + price * math.log(k)
   end
   table.sort(candidates, function(a, b)
     return scores[a] < scores[b] or scores[a] == scores[b] and a < b
   end)
   return candidates
+end
+
+---Distinct patches make NIC fall steeply up to their number. A real scan of walls and foliage may
+---show no such fall and still be no plane: then the K that is best for its size comes first.
+---@param runs planecut.Run[]
+---@return integer[]
+local function rank(runs)
+  local candidates = rank_at(runs, PRICE, 1)
+  return candidates[1] == 1 and runs[1].cost[1] > ONE_PLANE and rank_at(runs, LOW_PRICE, 2) or candidates
 end
 
 ---@param cloud planecut.Cloud

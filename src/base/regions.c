@@ -1,7 +1,5 @@
 #include "base/regions.h"
 
-static const double MAX_SPREAD = 2.5;
-
 static pc_moments sum_runs(const pc_regions *regions, int label) {
   pc_moment_lanes sums = {.count = 0};
   for (int r = regions->first_run[label]; r >= 0; r = regions->runs[r].next)
@@ -23,8 +21,6 @@ bool pc_gather_regions(pc_context *ctx, pc_sites sites, const pc_frame *frame, c
   for (int label = 0; label <= top; label++) regions->of[label].fit = pc_fit_plane(&regions->of[label].moments, frame->model);
   return true;
 }
-
-float pc_region_spread(const pc_region *region) { return (float)pc_min(pc_max(pc_region_rms(region), 1), MAX_SPREAD); }
 
 void pc_sample_region(const pc_regions *regions, int label, int limit, pc_region_sample *sample) {
   enum { FRACTION = 8 }; // bits, of positions along the runs

@@ -3,7 +3,7 @@
 
 #include "cloud/stages.h"
 
-static const double PATCH_SIZE = 96, PATCH_ANGLE = 20;
+static const pc_patch_options PATCHES = {.size = 64, .angle = 20};
 
 static int cloud_reduce(lua_State *L) {
   const pc_cloud *cloud = check_object(L, 1, CLOUD);
@@ -27,10 +27,10 @@ static int cloud_vote(lua_State *L) {
   static const char *const methods[] = {"plane", "ball", "stick", "fit", NULL};
   const pc_cloud *cloud = check_object(L, 1, CLOUD);
   pc_context *ctx = begin_call(L, 2);
-  pc_vote_options o = {0};
+  pc_vote_options o = {.max_scatter = 1};
   int method = PC_VOTE_PLANE;
   READ_OPTIONS(L, 2, CHOICE_OPTION("method", &method, methods), POSITIVE_OPTION("sigma", &o.sigma),
-               INTEGER_OPTION("neighbours", &o.neighbours, 3, PC_MAX_NEIGHBOURS / 2));
+               INTEGER_OPTION("neighbours", &o.neighbours, 3, PC_MAX_NEIGHBOURS / 4), NUMBER_OPTION("max_scatter", &o.max_scatter, 0, 1));
   o.method = method;
   bool by_radius = method == PC_VOTE_BALL || method == PC_VOTE_STICK;
   luaL_argcheck(L, by_radius ? !o.neighbours : o.sigma == 0, 2, "'sigma' is for the methods 'ball' and 'stick', and 'neighbours' for 'plane' and 'fit'");
@@ -111,7 +111,7 @@ static int cloud_carry(lua_State *L) {
 static int cloud_patches(lua_State *L) {
   const pc_cloud *cloud = check_object(L, 1, CLOUD);
   pc_context *ctx = begin_call(L, 2);
-  pc_patch_options o = {PATCH_SIZE, PATCH_ANGLE};
+  pc_patch_options o = PATCHES;
   READ_OPTIONS(L, 2, INTEGER_OPTION("size", &o.size, 3, INT_MAX), NUMBER_OPTION("angle", &o.angle, 0, 89));
   return push_object(ctx, pc_patches(ctx, cloud, &o), LABELS);
 }

@@ -6,12 +6,7 @@
 enum { MAX_RADIUS = 32, MAX_ITERATIONS = 100 };
 
 // For the default ERI, in units of its noise; and for colours, such as the paper's L*u*v*.
-static const double ERI_BANDWIDTH = 3;
-static const double ERI_JOIN = 0.35;
-static const double ERI_TILE = 20;
-static const double ERI_MIN = 6;
-static const double ERI_RADIUS = 2;
-static const double ERI_ITER = 1;
+static const pc_meanshift_options ERI_MEANSHIFT = {.bandwidth = 3, .join = 0.37, .radius = 2, .iterations = 1, .min_size = 6, .tile = 20};
 static const pc_meanshift_options COLOUR_MEANSHIFT = {.bandwidth = 11, .join = 0.5, .radius = 7, .iterations = 5, .min_size = 20};
 
 static bool same_grid(const pc_image *image, const pc_labels *labels) {
@@ -89,7 +84,6 @@ static int image_meanshift(lua_State *L) {
   const pc_image *features = check_object(L, 1, IMAGE);
   luaL_argcheck(L, features->channels <= 3, 1, "mean shift takes at most 3 channels");
   pc_context *ctx = begin_call(L, 2);
-  const pc_meanshift_options ERI_MEANSHIFT = {ERI_BANDWIDTH, ERI_JOIN, ERI_RADIUS, ERI_ITER, ERI_MIN, ERI_TILE};
   pc_meanshift_options o = features->scale ? ERI_MEANSHIFT : COLOUR_MEANSHIFT;
   READ_OPTIONS(L, 2, NUMBER_OPTION("bandwidth", &o.bandwidth, 1e-15, 1e15), INTEGER_OPTION("radius", &o.radius, 0, MAX_RADIUS),
                INTEGER_OPTION("iterations", &o.iterations, 1, MAX_ITERATIONS), NUMBER_OPTION("join", &o.join, 0, 100),

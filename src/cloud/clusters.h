@@ -18,14 +18,15 @@ typedef struct {
 typedef struct {
   int count;
   float *at[3], *normal[3];
+  float *loose; // 1 where there is no normal. Such points agree with each other, and with no others.
   float lambda, offset;
   int32_t sign_mask; // clears a cosine's sign, or keeps it
   double radius;      // R, in the cloud's unit
   pc_tree tree;
 } pc_oriented;
 
-static inline pc_floats pc_angle_costs(const pc_oriented *points, pc_floats cosines) {
-  return points->lambda - points->lambda * (pc_floats)((pc_ints)cosines & points->sign_mask);
+static inline pc_floats pc_angle_costs(const pc_oriented *points, pc_floats cosines, pc_floats both_loose) {
+  return points->lambda - points->lambda * ((pc_floats)((pc_ints)cosines & points->sign_mask) + both_loose);
 }
 
 static inline pc_vec3 pc_entry(float *const arrays[3], int i) { return (pc_vec3){arrays[0][i], arrays[1][i], arrays[2][i]}; }

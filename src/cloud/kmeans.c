@@ -6,11 +6,12 @@
 
 typedef struct {
   pc_vec3 at, normal;
+  float loose;
 } centre;
 
 // Sums over a cluster. A point that changes cluster moves only its own share.
 typedef struct {
-  double count, at[3], normal[3];
+  double count, loose, at[3], normal[3];
   pc_symmetric outer;
 } cluster;
 
@@ -34,18 +35,18 @@ pc_lloyd *pc_make_lloyd(pc_context *ctx, const pc_oriented *points, int max_k) {
   return ctx->failed ? NULL : lloyd;
 }
 
-static inline centre point_at(const pc_oriented *p, int i) { return (centre){pc_entry(p->at, i), pc_entry(p->normal, i)}; }
+static inline centre point_at(const pc_oriented *p, int i) { return (centre){pc_entry(p->at, i), pc_entry(p->normal, i), p->loose[i]}; }
 
-static inline pc_floats distances_to(const pc_oriented *p, pc_vectors at, pc_vectors normals, centre c) {
+static inline pc_floats distances_to(const pc_oriented *p, pc_vectors at, pc_vectors normals, pc_floats loose, centre c) {
   pc_vectors v = pc_minus(at, pc_splat3(c.at)), normal = pc_splat3(c.normal);
-  return pc_root(pc_dots(v, v)) + pc_angle_costs(p, pc_dots(normals, normal)) + p->offset * pc_magnitude(pc_dots(v, normal));
+  return pc_root(pc_dots(v, v)) + pc_angle_costs(p, pc_dots(normals, normal), loose * c.loose) + p->offset * pc_magnitude(pc_dots(v, normal));
 }
 
 // The squared distances with one more centre, and their sum.
 static inline double add_centre(const pc_oriented *p, centre c, const float *before, float *after) {
   pc_floats sums = {0};
   for (int i = 0; i < p->count; i += PC_LANES) {
-    pc_floats distances = distances_to(p, pc_load3(p->at, i), pc_load3(p->normal, i), c), least = pc_lower(pc_loadf(before + i), distances * distances);
+    pc_floats distances = distances_to(p, pc_load3(p->at, i), pc_load3(p->normal, i), pc_loadf(p->loose + i), c), least = pc_lower(pc_loadf(before + i), distances * distances);
     pc_storef(after + i, least), sums += least;
   }
   return pc_sum(sums);
@@ -78,7 +79,7 @@ static inline void seed_centres(pc_lloyd *l, const pc_oriented *p) {
 
 static inline void tally(cluster *c, centre point, double sign) {
   double x = point.normal.x, y = point.normal.y, z = point.normal.z;
-  c->count += sign, c->at[0] += sign * point.at.x, c->at[1] += sign * point.at.y, c->at[2] += sign * point.at.z;
+  c->count += sign, c->loose += sign * point.loose, c->at[0] += sign * point.at.x, c->at[1] += sign * point.at.y, c->at[2] += sign * point.at.z;
   c->normal[0] += sign * x, c->normal[1] += sign * y, c->normal[2] += sign * z;
   c->outer.xx += sign * x * x, c->outer.xy += sign * x * y, c->outer.xz += sign * x * z;
   c->outer.yy += sign * y * y, c->outer.yz += sign * y * z, c->outer.zz += sign * z * z;
@@ -93,7 +94,7 @@ static inline int assign(pc_lloyd *l, const pc_oriented *p) {
     pc_floats least = pc_splat(INFINITY);
     pc_ints best = pc_splati(1);
     for (int c = 0; c < l->k; c++) {
-      pc_floats distances = distances_to(p, at, normals, l->centres[c]);
+      pc_floats distances = distances_to(p, at, normals, pc_loadf(p->loose + first), l->centres[c]);
       best = pc_selecti(pc_less(distances, least), pc_splati(c + 1), best), least = pc_lower(distances, least);
     }
     costs = pc_add_where(pc_first_lanes(p->count - first), costs, least * least);
@@ -112,12 +113,15 @@ static inline void move_centres(pc_lloyd *l, bool is_signed) {
   for (int c = 0; c < l->k; c++) {
     const cluster *sums = &l->clusters[c + 1];
     if (sums->count == 0) continue;
-    pc_direction axis = pc_eigenvector(sums->outer, pc_eigenvalues(sums->outer).high);
+    double aligned = pc_eigenvalues(sums->outer).high;
+    pc_direction axis = pc_eigenvector(sums->outer, aligned);
     double n[3] = {axis.x, axis.y, axis.z};
     if (is_signed) memcpy(n, sums->normal, sizeof n);
+    bool loose = sums->loose > aligned;
+    if (loose) memset(n, 0, sizeof n);
     pc_normalize(n);
     l->centres[c] = (centre){{(float)(sums->at[0] / sums->count), (float)(sums->at[1] / sums->count), (float)(sums->at[2] / sums->count)},
-                             {(float)n[0], (float)n[1], (float)n[2]}};
+                             {(float)n[0], (float)n[1], (float)n[2]}, loose};
   }
 }
 

@@ -23,6 +23,8 @@ bool pc_orient(pc_context *ctx, const pc_cloud *cloud, const pc_metric *metric, 
     for (int i = 0; i < count; i++) mean += (double)at[i] / count;
     for (int i = 0; i < count; i++) variance += pc_square(at[i] = (float)(at[i] - mean)) / count;
   }
+  if (!(points->loose = padded(ctx, NULL, count))) return false;
+  for (int i = 0; i < count; i++) points->loose[i] = pc_dot3(pc_entry(points->normal, i), pc_entry(points->normal, i)) == 0;
   double radius = variance > 0 ? sqrt(variance) : 1;
   for (int k = 0; k < 3; k++)
     for (int i = 0; i < count; i++) points->at[k][i] = (float)(points->at[k][i] / radius);
@@ -35,7 +37,7 @@ bool pc_orient(pc_context *ctx, const pc_cloud *cloud, const pc_metric *metric, 
 static double distance_between(const pc_oriented *points, int i, int j) {
   float squared = 0, cosine = 0;
   for (int k = 0; k < 3; k++) squared += pc_squaref(points->at[k][i] - points->at[k][j]), cosine += points->normal[k][i] * points->normal[k][j];
-  return points->radius * (sqrtf(squared) + pc_maxf(pc_angle_costs(points, pc_splat(cosine))[0], 0));
+  return points->radius * (sqrtf(squared) + pc_maxf(pc_angle_costs(points, pc_splat(cosine), pc_splat(points->loose[i] * points->loose[j]))[0], 0));
 }
 
 static bool lists(const int *neighbours, int count, int index) {

@@ -28,7 +28,7 @@ pc_cloud *pc_reduce_cloud(pc_context *ctx, const pc_cloud *cloud, int min_size) 
   double share = pc_max(POINTS_IN_SMALLEST / min_size, ALWAYS_KEPT / pc_maxi(cloud->count, 1));
   if (!survey || !pc_flat_tree(ctx, cloud, pc_min(share, 1), &survey->tree)) return NULL;
   pc_cloud *reduced = take_members(ctx, cloud, &survey->tree);
-  if (!reduced || !pc_survey_tree(ctx, survey, PC_FIT_NEIGHBOURS, true)) return NULL;
+  if (!reduced || !pc_complete_survey(ctx, reduced, survey)) return NULL;
   keep_survey(ctx, survey);
   reduced->survey = survey, reduced->reduced = reduced;
   return ctx->failed ? NULL : reduced;

@@ -40,7 +40,7 @@ static inline pair_sums sum_row(const pc_oriented *p, int i, int begin, int end,
   for (int j = begin; j < end; j += PC_LANES) {
     pc_mask inside = pc_first_lanes(end - j);
     pc_vectors v = pc_minus(pc_load3(p->at, j), at);
-    pc_floats squared = pc_dots(v, v), distances = pc_root(squared) + pc_angle_costs(p, pc_dots(normal, pc_load3(p->normal, j)));
+    pc_floats squared = pc_dots(v, v), distances = pc_root(squared) + pc_angle_costs(p, pc_dots(normal, pc_load3(p->normal, j)), p->loose[i] * pc_loadf(p->loose + j));
     pc_ints bits = (pc_ints)(product * pc_select(inside, pc_higher(distances, pc_splat(MIN_DISTANCE)), pc_splat(1)));
     exponent += (bits - one) >> 23, product = (pc_floats)((bits & fraction) | one);
     kernels = pc_add_where(inside, kernels, pc_decay(squared * over_width));
@@ -81,7 +81,7 @@ static void group(grouping *g, const int32_t *labels, bool lumped) {
     int i = g->scorer->shuffled ? g->scorer->shuffled[n] : n;
     if (labels && !labels[i]) continue;
     int label = lumped ? 1 : labels[i], at = g->first[label + 1]++;
-    g->label[at] = label;
+    g->label[at] = label, g->points.loose[at] = from->loose[i];
     for (int k = 0; k < 3; k++) g->points.at[k][at] = from->at[k][i], g->points.normal[k][at] = from->normal[k][i];
   }
 }
@@ -130,6 +130,7 @@ pc_scorer *pc_make_scorer(pc_context *ctx, const pc_oriented *points, int top, c
     grouping *g = &scorer->groupings[w];
     *g = (grouping){*points, PC_SCRATCH(ctx, int, top + 4), PC_SCRATCH(ctx, int32_t, count), pc_maxi(top, 1), scorer,
                     PC_SCRATCH(ctx, pair_sums, count / ROWS_IN_CHUNK + 1)};
+    g->points.loose = PC_ZEROED(ctx, float, count + PC_LANES);
     for (int k = 0; k < 3; k++) g->points.at[k] = PC_ZEROED(ctx, float, count + PC_LANES), g->points.normal[k] = PC_ZEROED(ctx, float, count + PC_LANES);
   }
   if (!ctx->failed) scorer->all_kernels = sum_groups(ctx, scorer->groupings, NULL, true).kernels;

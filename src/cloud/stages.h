@@ -9,6 +9,7 @@ typedef struct {
   pc_vote_method method;
   double sigma;   // ball and stick: the kernel's width, or 0 to take it from the spacing
   int neighbours; // plane and fit: or 0 for the default, over as few voters as look flat
+  double max_scatter; // plane: no normal where few voters' roughness over breadth is this low
 } pc_vote_options;
 
 typedef enum { PC_BY_DENSITY, PC_BY_VOXEL, PC_AT_RANDOM } pc_sample_method;

@@ -10,8 +10,12 @@ static const float NARROWNESS = 0.02F; // what a neighbourhood's length over its
 static const float WORTH_THINNING = 0.6F; // the drop in it that justifies a tree that is still not flat
 static const double THINNING = 0.4;    // the share of points that each attempt keeps
 static const float NOISE_FLOOR = 0.02F; // of a neighbourhood's spread, for data with no noise
-static const double NOISE_QUANTILE = 0.4;
+static const double NOISE_QUANTILE = 0.25;
+static const float CHI2_AT_QUANTILE = 0.81F; // over its mean, for a fit of 32 points
+static const double WIDE_POINTS = 8000; // in the thin sample that shows noise which neighbours share
+static const float MAX_SHARED = 8;     // how much that may raise the noise
 static const float MIN_NOISE = 0.7F, MAX_NOISE = 2.5F; // local noise over the typical one
+static const float SPARSE_NOISE = 0.2F; // of a neighbourhood's spread: the far part of a scan may have more
 
 typedef struct {
   pc_survey *survey;
@@ -79,12 +83,15 @@ static void fit_batches(void *data, pc_span span) {
 
 static float floored_variance(const pc_local_fits *fits, int i) { return fits->roughness[i] + NOISE_FLOOR * NOISE_FLOOR * fits->breadth[i]; }
 
+// A low quantile, so that the smooth surfaces set it and not the foliage or the creases.
+static float noise_from(float *variances, int count) { return sqrtf(pc_quantile(variances, count, NOISE_QUANTILE) / CHI2_AT_QUANTILE); }
+
 static float typical_noise(const pc_survey *survey) {
   float variances[NOISE_PROBES];
   int count = 0;
   for (int i = 0; i < survey->tree.count; i += survey->tree.count / NOISE_PROBES + 1)
     if (survey->fits.breadth[i] > 0) variances[count++] = floored_variance(&survey->fits, i);
-  return pc_maxf(sqrtf(pc_quantile(variances, count, NOISE_QUANTILE)), 1e-7F);
+  return pc_maxf(noise_from(variances, count), 1e-7F);
 }
 
 // A harmonic mean over a point's links follows the flattest of them, so creases do not raise it.
@@ -94,49 +101,69 @@ static void make_sites(void *data, pc_span span) {
   for (int i = span.begin; i < span.end; i++) {
     float sum = 0;
     for (int k = 0; k < PC_LINKS; k++) sum += 1 / floored_variance(&survey->fits, survey->links[(size_t)i * PC_LINKS + k]);
-    float w = 1 / pc_minf(pc_maxf(sqrtf(PC_LINKS / sum), MIN_NOISE * survey->noise), MAX_NOISE * survey->noise);
+    float most = pc_maxf(MAX_NOISE * survey->noise, SPARSE_NOISE * sqrtf(survey->fits.breadth[i]));
+    float w = 1 / pc_minf(pc_maxf(sqrtf(PC_LINKS / sum), MIN_NOISE * survey->noise), most);
     survey->sites.x[i] = w * tree->x[i], survey->sites.y[i] = w * tree->y[i], survey->sites.z[i] = w * tree->z[i], survey->sites.w[i] = w;
   }
 }
 
-bool pc_survey_tree(pc_context *ctx, pc_survey *survey, int neighbours, bool linked) {
-  int count = survey->tree.count;
-  pc_local_fits *fits = &survey->fits;
-  float **const arrays[] = {&fits->x, &fits->y, &fits->z, &fits->offset, &fits->roughness, &fits->breadth,
-                            &survey->sites.x, &survey->sites.y, &survey->sites.z, &survey->sites.w};
-  for (int k = 0; k < 10; k++) *arrays[k] = linked || k < 6 ? PC_SCRATCH(ctx, float, count) : NULL;
-  survey->links = linked ? PC_SCRATCH(ctx, int, (size_t)count *PC_LINKS) : NULL;
-  survey_job job = {survey, pc_make_batches(ctx, &survey->tree, neighbours), neighbours};
-  if (!pc_parallel(ctx, fit_batches, &job, pc_batch_count(&survey->tree), PC_BATCH_CHUNK)) return false;
-  survey->noise = typical_noise(survey);
-  return !linked || pc_parallel(ctx, make_sites, survey, count, NOISE_CHUNK);
-}
+// What a few evenly spread neighbourhoods say of a tree.
+typedef struct {
+  float badness; // the median of how far they are from a flat disc
+  float noise;
+} impression;
 
-static float median_badness(pc_context *ctx, const pc_tree *tree) {
-  float badness[PROBES * PROBE_SIZE];
+static impression probe(pc_context *ctx, const pc_tree *tree) {
+  float badness[PROBES * PROBE_SIZE], variances[PROBES * PROBE_SIZE];
   pc_batch *batch = pc_make_batches(ctx, tree, PC_FIT_NEIGHBOURS);
   int count = 0;
-  for (int probe = 0; batch && probe < PROBES; probe++) {
-    int first = (int)((probe + 0.5) * tree->count / PROBES) / PROBE_SIZE * PROBE_SIZE;
+  for (int index = 0; batch && index < PROBES; index++) {
+    int first = (int)((index + 0.5) * tree->count / PROBES) / PROBE_SIZE * PROBE_SIZE;
     for (int at = first; at < pc_mini(first + PROBE_SIZE, tree->count); at += PC_LANES) {
       pc_load_batch(batch, tree, at / PC_LANES);
       pc_find_nearest(batch, PC_FIT_NEIGHBOURS);
       pc_decomposition fit = fit_lanes(batch, &(pc_floats){0});
       pc_floats ratio = (fit.low + NARROWNESS * fit.high) / fit.middle;
       for (int i = 0; i < batch->lanes; i++)
-        if (!isnan(ratio[i])) badness[count++] = ratio[i]; // copies of one point say nothing
+        if (!isnan(ratio[i])) badness[count] = ratio[i], variances[count++] = fit.low[i]; // copies of one point say nothing
     }
   }
-  return pc_quantile(badness, count, 0.5);
+  return (impression){pc_quantile(badness, count, 0.5), noise_from(variances, count)};
+}
+
+// Smoothed data is quiet between neighbours but not across a plane, which wider fits show.
+static float noise_with_shared(pc_context *ctx, const pc_cloud *cloud, const pc_survey *survey) {
+  pc_tree thin;
+  if (survey->tree.count < 2 * WIDE_POINTS || !pc_build_tree(ctx, cloud, &survey->tree.frame, WIDE_POINTS / survey->tree.count, &thin)) return survey->noise;
+  return pc_minf(pc_maxf(probe(ctx, &thin).noise, survey->noise), MAX_SHARED * survey->noise);
+}
+
+bool pc_fit_locally(pc_context *ctx, pc_survey *survey, int neighbours) {
+  pc_local_fits *fits = &survey->fits;
+  float **const arrays[] = {&fits->x, &fits->y, &fits->z, &fits->offset, &fits->roughness, &fits->breadth};
+  for (size_t k = 0; k < sizeof arrays / sizeof *arrays; k++) *arrays[k] = PC_SCRATCH(ctx, float, survey->tree.count);
+  survey_job job = {survey, pc_make_batches(ctx, &survey->tree, neighbours), neighbours};
+  if (!pc_parallel(ctx, fit_batches, &job, pc_batch_count(&survey->tree), PC_BATCH_CHUNK)) return false;
+  survey->noise = typical_noise(survey);
+  return true;
+}
+
+bool pc_complete_survey(pc_context *ctx, const pc_cloud *cloud, pc_survey *survey) {
+  int count = survey->tree.count;
+  survey->links = PC_SCRATCH(ctx, int, (size_t)count *PC_LINKS);
+  survey->sites = (pc_sites){PC_SCRATCH(ctx, float, count), PC_SCRATCH(ctx, float, count), PC_SCRATCH(ctx, float, count), PC_SCRATCH(ctx, float, count)};
+  if (!pc_fit_locally(ctx, survey, PC_FIT_NEIGHBOURS)) return false;
+  survey->noise = noise_with_shared(ctx, cloud, survey);
+  return pc_parallel(ctx, make_sites, survey, count, NOISE_CHUNK);
 }
 
 bool pc_flat_tree(pc_context *ctx, const pc_cloud *cloud, double share, pc_tree *tree) {
   pc_frame frame = pc_cloud_frame(cloud);
   if (!pc_build_tree(ctx, cloud, &frame, share, tree)) return false;
-  float badness = median_badness(ctx, tree), to_beat = WORTH_THINNING * badness;
+  float badness = probe(ctx, tree).badness, to_beat = WORTH_THINNING * badness;
   for (pc_tree thinner = *tree; badness > FLAT && thinner.count * THINNING >= MIN_POINTS;) {
     if (!pc_build_tree(ctx, cloud, &frame, share *= THINNING, &thinner)) return false;
-    badness = median_badness(ctx, &thinner);
+    badness = probe(ctx, &thinner).badness;
     if (badness < pc_maxf(to_beat, FLAT)) *tree = thinner, to_beat = badness;
   }
   return !ctx->failed;
@@ -145,5 +172,5 @@ bool pc_flat_tree(pc_context *ctx, const pc_cloud *cloud, double share, pc_tree 
 const pc_survey *pc_survey_of(pc_context *ctx, const pc_cloud *cloud) {
   if (cloud->reduced) return cloud->reduced->survey;
   pc_survey *survey = PC_SCRATCH(ctx, pc_survey, 1);
-  return survey && pc_tree_of(ctx, cloud, &survey->tree) && pc_survey_tree(ctx, survey, PC_FIT_NEIGHBOURS, true) ? survey : NULL;
+  return survey && pc_tree_of(ctx, cloud, &survey->tree) && pc_complete_survey(ctx, cloud, survey) ? survey : NULL;
 }

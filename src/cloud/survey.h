@@ -22,8 +22,9 @@ typedef struct pc_survey {
   pc_sites sites;
 } pc_survey;
 
-// Fits the planes of a tree's points, and with `linked` also makes links and sites.
-bool pc_survey_tree(pc_context *ctx, pc_survey *survey, int neighbours, bool linked);
+// Each starts from the tree. The first finds the fits and the noise; the second all the rest too.
+bool pc_fit_locally(pc_context *ctx, pc_survey *survey, int neighbours);
+bool pc_complete_survey(pc_context *ctx, const pc_cloud *cloud, pc_survey *survey);
 
 // A tree over as many of the points as leave their neighbourhoods flat, and at most `share`.
 // Where noise is larger than the spacing, a point's nearest neighbours form a blob, not a disc.

@@ -10,9 +10,12 @@
 
 enum { SPACING_NEIGHBOURS = 16, STREAM = 16 }; // sigma is the distance to this one; sizes a radius search's buffer
 static const float UNDEFINED = 1e-4F;      // the stick over the first eigenvalue below which no normal stands out
-static const double VOTERS = 2;            // in the plane pass, over the neighbours in a fit
-static const float PLANE_WIDTH = 2;        // of a voter's plane, in standard deviations of noise
-static const float STRENGTH_POWER = 2, ROUGH_SCALE = 1, NEAR = 0, OWN = 0;
+static const double VOTERS = 3;           // in the plane pass, over the neighbours in a fit
+static const float OWN_WIDTH = 0.065F;    // of a receiver's own fit, squared, over its voters' reach
+static const float BEND_SPREAD = 0.04F;   // the second eigenvalue over the first at which that fit equals the votes
+static const float CREASE_SPREAD = 0.3F;  // and past which it is a crease
+static const float MAX_TRUST = 10;
+static const float FLAT_VOTERS = 0.2F; // the share that must be within max_scatter; a crease has more
 
 typedef struct {
   float *x, *y, *z, *stick, *plate, *ball;
@@ -22,7 +25,7 @@ typedef struct {
   pc_vote_method pass;
   const pc_tree *receivers;
   pc_batch *batches;
-  float sigma;
+  float sigma, max_scatter;
   int neighbours;
   const pc_survey *survey; // of the voters, for the plane pass
   outcome first;           // the ball pass's, for the stick pass
@@ -60,19 +63,48 @@ static pc_tensors gather_sticks(const vote_job *job, pc_batch *b) {
 
 static pc_vectors normal_of(const pc_local_fits *fits, int p) { return pc_splat3((pc_vec3){fits->x[p], fits->y[p], fits->z[p]}); }
 
+// The normal of a narrow fit around each receiver: noisy, but true to a bend.
+static pc_vectors own_normals(const pc_batch *b) {
+  pc_tensors t = {.xx = {0}};
+  pc_vectors sum = pc_splat3((pc_vec3){0});
+  pc_floats total = {0}, over_width2 = 1 / pc_higher(OWN_WIDTH * b->reach, pc_splat(1e-30F));
+  for (int c = 0; c < b->count; c++) {
+    pc_floats weight = pc_only(pc_reached(b, c), pc_decay(b->distances[c] * over_width2));
+    pc_vectors v = pc_offsets_to(b, b->point[c]);
+    pc_add_outer(&t, v, weight);
+    sum = pc_minus(sum, pc_times(v, -weight)), total += weight;
+  }
+  pc_add_outer(&t, sum, -1 / total);
+  pc_decomposition d = pc_decompose(&t, false);
+  return pc_times(d.vector, pc_only(pc_less(UNDEFINED * d.high, d.middle - d.low), pc_splat(1)));
+}
+
+// On a plane the voters agree, and at a crease they form two camps. On a curved surface they
+// disagree a little, and their mean is biased: there the receiver trusts its own fit.
+static void trust_bends(pc_tensors *t, pc_vectors own) {
+  pc_decomposition d = pc_decompose(t, true);
+  pc_floats spread = d.middle / d.high, trust = pc_lower(spread * spread / (BEND_SPREAD * BEND_SPREAD), pc_splat(MAX_TRUST));
+  pc_add_outer(t, own, d.high * pc_only(pc_less(spread, pc_splat(CREASE_SPREAD)), trust));
+}
+
 static pc_tensors gather_planes(const vote_job *job, pc_batch *b) {
   const pc_local_fits *fits = &job->survey->fits;
-  float variance = pc_squaref(job->survey->noise), over_width2 = 1 / (PLANE_WIDTH * PLANE_WIDTH * variance);
+  float over_variance = 1 / pc_squaref(job->survey->noise);
   pc_tensors t = {.xx = {0}};
+  pc_floats flat_surplus = {0};
   pc_find_nearest(b, job->neighbours);
+  pc_vectors own = own_normals(b);
   for (int c = 0; c < b->count; c++) {
     int p = b->point[c];
-    float strength = powf(1 + ROUGH_SCALE * fits->roughness[p] / variance, -STRENGTH_POWER);
-    float over = 1 / (1 / over_width2 + OWN * fits->roughness[p]);
-    pc_cast vote = pc_plane_vote(normal_of(fits, p), strength, fits->offset[p] - pc_dots(normal_of(fits, p), pc_offsets_to(b, p)), over);
-    pc_add_outer(&t, vote.u, pc_only(pc_reached(b, c), vote.weight * (1 - NEAR * b->distances[c] / b->reach)));
+    pc_floats height = fits->offset[p] - pc_dots(normal_of(fits, p), pc_offsets_to(b, p));
+    pc_cast vote = pc_plane_vote(normal_of(fits, p), fits->roughness[p], height, over_variance, own);
+    pc_add_outer(&t, vote.u, pc_only(pc_reached(b, c), vote.weight));
+    float is_flat = fits->roughness[p] <= job->max_scatter * fits->breadth[p];
+    flat_surplus = pc_add_where(pc_reached(b, c), flat_surplus, pc_splat(is_flat - FLAT_VOTERS));
   }
-  return t;
+  trust_bends(&t, own);
+  pc_floats heard = pc_only(pc_positive(flat_surplus), pc_splat(1));
+  return (pc_tensors){t.xx * heard, t.xy * heard, t.xz * heard, t.yy * heard, t.yz * heard, t.zz * heard};
 }
 
 // No voting: the nearest voter's own fit, which is the usual PCA normal.
@@ -132,9 +164,9 @@ static bool vote_by_fits(pc_context *ctx, const pc_cloud *cloud, const pc_vote_o
   if (cloud->reduced && !options->neighbours) {
     job->survey = cloud->reduced->survey;
   } else {
-    pc_survey *survey = PC_SCRATCH(ctx, pc_survey, 1);
+    pc_survey *survey = PC_ZEROED(ctx, pc_survey, 1);
     if (!survey || !(options->neighbours ? pc_tree_of(ctx, cloud, &survey->tree) : pc_flat_tree(ctx, cloud, 1, &survey->tree))) return false;
-    if (!pc_survey_tree(ctx, survey, neighbours, false)) return false;
+    if (!pc_fit_locally(ctx, survey, neighbours)) return false;
     job->survey = survey;
   }
   *tree = job->survey->tree;
@@ -172,7 +204,7 @@ static pc_cloud *with_outcome(pc_context *ctx, const pc_cloud *cloud, const pc_t
 
 pc_cloud *pc_vote(pc_context *ctx, const pc_cloud *cloud, const pc_vote_options *options) {
   pc_tree tree;
-  vote_job job = {.receivers = &tree};
+  vote_job job = {.receivers = &tree, .max_scatter = (float)options->max_scatter};
   bool by_radius = options->method == PC_VOTE_BALL || options->method == PC_VOTE_STICK;
   return (by_radius ? vote_by_radius : vote_by_fits)(ctx, cloud, options, &tree, &job) ? with_outcome(ctx, cloud, &tree, &job.out) : NULL;
 }

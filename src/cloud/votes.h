@@ -4,6 +4,7 @@
 #include "base/vector.h"
 
 #define PC_VOTE_REACH 3.0F // sigmas
+#define PC_PLANE_WIDTH 3.0F // standard deviations of noise at which a plane's vote is a sixteenth
 
 // A vote is weight * u u'.
 typedef struct {
@@ -25,9 +26,10 @@ static inline pc_cast pc_stick_vote(pc_vectors offset, pc_floats squared_distanc
   return (pc_cast){pc_minus(normal, pc_times(ball.u, 2 * sine)), pc_only(pc_at_most(pc_splat(0.5F), cosine2), ball.weight * saliency * cosine4 * cosine4)};
 }
 
-// A voter offers its own plane, as loudly as it is flat, to the receivers that lie on it.
-static inline pc_cast pc_plane_vote(pc_vectors normal, float strength, pc_floats height, float over_width2) {
-  pc_floats miss = 1 + 0.25F * over_width2 * height * height;
-  miss *= miss;
-  return (pc_cast){normal, strength / (miss * miss)};
+// A voter offers its own plane, as loudly as it is flat, to the receivers that lie on it and whose
+// own rough normal leans its way. `height` is theirs over that plane.
+static inline pc_cast pc_plane_vote(pc_vectors normal, float roughness, pc_floats height, float over_variance, pc_vectors own) {
+  pc_floats miss = 1 + over_variance / (PC_PLANE_WIDTH * PC_PLANE_WIDTH) * height * height, lean = pc_dots(own, normal);
+  pc_floats root = lean * lean / (miss * miss * (1 + roughness * over_variance));
+  return (pc_cast){normal, root * root};
 }

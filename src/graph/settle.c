@@ -8,6 +8,7 @@ enum { SAMPLE = 64 };                  // sites tested in a region
 static const double EXTRA_ERROR = 1.3; // variances a site that the neighbours may add
 static const double CHANCE_ERROR = 50; // variances in all that a plane of its own gains by chance
 static const float MAX_ERROR = 25;    // variances; one stray site counts no more
+static const float MAX_SPREAD = 2.5F;  // how much a rough region may widen its sites' noise
 
 // The neighbours of label l are entries first[l] to first[l + 1] - 1.
 typedef struct {
@@ -63,7 +64,7 @@ pc_offer *pc_make_offers(pc_context *ctx, const pc_regions *regions, const pc_bo
   const bool *redundant = find_redundant(ctx, regions, borders);
   pc_offer *offers = PC_SCRATCH(ctx, pc_offer, regions->top + 1);
   for (int label = 0; offers && label <= regions->top; label++) {
-    float spread = pc_region_spread(&regions->of[label]);
+    float spread = pc_minf(pc_region_spread(&regions->of[label]), MAX_SPREAD);
     offers[label] = (pc_offer){pc_region_plane(&regions->of[label], redundant[label] ? NAN : 1 / spread), 2 * logf(spread)};
   }
   return offers;
