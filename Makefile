@@ -8,6 +8,7 @@ CFLAGS ?= -O2
 OPENMP ?= -fopenmp
 LUA_INCDIR ?= /usr/include/lua5.4
 LIBRARIES = lapacke arpack libpng zlib liblzf
+GEOS ?= $(shell pkg-config --libs "geos >= 3.10" 2>/dev/null)
 JOBS ?= $(shell nproc)
 
 # The arithmetic is compiled once for each instruction set, and chosen when the module loads.
@@ -23,9 +24,9 @@ REQUIRED = -std=gnu11 -D_GNU_SOURCE -O3 -fPIC -fvisibility=hidden -fno-math-errn
 COMPILE = $(CC) $(CFLAGS) $(REQUIRED) $(EXTRA) $(INCLUDES) -MMD -c -o $@ $<
 LINK = $(CC) -shared $(LDFLAGS) $(EXTRA) -o $@ $^
 
-PLUMBING = $(filter-out src/bind/cpu.c,$(wildcard src/bind/*.c src/io/*.c))
+PLUMBING = $(filter-out src/bind/cpu.c src/bind/geos.c,$(wildcard src/bind/*.c src/io/*.c))
 ARITHMETIC = $(filter-out src/bind/% src/io/%,$(wildcard src/*/*.c))
-MODULES = $(BUILD)/planecut/cpu.so $(ISAS:%=$(BUILD)/planecut/kernels-%.so)
+MODULES = $(BUILD)/planecut/cpu.so $(ISAS:%=$(BUILD)/planecut/kernels-%.so) $(if $(GEOS),$(BUILD)/planecut/geos.so)
 
 export LUA_PATH = lua/?.lua;lua/?/init.lua;;
 export LUA_CPATH = $(BUILD)/?.so;;
@@ -39,6 +40,10 @@ modules: $(MODULES)
 $(BUILD)/planecut/cpu.so: $(BUILD)/portable/bind/cpu.o
 	@mkdir -p $(@D)
 	$(LINK)
+
+$(BUILD)/planecut/geos.so: $(BUILD)/portable/bind/geos.o
+	@mkdir -p $(@D)
+	$(LINK) -Wl,-z,nodelete $(GEOS)
 
 define variant
 $(BUILD)/planecut/kernels-$1.so: $(PLUMBING:src/%.c=$(BUILD)/portable/%.o) $(ARITHMETIC:src/%.c=$(BUILD)/$1/%.o)

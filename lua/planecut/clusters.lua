@@ -9,7 +9,7 @@ local RULES = {
   seed = options.integer(0),
   progress = options.callback,
 }
-local SURFACES = { max_scatter = 0.13 } -- foliage gets no normal, and so clusters apart
+local SURFACES = { max_scatter = 0.15 } -- foliage gets no normal, and so clusters apart
 local SAMPLE = 4000 -- points that the sweep clusters
 
 ---@class planecut.Clusters

@@ -1,21 +1,36 @@
 -- planecut: planes in range images, and segments of point clouds.
 local camera = require "planecut.camera"
 local core = require "planecut.core"
+local pictures = require "planecut.pictures"
+local tracking = require "planecut.tracker"
 
 local pc = {
   version = "0.1.0",
+  instruction_set = core.instruction_set,
+  threads = core.threads,
+  clock = core.clock,
+
   image = { from_points = core.image.from_points },
   cloud = core.cloud,
   labels = core.labels,
   graph = core.graph,
   camera = { read = camera.read },
+
   planes = require "planecut.planes",
   clusters = require "planecut.clusters",
+  result = require "planecut.result",
+  match = tracking.match,
+  tracker = tracking.tracker,
+
+  picture = pictures.picture,
+  sheet = pictures.sheet,
+  draw = pictures.draw,
+
   simulate = require "planecut.simulate",
   scenes = require "planecut.scenes",
-  threads = core.threads,
-  instruction_set = core.instruction_set,
-  clock = core.clock,
+  metrics = require "planecut.metrics",
+  baselines = require "planecut.baselines",
+  experiment = require "planecut.experiment",
 }
 
 ---@param path string
@@ -42,6 +57,7 @@ function pc.image.new(data, options)
   return (core.image.new(data, resolved))
 end
 
+core.Cloud.coloured = pictures.coloured
 core.Cloud.sweep = require("planecut.sweep").run
 
 return pc

@@ -121,13 +121,30 @@ function options.check(caller, given, rules)
   return copy or error(("bad options to '%s' (%s)"):format(caller, problem), 3)
 end
 
----"Image", "Cloud", "Labels" or "Graph", or nil for any other value.
+---"Image", "Cloud", "Labels", "Graph", "Result", "Plane" or "Report", or nil for any other value.
 ---@param value any
 ---@return string?
 function options.kind(value)
-  local metatable = type(value) == "userdata" and getmetatable(value)
+  local metatable = getmetatable(value)
   return type(metatable) == "table" and tostring(metatable.__name):match("^planecut%.(%a+)$") or nil
 end
+
+---@param kind string
+---@return planecut.Rule
+function options.of_kind(kind)
+  return options.rule("a planecut." .. kind, function(value)
+    return options.kind(value) == kind
+  end)
+end
+
+options.plane = options.of_kind("Plane")
+options.transform = options.rule("a 3x4 or 4x4 matrix, as rows", function(rows)
+  local valid = type(rows) == "table"
+  for k = 0, 11 do
+    valid = valid and type(rows[k // 4 + 1]) == "table" and is_finite(rows[k // 4 + 1][k % 4 + 1])
+  end
+  return valid
+end)
 
 ---Raises at the caller's caller unless `ok`.
 ---@param ok any
@@ -135,10 +152,11 @@ end
 ---@param position integer
 ---@param expected string
 ---@param value any
-function options.expect(ok, caller, position, expected, value)
+---@param helpers? integer functions between this one and the caller
+function options.expect(ok, caller, position, expected, value, helpers)
   if not ok then
     local got = options.kind(value) or type(value)
-    error(("bad argument #%d to '%s' (%s expected, got %s)"):format(position, caller, expected, got), 3)
+    error(("bad argument #%d to '%s' (%s expected, got %s)"):format(position, caller, expected, got), 3 + (helpers or 0))
   end
 end
 

@@ -1,17 +1,12 @@
 -- Extended normalized cuts (Hegde, Ye and Anderson), for range images and for clouds.
 local options = require "planecut.options"
+local result_of = require "planecut.result"
 local stopwatch = require "planecut.stopwatch"
 
 local RULES = { method = options.one_of("enc", "msd"), min_size = options.integer(1) }
 local ROUGH = { max_sigmas = 3 } -- a whole wall is rougher than a superpixel of it
-local SURFACES = { max_scatter = 0.25 } -- foliage gets no normal
+local SURFACES = { max_scatter = 0.2 } -- foliage gets no normal
 local WARP = { method = "warp" }
-
----@class planecut.Result
----@field planes planecut.Plane[] largest first
----@field labels planecut.Labels for each pixel or point: its plane's place in `planes`, or 0
----@field noise planecut.Noise of the cells that the decisions were made on
----@field times planecut.Times
 
 ---@param cells planecut.Image|planecut.Cloud
 ---@param segments planecut.Labels
@@ -50,7 +45,8 @@ return function(data, given)
   segments = lap("merge", merge(cells, lap("refine", cells:refine(segments)), WARP))
   segments = lap("curvature", cells:drop_curved(segments))
   local labels = lap("carry", source:refine(segments, size))
-  local planes = lap("fit", source:fit(labels))
 
-  return { planes = planes, labels = labels, noise = cells:noise(), times = times }
+  local result = lap("fit", result_of(source, labels))
+  result.noise, result.times = cells:noise(), times
+  return result
 end

@@ -111,22 +111,8 @@ bool pc_rank_counted(pc_context *ctx, pc_labels *labels, int *table, int min_siz
   return first > top || pc_parallel(ctx, look_up, &(look_up_job){labels->data, table, first, labels->data}, labels->count, CHUNK);
 }
 
-// Hues step by the golden angle, so that labels close in number are far apart in colour.
-void pc_label_colour(int32_t label, uint8_t rgb[3]) {
-  static const double saturations[] = {0.85, 0.6, 0.4}, values[] = {0.72, 0.98};
-  double hue = 6 * fmod(label * 0.6180339887498949, 1), value = label ? values[label % 2] : 0;
-  for (int k = 0; k < 3; k++) {
-    double sector = fmod(5 - 2 * k + hue, 6), dip = pc_max(0, pc_min(pc_min(sector, 4 - sector), 1));
-    rgb[k] = (uint8_t)(255 * value * (1 - saturations[label % 3] * dip));
-  }
-}
-
-pc_image *pc_label_colours(pc_context *ctx, const pc_labels *labels) {
-  pc_image *image = pc_image_new(ctx, PC_COLOURS, labels->width, labels->height, 3);
-  uint8_t rgb[3];
-  for (int i = 0; image && i < labels->count; i++) {
-    if (i == 0 || labels->data[i] != labels->data[i - 1]) pc_label_colour(labels->data[i], rgb);
-    for (int k = 0; k < 3; k++) pc_channel(image, k)[i] = rgb[k];
-  }
-  return image;
+pc_labels *pc_mask_labels(pc_context *ctx, const pc_labels *labels, const pc_labels *mask, bool invert) {
+  pc_labels *out = pc_labels_like(ctx, labels);
+  for (int i = 0; out && i < labels->count; i++) out->data[i] = (mask->data[i] != 0) != invert ? labels->data[i] : 0;
+  return out;
 }

@@ -43,6 +43,15 @@ bool pc_rank_labels(pc_context *ctx, pc_labels *labels, int min_size);
 bool pc_rank_counted(pc_context *ctx, pc_labels *labels, int *sizes, int min_size);
 void pc_count_labels(const int32_t *labels, int count, int *sizes); // adds to them
 
-// A colour for each label, black for 0.
-void pc_label_colour(int32_t label, uint8_t rgb[3]);
-pc_image *pc_label_colours(pc_context *ctx, const pc_labels *labels);
+// Keeps the labels where the mask is not 0 or, inverted, where it is.
+pc_labels *pc_mask_labels(pc_context *ctx, const pc_labels *labels, const pc_labels *mask, bool invert);
+
+// Lists the up to four pixels beside one, and returns how many.
+static inline int pc_grid_neighbours(int i, int width, int count, int near[4]) {
+  int found = 0, column = i % width;
+  if (column > 0) near[found++] = i - 1;
+  if (column + 1 < width) near[found++] = i + 1;
+  if (i >= width) near[found++] = i - width;
+  if (i + width < count) near[found++] = i + width;
+  return found;
+}

@@ -99,10 +99,12 @@ region_stage push_region_graph, push_without_curved;
 // One registration table a file.
 extern const luaL_Reg IMAGE_FUNCTIONS[], IMAGE_METHODS[], IMAGE_STAGES[];
 extern const luaL_Reg LABELS_FUNCTIONS[], LABELS_METHODS[];
+extern const luaL_Reg SHAPE_FUNCTIONS[], PICTURE_FUNCTIONS[];
 extern const luaL_Reg GRAPH_FUNCTIONS[], GRAPH_METHODS[];
 extern const luaL_Reg CLOUD_FUNCTIONS[], CLOUD_METHODS[], CLOUD_FIELDS[], CLOUD_STAGES[], CLOUD_CLUSTERS[];
 
 int sweep_runs(lua_State *L);
 int simulate(lua_State *L);
 const pc_labels *check_labels_for(lua_State *L, int index, const pc_cloud *cloud);
+pc_labels check_labels_on(lua_State *L, const pc_image *image); // argument 2
 const pc_image *check_range_image(lua_State *L, int index);

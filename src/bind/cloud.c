@@ -117,18 +117,33 @@ static int cloud_select(lua_State *L) {
   return push_object(ctx, pc_take(ctx, cloud, chosen, count), CLOUD);
 }
 
+// 1 for each point in the box that argument 2 gives.
+static pc_labels *mark_inside(lua_State *L, pc_context *ctx, const pc_cloud *cloud) {
+  double low[3] = {-INFINITY, -INFINITY, -INFINITY}, high[3] = {INFINITY, INFINITY, INFINITY};
+  READ_OPTIONS(L, 2, BOUND_OPTION("min", low), BOUND_OPTION("max", high));
+  pc_labels *marks = pc_labels_of(ctx, cloud);
+  check_call(ctx);
+  marks->top = 1;
+  for (int i = 0; i < cloud->count; i++) {
+    marks->data[i] = pc_is_valid(cloud->points[i]);
+    for (int k = 0; k < 3; k++) marks->data[i] &= cloud->points[i][k] >= low[k] && cloud->points[i][k] <= high[k];
+  }
+  return marks;
+}
+
+static int cloud_inside(lua_State *L) {
+  const pc_cloud *cloud = check_object(L, 1, CLOUD);
+  pc_context *ctx = begin_call(L, 2);
+  return push_object(ctx, mark_inside(L, ctx, cloud), LABELS);
+}
+
 static int cloud_crop(lua_State *L) {
   const pc_cloud *cloud = check_object(L, 1, CLOUD);
   pc_context *ctx = begin_call(L, 2);
-  double low[3] = {-INFINITY, -INFINITY, -INFINITY}, high[3] = {INFINITY, INFINITY, INFINITY};
-  READ_OPTIONS(L, 2, BOUND_OPTION("min", low), BOUND_OPTION("max", high));
+  const pc_labels *marks = mark_inside(L, ctx, cloud);
   int *chosen = PC_SCRATCH(ctx, int, cloud->count), count = 0;
   check_call(ctx);
-  for (int i = 0; i < cloud->count; i++) {
-    bool inside = pc_is_valid(cloud->points[i]);
-    for (int k = 0; k < 3; k++) inside &= cloud->points[i][k] >= low[k] && cloud->points[i][k] <= high[k];
-    chosen[count] = i, count += inside;
-  }
+  for (int i = 0; i < cloud->count; i++) chosen[count] = i, count += marks->data[i];
   return push_object(ctx, pc_take(ctx, cloud, chosen, count), CLOUD);
 }
 
@@ -204,6 +219,6 @@ const luaL_Reg CLOUD_FUNCTIONS[] = {{"new", cloud_new}, {"read", cloud_read}, {"
 
 const luaL_Reg CLOUD_METHODS[] = {
     {"size", cloud_size},     {"bounds", cloud_bounds}, {"viewpoint", cloud_viewpoint}, {"with_viewpoint", cloud_with_viewpoint},
-    {"select", cloud_select}, {"crop", cloud_crop},     {"transform", cloud_transform}, {"image", cloud_image},
+    {"select", cloud_select}, {"crop", cloud_crop}, {"inside", cloud_inside},     {"transform", cloud_transform}, {"image", cloud_image},
     {"write", cloud_write},   {"__len", cloud_length},  {"__tostring", cloud_tostring}, {0},
 };

@@ -104,8 +104,10 @@ static int cloud_neighbours(lua_State *L) {
 static int cloud_carry(lua_State *L) {
   const pc_cloud *cloud = check_object(L, 1, CLOUD), *sample = check_object(L, 3, CLOUD);
   const pc_labels *labels = check_labels_for(L, 2, sample);
-  pc_context *ctx = begin_call(L, 3);
-  return push_object(ctx, pc_carry(ctx, cloud, sample, labels), LABELS);
+  pc_context *ctx = begin_call(L, 4);
+  double distance = INFINITY;
+  READ_OPTIONS(L, 4, POSITIVE_OPTION("distance", &distance));
+  return push_object(ctx, pc_carry(ctx, cloud, sample, labels, distance), LABELS);
 }
 
 static int cloud_patches(lua_State *L) {

@@ -83,8 +83,9 @@ static int graph_pack(lua_State *L) {
 static int graph_components(lua_State *L) {
   const pc_graph *graph = check_object(L, 1, GRAPH);
   pc_context *ctx = begin_call(L, 2);
-  read_options(L, 2, &(option){0});
-  return push_object(ctx, pc_components(ctx, graph), LABELS);
+  double min_weight = 0;
+  READ_OPTIONS(L, 2, NUMBER_OPTION("min_weight", &min_weight, 0, INFINITY));
+  return push_object(ctx, pc_components(ctx, graph, min_weight), LABELS);
 }
 
 static int graph_ncut(lua_State *L) {

@@ -146,6 +146,12 @@ static int image_size(lua_State *L) {
   return 3;
 }
 
+static int image_is_range(lua_State *L) {
+  const pc_image *image = check_object(L, 1, IMAGE);
+  lua_pushboolean(L, image->kind == PC_RANGE);
+  return 1;
+}
+
 static int image_length(lua_State *L) {
   lua_pushinteger(L, pc_pixel_count(check_object(L, 1, IMAGE)));
   return 1;
@@ -194,6 +200,6 @@ static int image_tostring(lua_State *L) {
 const luaL_Reg IMAGE_FUNCTIONS[] = {{"read", image_read}, {"new", image_new}, {"from_points", image_from_points}, {0}};
 
 const luaL_Reg IMAGE_METHODS[] = {
-    {"size", image_size}, {"get", image_get},     {"point", image_point},  {"values", image_values},       {"pack", image_pack},
+    {"size", image_size}, {"is_range", image_is_range}, {"get", image_get},     {"point", image_point},  {"values", image_values},       {"pack", image_pack},
     {"with", image_with}, {"cloud", image_cloud}, {"write", image_write}, {"__len", image_length}, {"__tostring", image_tostring}, {0},
 };

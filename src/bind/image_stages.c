@@ -19,7 +19,7 @@ static void size_error(lua_State *L, const pc_image *image, const pc_labels *lab
 }
 
 // Labels without a grid take the image's, if their number is right.
-static pc_labels check_labels_on(lua_State *L, const pc_image *image) {
+pc_labels check_labels_on(lua_State *L, const pc_image *image) {
   pc_labels labels = *(const pc_labels *)check_object(L, 2, LABELS);
   if (!labels.width && labels.count == pc_pixel_count(image)) labels.width = image->width, labels.height = image->height;
   if (!same_grid(image, &labels)) size_error(L, image, &labels);
@@ -142,7 +142,24 @@ static int image_fit(lua_State *L) {
   return push_surfaces(ctx, L, pc_fit_image(ctx, depth, &labels), labels.top);
 }
 
-const luaL_Reg IMAGE_STAGES[] = {
+static int image_grow(lua_State *L) {
+  const pc_image *depth = check_range_image(L, 1);
+  pc_context *ctx = begin_call(L, 2);
+  pc_grow_options o = {.radius = 2, .min_size = pc_default_min_size(pc_pixel_count(depth)), .angle = 25, .distance = 0.02, .step = 0.1};
+  READ_OPTIONS(L, 2, INTEGER_OPTION("radius", &o.radius, 1, MAX_RADIUS), INTEGER_OPTION("min_size", &o.min_size, 1, INT_MAX),
+               NUMBER_OPTION("angle", &o.angle, 0, 180), POSITIVE_OPTION("distance", &o.distance), POSITIVE_OPTION("step", &o.step));
+  return push_object(ctx, pc_grow_regions(ctx, depth, &o), LABELS);
+}
+
+static int image_affinity(lua_State *L) {
+  const pc_image *image = check_object(L, 1, IMAGE);
+  pc_context *ctx = begin_call(L, 2);
+  pc_affinity_options o = {.radius = 2, .sigma_f = 100, .sigma_x = 16};
+  READ_OPTIONS(L, 2, NUMBER_OPTION("radius", &o.radius, 1, MAX_RADIUS), POSITIVE_OPTION("sigma_f", &o.sigma_f), POSITIVE_OPTION("sigma_x", &o.sigma_x));
+  return push_object(ctx, pc_pixel_graph(ctx, image, &o), GRAPH);
+}
+
+const luaL_Reg IMAGE_STAGES[] = {{"grow", image_grow}, {"affinity", image_affinity},
     {"reduce", image_reduce}, {"noise", image_noise}, {"median", image_median},       {"normals", image_normals},
     {"eri", image_eri},       {"luv", image_luv},     {"meanshift", image_meanshift}, {"graph", image_graph},
     {"refine", image_refine}, {"fit", image_fit},     {"drop_curved", image_drop_curved}, {0},

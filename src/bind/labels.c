@@ -23,8 +23,11 @@ static int labels_new(lua_State *L) {
 
 static int labels_read(lua_State *L) {
   const char *path = check_path(L, 1);
-  pc_context *ctx = begin_call(L, 1);
-  const pc_labels *labels = pc_read_labels(ctx, path);
+  pc_context *ctx = begin_call(L, 2);
+  int array = 0;
+  READ_OPTIONS(L, 2, VALUE_OPTION("array", &array));
+  luaL_argcheck(L, !array || lua_type(L, array) == LUA_TSTRING, 2, "option 'array' must be a name");
+  const pc_labels *labels = pc_read_labels(ctx, path, array ? lua_tostring(L, array) : "label");
   return ctx->failed ? push_file_error(ctx, path) : push_object(ctx, labels, LABELS);
 }
 
@@ -100,22 +103,28 @@ static int labels_split(lua_State *L) {
   return push_object(ctx, pc_split_labels(ctx, labels), LABELS);
 }
 
-static int labels_overlaps(lua_State *L) {
-  const pc_labels *labels = check_object(L, 1, LABELS), *other = check_object(L, 2, LABELS);
+static const pc_labels *check_matching(lua_State *L, const pc_labels *labels) {
+  const pc_labels *other = check_object(L, 2, LABELS);
   if (labels->count != other->count || (labels->width && other->width && labels->width != other->width))
     option_error(L, 2, "%s do not match %s", luaL_tolstring(L, 2, NULL), luaL_tolstring(L, 1, NULL));
+  return other;
+}
+
+static int labels_mask(lua_State *L) {
+  const pc_labels *labels = check_object(L, 1, LABELS), *mask = check_matching(L, labels);
+  pc_context *ctx = begin_call(L, 3);
+  bool invert = false;
+  READ_OPTIONS(L, 3, BOOLEAN_OPTION("invert", &invert));
+  return push_object(ctx, pc_mask_labels(ctx, labels, mask, invert), LABELS);
+}
+
+static int labels_overlaps(lua_State *L) {
+  const pc_labels *labels = check_object(L, 1, LABELS), *other = check_matching(L, labels);
   pc_context *ctx = begin_call(L, 2);
   int count = 0;
   pc_column flat = pc_dense(pc_overlaps(ctx, labels, other, &count), PC_I32);
   check_call(ctx);
   return push_table(L, (pc_column[]){pc_component(flat, 0, 3), pc_component(flat, 1, 3), pc_component(flat, 2, 3)}, 3, count);
-}
-
-static int labels_colours(lua_State *L) {
-  const pc_labels *labels = check_object(L, 1, LABELS);
-  luaL_argcheck(L, labels->width > 0, 1, "the labels have no grid");
-  pc_context *ctx = begin_call(L, 1);
-  return push_object(ctx, pc_label_colours(ctx, labels), IMAGE);
 }
 
 static int labels_tostring(lua_State *L) {
@@ -129,6 +138,6 @@ const luaL_Reg LABELS_FUNCTIONS[] = {{"new", labels_new}, {"read", labels_read},
 
 const luaL_Reg LABELS_METHODS[] = {
     {"size", labels_size},       {"get", labels_get},         {"values", labels_values}, {"pack", labels_pack},
-    {"counts", labels_counts},   {"relabel", labels_relabel}, {"rank", labels_rank},     {"colours", labels_colours},
+    {"counts", labels_counts},   {"relabel", labels_relabel}, {"rank", labels_rank},     {"mask", labels_mask},
     {"write", labels_write}, {"split", labels_split}, {"overlaps", labels_overlaps},     {"__len", labels_length},    {"__tostring", labels_tostring}, {0},
 };

@@ -56,12 +56,17 @@ bool pc_nearest(pc_context *ctx, const pc_cloud *cloud, const pc_cloud *queries,
   return find_lists(ctx, cloud, queries, k, *lists);
 }
 
-pc_labels *pc_carry(pc_context *ctx, const pc_cloud *cloud, const pc_cloud *sample, const pc_labels *labels) {
+pc_labels *pc_carry(pc_context *ctx, const pc_cloud *cloud, const pc_cloud *sample, const pc_labels *labels, double max_distance) {
   pc_labels *out = pc_labels_of(ctx, cloud);
   if (!out) return NULL;
   memset(out->data, 0, out->count * sizeof *out->data);
   if (!find_lists(ctx, sample, cloud, 1, (pc_neighbour_lists){out->data, NULL})) return NULL;
-  for (int i = 0; i < out->count; i++) out->data[i] = out->data[i] ? labels->data[out->data[i] - 1] : 0;
+  for (int i = 0; i < out->count; i++) {
+    int nearest = out->data[i] - 1;
+    double squared = 0;
+    for (int k = 0; k < 3 && nearest >= 0 && isfinite(max_distance); k++) squared += pc_square(cloud->points[i][k] - sample->points[nearest][k]);
+    out->data[i] = nearest >= 0 && squared <= max_distance * max_distance ? labels->data[nearest] : 0;
+  }
   out->top = labels->top;
   return out;
 }

@@ -46,7 +46,7 @@ pc_cloud *pc_drop_strays(pc_context *ctx, const pc_cloud *cloud, int neighbours,
 bool pc_nearest(pc_context *ctx, const pc_cloud *cloud, const pc_cloud *queries, int k, pc_neighbour_lists *lists);
 // The neighbours of query q are entries first[q] to first[q] + counts[q] - 1, in no order.
 bool pc_within(pc_context *ctx, const pc_cloud *cloud, const pc_cloud *queries, double radius, size_t **first, int **counts, int **indices);
-pc_labels *pc_carry(pc_context *ctx, const pc_cloud *cloud, const pc_cloud *sample, const pc_labels *labels);
+pc_labels *pc_carry(pc_context *ctx, const pc_cloud *cloud, const pc_cloud *sample, const pc_labels *labels, double max_distance);
 
 // regions.c
 bool pc_cloud_regions(pc_context *ctx, const pc_survey *survey, const pc_labels *labels, pc_regions *regions, pc_borders *borders);

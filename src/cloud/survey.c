@@ -10,8 +10,10 @@ static const float NARROWNESS = 0.02F; // what a neighbourhood's length over its
 static const float WORTH_THINNING = 0.6F; // the drop in it that justifies a tree that is still not flat
 static const double THINNING = 0.4;    // the share of points that each attempt keeps
 static const float NOISE_FLOOR = 0.02F; // of a neighbourhood's spread, for data with no noise
-static const double NOISE_QUANTILE = 0.25;
-static const float CHI2_AT_QUANTILE = 0.81F; // over its mean, for a fit of 32 points
+static const float SMOOTH = 0.25F; // roughness over breadth below which a neighbourhood shows noise
+static const double MIN_SMOOTH = 0.1; // the share of such neighbourhoods that is enough
+static const double NOISE_QUANTILE = 0.3;
+static const float CHI2_AT_QUANTILE = 0.84F; // over its mean, for a fit of 32 points
 static const double WIDE_POINTS = 8000; // in the thin sample that shows noise which neighbours share
 static const float MAX_SHARED = 8;     // how much that may raise the noise
 static const float MIN_NOISE = 0.7F, MAX_NOISE = 2.5F; // local noise over the typical one
@@ -83,15 +85,26 @@ static void fit_batches(void *data, pc_span span) {
 
 static float floored_variance(const pc_local_fits *fits, int i) { return fits->roughness[i] + NOISE_FLOOR * NOISE_FLOOR * fits->breadth[i]; }
 
-// A low quantile, so that the smooth surfaces set it and not the foliage or the creases.
-static float noise_from(float *variances, int count) { return sqrtf(pc_quantile(variances, count, NOISE_QUANTILE) / CHI2_AT_QUANTILE); }
+// Variances across local planes. Those of flat neighbourhoods fill the front, and the others the back.
+typedef struct {
+  float variances[NOISE_PROBES];
+  int flat, other;
+} noise_sample;
+
+static void note_variance(noise_sample *s, float variance, float breadth) {
+  if (breadth > 0) s->variances[variance < SMOOTH * breadth ? s->flat++ : NOISE_PROBES - ++s->other] = variance;
+}
+
+// Smooth surfaces set the noise, not foliage or creases, unless there are hardly any.
+static float noise_from(noise_sample *s) {
+  bool smooth = s->flat > MIN_SMOOTH * (s->flat + s->other);
+  return sqrtf(pc_quantile(smooth ? s->variances : s->variances + NOISE_PROBES - s->other, smooth ? s->flat : s->other, NOISE_QUANTILE) / CHI2_AT_QUANTILE);
+}
 
 static float typical_noise(const pc_survey *survey) {
-  float variances[NOISE_PROBES];
-  int count = 0;
-  for (int i = 0; i < survey->tree.count; i += survey->tree.count / NOISE_PROBES + 1)
-    if (survey->fits.breadth[i] > 0) variances[count++] = floored_variance(&survey->fits, i);
-  return pc_maxf(noise_from(variances, count), 1e-7F);
+  noise_sample sample = {.flat = 0};
+  for (int i = 0; i < survey->tree.count; i += survey->tree.count / NOISE_PROBES + 1) note_variance(&sample, floored_variance(&survey->fits, i), survey->fits.breadth[i]);
+  return pc_maxf(noise_from(&sample), 1e-7F);
 }
 
 // A harmonic mean over a point's links follows the flattest of them, so creases do not raise it.
@@ -114,7 +127,8 @@ typedef struct {
 } impression;
 
 static impression probe(pc_context *ctx, const pc_tree *tree) {
-  float badness[PROBES * PROBE_SIZE], variances[PROBES * PROBE_SIZE];
+  float badness[PROBES * PROBE_SIZE];
+  noise_sample sample = {.flat = 0};
   pc_batch *batch = pc_make_batches(ctx, tree, PC_FIT_NEIGHBOURS);
   int count = 0;
   for (int index = 0; batch && index < PROBES; index++) {
@@ -125,10 +139,10 @@ static impression probe(pc_context *ctx, const pc_tree *tree) {
       pc_decomposition fit = fit_lanes(batch, &(pc_floats){0});
       pc_floats ratio = (fit.low + NARROWNESS * fit.high) / fit.middle;
       for (int i = 0; i < batch->lanes; i++)
-        if (!isnan(ratio[i])) badness[count] = ratio[i], variances[count++] = fit.low[i]; // copies of one point say nothing
+        if (!isnan(ratio[i])) badness[count++] = ratio[i], note_variance(&sample, fit.low[i], fit.middle[i]); // copies of one point say nothing
     }
   }
-  return (impression){pc_quantile(badness, count, 0.5), noise_from(variances, count)};
+  return (impression){pc_quantile(badness, count, 0.5), noise_from(&sample)};
 }
 
 // Smoothed data is quiet between neighbours but not across a plane, which wider fits show.

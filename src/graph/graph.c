@@ -46,10 +46,10 @@ pc_labels *pc_label_sets(pc_context *ctx, const pc_graph *graph, int *parent) {
   return labels;
 }
 
-pc_labels *pc_components(pc_context *ctx, const pc_graph *graph) {
+pc_labels *pc_components(pc_context *ctx, const pc_graph *graph, double min_weight) {
   int *parent = pc_identity(ctx, graph->node_count);
   if (!parent) return NULL;
   for (int e = 0; e < graph->edge_count; e++)
-    if (graph->edges[e].weight > 0) pc_unite(parent, graph->edges[e].a, graph->edges[e].b);
+    if (graph->edges[e].weight > min_weight) pc_unite(parent, graph->edges[e].a, graph->edges[e].b);
   return pc_label_sets(ctx, graph, parent);
 }

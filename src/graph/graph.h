@@ -72,7 +72,7 @@ static inline bool pc_node_active(const pc_graph *graph, int node) {
 pc_graph *pc_graph_new(pc_context *ctx, int node_count, int edge_count);
 bool pc_adjacency_of(pc_context *ctx, const pc_graph *graph, pc_adjacency *adjacency); // weights above 0
 pc_labels *pc_label_sets(pc_context *ctx, const pc_graph *graph, int *parent);
-pc_labels *pc_components(pc_context *ctx, const pc_graph *graph);
+pc_labels *pc_components(pc_context *ctx, const pc_graph *graph, double min_weight);
 
 // weights.c
 pc_graph *pc_region_graph(pc_context *ctx, const pc_regions *regions, const pc_borders *borders, pc_planar_test test);

@@ -1,11 +1,10 @@
 #include "io/images.h"
 
-#include "base/order.h"
+#include "draw/draw.h"
 #include "io/npy.h"
 #include "io/png_file.h"
 
-enum { STRETCH_PROBES = 4096, POINT_BLOCK = 256 };
-static const double STRETCH_TAIL = 0.03; // the share of values that a picture clips at each end
+enum { POINT_BLOCK = 256 };
 
 pc_image *pc_image_from_values(pc_context *ctx, pc_column values, int width, int height, int channels, bool as_depth) {
   pc_image *image = pc_image_new(ctx, PC_VALUES, width, height, channels);
@@ -84,27 +83,14 @@ static bool write_depth_png(pc_context *ctx, const char *path, const pc_image *i
   return pc_write_png(ctx, path, &(pc_png){image->width, image->height, 1, false, pc_dense(values, PC_U16)});
 }
 
-// Colours are shown as they are. Other channels are stretched over the shades.
-static void shade_channel(const pc_image *image, int channel, uint8_t *out) {
-  const float *values = pc_channel(image, channel);
-  int count = pc_pixel_count(image), found = 0;
-  float low = 0, high = 255, probes[STRETCH_PROBES];
-  if (image->kind != PC_COLOURS) {
-    for (int i = 0; i < count; i += (count / STRETCH_PROBES + 1) | 1)
-      if (isfinite(values[i])) probes[found++] = values[i];
-    low = pc_quantile(probes, found, STRETCH_TAIL), high = pc_quantile(probes, found, 1 - STRETCH_TAIL);
-  }
-  float gain = high > low ? 255 / (high - low) : 1;
-  for (int i = 0; i < count; i++)
-    out[(size_t)i * image->channels] = (uint8_t)pc_minf(pc_maxf((values[i] - low) * gain + 0.5F, 0), 255);
-}
-
 static bool write_picture(pc_context *ctx, const char *path, const pc_image *image) {
-  if (image->channels != 1 && image->channels != 3) return pc_fail(ctx, "a picture needs 1 or 3 channels, not %d", image->channels);
-  uint8_t *shades = PC_SCRATCH(ctx, uint8_t, (size_t)pc_pixel_count(image) * image->channels);
+  if (image->kind != PC_COLOURS && !(image = pc_show_values(ctx, image))) return false;
+  size_t count = pc_pixel_count(image);
+  uint8_t *shades = PC_SCRATCH(ctx, uint8_t, 3 * count);
   if (!shades) return false;
-  for (int k = 0; k < image->channels; k++) shade_channel(image, k, shades + k);
-  return pc_write_png(ctx, path, &(pc_png){image->width, image->height, image->channels, false, pc_dense(shades, PC_U8)});
+  for (size_t k = 0; k < 3; k++)
+    for (size_t i = 0; i < count; i++) shades[3 * i + k] = (uint8_t)pc_minf(pc_maxf(image->data[k * count + i] + 0.5F, 0), 255);
+  return pc_write_png(ctx, path, &(pc_png){image->width, image->height, 3, false, pc_dense(shades, PC_U8)});
 }
 
 static bool write_npy(pc_context *ctx, const char *path, const pc_image *image) {

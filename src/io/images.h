@@ -19,7 +19,7 @@ pc_image *pc_read_image(pc_context *ctx, const char *path, pc_type *stored);
 // Depth is written in units of 1 / depth_scale; everything else as a picture.
 bool pc_write_image(pc_context *ctx, const char *path, const pc_image *image, double depth_scale);
 
-pc_labels *pc_read_labels(pc_context *ctx, const char *path);
+pc_labels *pc_read_labels(pc_context *ctx, const char *path, const char *array); // of an .npz
 bool pc_write_labels(pc_context *ctx, const char *path, const pc_labels *labels);
 
 bool pc_is_swissranger(pc_text file);

@@ -35,9 +35,9 @@ static pc_labels *read_text(pc_context *ctx, pc_text file) {
   return pc_fail(ctx, "has %zu columns, and none is called \"label\"", table.count), NULL;
 }
 
-pc_labels *pc_read_labels(pc_context *ctx, const char *path) {
+pc_labels *pc_read_labels(pc_context *ctx, const char *path, const char *array) {
   pc_text file;
-  if (!pc_read_file(ctx, path, &file)) return NULL;
+  if (!pc_read_file(ctx, path, &file) || (pc_has_magic(file, "PK\3\4") && !pc_unpack_npz(ctx, &file, array))) return NULL;
   return (pc_is_png(file) ? read_png : pc_is_npy(file) ? read_npy : read_text)(ctx, file);
 }
 

@@ -14,6 +14,9 @@ typedef struct {
 
 static inline bool pc_is_npy(pc_text file) { return pc_has_magic(file, "\x93NUMPY"); }
 
+// Replaces an archive with the .npy file of one of its arrays.
+bool pc_unpack_npz(pc_context *ctx, pc_text *file, const char *name);
+
 bool pc_read_npy(pc_context *ctx, pc_text file, pc_npy *array);
 bool pc_read_npy_table(pc_context *ctx, pc_text file, pc_column_names names, pc_table *table);
 

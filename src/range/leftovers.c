@@ -41,11 +41,8 @@ static inline void grow(grower *g) {
       pc_fit fit = pc_fit_plane(&g->moments, PC_ALONG_RAYS);
       plane = pc_narrow(&fit.plane, isfinite(fit.error) ? 1 : NAN), fitted = g->count;
     }
-    int i = g->members[head], column = i % width;
-    const int places[4] = {column ? i - 1 : -1, column + 1 < width ? i + 1 : -1, i - width, i + width < g->labels->count ? i + width : -1};
-    for (int k = 0; k < 4; k++)
-      if (places[k] >= 0 && g->state[places[k]] && fabsf(pc_residual(plane, g->sites, places[k])) < MAX_SIGMAS)
-        g->state[places[k]] = 0, take(g, places[k]);
+    for (int k = 0, near[4], found = pc_grid_neighbours(g->members[head], width, g->labels->count, near); k < found; k++)
+      if (g->state[near[k]] && fabsf(pc_residual(plane, g->sites, near[k])) < MAX_SIGMAS) g->state[near[k]] = 0, take(g, near[k]);
   }
 }
 

@@ -13,6 +13,15 @@ typedef struct {
   int tile; // superpixels stay inside squares of this side; 0 for no bound
 } pc_meanshift_options;
 
+typedef struct {
+  int radius, min_size;
+  double angle, distance, step; // degrees; from the region's plane; from a neighbour
+} pc_grow_options;
+
+typedef struct {
+  double radius, sigma_f, sigma_x;
+} pc_affinity_options;
+
 // noise.c
 bool pc_measure_noise(pc_context *ctx, const pc_image *image, pc_noise *noise);
 
@@ -52,4 +61,6 @@ double *pc_region_means(pc_context *ctx, const pc_image *features, const pc_labe
 bool pc_seed_leftovers(pc_context *ctx, pc_sites sites, pc_labels *labels);
 pc_labels *pc_refine(pc_context *ctx, const pc_image *image, const pc_labels *labels);
 pc_labels *pc_refine_pixels(pc_context *ctx, const pc_image *depth, const pc_image *cells, const pc_labels *given, int min_size);
+pc_labels *pc_grow_regions(pc_context *ctx, const pc_image *depth, const pc_grow_options *options);
+pc_graph *pc_pixel_graph(pc_context *ctx, const pc_image *image, const pc_affinity_options *options);
 pc_surface *pc_fit_image(pc_context *ctx, const pc_image *depth, const pc_labels *labels);

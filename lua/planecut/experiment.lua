@@ -1,0 +1,153 @@
+-- Runs pipelines over a grid of options and a list of inputs, and scores them.
+local core = require "planecut.core"
+local dataset = require "planecut.dataset"
+local metrics = require "planecut.metrics"
+local options = require "planecut.options"
+local pictures = require "planecut.pictures"
+local progress = require "planecut.progress"
+local report = require "planecut.report"
+
+local RULES = {
+  inputs = options.any,
+  pipelines = options.table,
+  grid = options.table,
+  tolerance = options.positive,
+  min_size = options.not_negative,
+  measure = options.callback,
+  progress = options.callback,
+  pictures = options.integer(0, 32),
+}
+local PICTURED = 6 -- inputs, by default
+local THUMBNAIL = 320
+
+---One pipeline with one set of options, on one input.
+---@class planecut.Cell
+---@field input string
+---@field variant string
+---@field scores table<string, number>
+---@field error? string
+---@field picture? planecut.Image
+
+---@param set table
+---@return string[]
+local function sorted_keys(set)
+  local keys = {}
+  for key in pairs(set) do
+    options.expect(type(key) == "string", "experiment", 1, "names as the keys of 'pipelines' and 'grid'", key, 2)
+    keys[#keys + 1] = key
+  end
+  table.sort(keys)
+  return keys
+end
+
+---Every combination of a grid's values.
+---@param grid table<string, any[]>
+---@return { options: table, name: string }[]
+local function combinations(grid)
+  local all = { { options = {}, name = "" } }
+  for _, key in ipairs(sorted_keys(grid)) do
+    local longer, values = {}, type(grid[key]) == "table" and grid[key] or { grid[key] }
+    for _, before in ipairs(all) do
+      for _, value in ipairs(values) do
+        local chosen = { [key] = value }
+        for name, earlier in pairs(before.options) do
+          chosen[name] = earlier
+        end
+        longer[#longer + 1] = { options = chosen, name = #values > 1 and ("%s %s=%s"):format(before.name, key, value) or before.name }
+      end
+    end
+    all = longer
+  end
+  return all
+end
+
+---A pipeline is a function, or a table of one and a grid of its own.
+---@param chosen table
+---@return { name: string, run: function, options: table }[]
+local function variants_of(chosen)
+  local variants = {}
+  for _, name in ipairs(sorted_keys(chosen.pipelines)) do
+    local entry, grid = chosen.pipelines[name], {}
+    local run = type(entry) == "table" and entry[1] or entry
+    options.expect(type(run) == "function", "experiment", 1, "functions as 'pipelines'", run, 1)
+    for _, source in ipairs { chosen.grid or {}, type(entry) == "table" and entry or {} } do
+      for key, values in pairs(source) do
+        grid[key] = key ~= 1 and values or nil
+      end
+    end
+    for _, combination in ipairs(combinations(grid)) do
+      variants[#variants + 1] = { name = name .. combination.name, run = run, options = combination.options }
+    end
+  end
+  return variants
+end
+
+---@param input planecut.Input
+---@param result any a result, a table with `labels`, or labels
+---@param labels planecut.Labels
+---@param chosen table
+---@return table<string, number>
+local function score(input, result, labels, chosen)
+  local scores = {}
+  if input.truth then
+    scores = metrics.hoover(input.truth, labels, { tolerance = chosen.tolerance, min_size = chosen.min_size })
+    scores.sqi = metrics.sqi(input.truth, labels)
+    local errors = options.kind(result) == "Result" and metrics.plane_errors(input.truth, result) or {}
+    scores.angle, scores.offset = errors.angle, errors.offset
+  end
+  scores.table_iou = input.objects and metrics.table_iou(input.objects, labels)
+  scores.planes = #labels:counts()
+  for name, value in pairs(chosen.measure and chosen.measure(result, input) or {}) do
+    scores[name] = value
+  end
+  return scores
+end
+
+---@param cell planecut.Cell
+---@param input planecut.Input
+---@param variant table
+---@param chosen table
+---@param pictured boolean
+local function fill(cell, input, variant, chosen, pictured)
+  local start = core.clock()
+  local result = variant.run(input.data, variant.options)
+  local seconds, labels = core.clock() - start, type(result) == "table" and result.labels or result
+  assert(options.kind(labels) == "Labels", "the pipeline returned neither a result nor labels")
+  cell.scores = score(input, result, labels, chosen)
+  cell.scores.ms = 1000 * seconds
+  local look = { labels = labels, size = THUMBNAIL, title = cell.input .. ": " .. cell.variant }
+  cell.picture = pictured and pictures.picture(input.data, look) or nil
+end
+
+---Ctrl-C arrives as an error too, and must end the run.
+---@param ... any
+---@return string? problem
+local function problem_in(...)
+  local ran, problem = pcall(...)
+  if not ran and tostring(problem):find("interrupted!?$") then
+    error(problem, 0)
+  end
+  return not ran and tostring(problem) or nil
+end
+
+---@param given table
+---@return planecut.Report
+return function(given)
+  local chosen = options.check("experiment", given, RULES)
+  options.expect(chosen.inputs and chosen.pipelines, "experiment", 1, "the options 'inputs' and 'pipelines'", given)
+  local inputs, variants, cells = dataset.expand(chosen.inputs), variants_of(chosen), {}
+  local show = chosen.progress or progress(#inputs * #variants)
+  for index, source in ipairs(inputs) do
+    local input = source --[[@as planecut.Input]]
+    local unread = type(source) == "string" and problem_in(function()
+      input = dataset.load(source)
+    end) or nil
+    for _, variant in ipairs(variants) do
+      local cell = { input = tostring(unread and source or input.name or index), variant = variant.name, scores = {} }
+      cell.error = unread or problem_in(fill, cell, input, variant, chosen, index <= (chosen.pictures or PICTURED))
+      cells[#cells + 1] = cell
+      show(#cells, #inputs * #variants)
+    end
+  end
+  return report(cells)
+end

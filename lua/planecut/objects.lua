@@ -1,0 +1,108 @@
+-- Finds the things that stand on a plane: connected points above it that come close to its own.
+local core = require "planecut.core"
+local options = require "planecut.options"
+local vector = require "planecut.vector"
+
+local objects = {}
+
+objects.RULES = {
+  min_height = options.positive,
+  max_height = options.positive,
+  gap = options.positive,
+  min_size = options.integer(1),
+}
+
+local CLEAR_SIGMAS = 4 -- the plane's rms errors above which a point is off it
+local GAP = 0.025 -- between two objects, over the side of a square of the plane's area
+local STRUCTURE = 0.2 -- a plane with this share of the support's area is a wall, not an object
+local TURNS = 90 -- tried for a box, over a quarter of a circle
+
+---An upright box: `axes` are its length, its width and the plane's normal.
+---@class planecut.Object
+---@field label integer
+---@field count integer
+---@field centre planecut.Vector
+---@field size planecut.Vector
+---@field axes planecut.Vector[]
+
+---The box with the smallest footprint around levelled points.
+---@param points planecut.Cloud
+---@param outline planecut.Cloud a sample of them
+---@return planecut.Vector[] axes
+---@return planecut.Vector low
+---@return planecut.Vector high
+local function tightest_box(points, outline)
+  local best, least
+  for turn = 0, TURNS - 1 do
+    local angle = turn / TURNS * math.pi / 2
+    local axes = vector.basis({ 0, 0, 1 }, { math.cos(angle), math.sin(angle), 0 })
+    local low, high = outline:transform(vector.into_frame(axes, { 0, 0, 0 })):bounds()
+    local length, width = high[1] - low[1], high[2] - low[2]
+    if not least or length * width < least then
+      best, least = length >= width and axes or vector.basis({ 0, 0, 1 }, axes[2]), length * width
+    end
+  end
+  return best, points:transform(vector.into_frame(best, { 0, 0, 0 })):bounds()
+end
+
+---@param points planecut.Cloud levelled
+---@param plane planecut.Plane
+---@param label integer
+---@return planecut.Object
+local function describe(points, plane, label)
+  local core_points = points:drop_strays()
+  core_points = #core_points > 0 and core_points or points
+  local axes, low, high = tightest_box(core_points, core_points:sample { count = 500, method = "random" })
+  local level, centre = vector.basis(plane.normal), vector.scale(-plane.d, plane.normal)
+  low[3] = 0
+  for k, axis in ipairs(axes) do
+    axes[k] = vector.add(vector.add(vector.scale(axis[1], level[1]), axis[2], level[2]), axis[3], level[3])
+    centre = vector.add(centre, (low[k] + high[k]) / 2, axes[k])
+  end
+  return { label = label, count = #points, centre = centre, size = vector.add(high, -1, low), axes = axes }
+end
+
+---The points in a slab over the plane that belong neither to it nor to the structure around it.
+---@param result planecut.Result
+---@param plane planecut.Plane
+---@param levelled planecut.Cloud
+---@param low number
+---@param high number
+---@return planecut.Labels
+local function candidates(result, plane, levelled, low, high)
+  local slab = levelled:inside { min = { -math.huge, -math.huge, low }, max = { math.huge, math.huge, high } }
+  local structure = {}
+  for label, other in ipairs(result.planes) do
+    structure[label] = (other == plane or other.normal and other:area() > STRUCTURE * plane:area()) and 1 or 0
+  end
+  return slab:mask(result.labels:relabel(core.labels.new(structure)), { invert = true })
+end
+
+---@param result planecut.Result
+---@param plane planecut.Plane
+---@param chosen table
+---@return planecut.Object[]
+---@return planecut.Labels
+function objects.on(result, plane, chosen)
+  local levelled = result:cloud():transform(plane:level())
+  local gap = chosen.gap or math.max(GAP * math.sqrt(plane:area()), CLEAR_SIGMAS * plane.rms, 1e-9)
+  local low = chosen.min_height or math.max(CLEAR_SIGMAS * plane.rms, gap / 4)
+  local above = candidates(result, plane, levelled, low, chosen.max_height or math.huge)
+  local sample = levelled:select(above):sample { method = "voxel", spacing = gap / 2 }:drop_strays()
+  local groups = sample:affinity({ lambda = 0, sigma = gap }):components { min_weight = math.exp(-1) }
+
+  local support = levelled:select(result.labels, plane.label):sample { method = "voxel", spacing = gap / 2 }
+  local _, distances = support:neighbours { count = 1, of = sample }
+  local standing = {}
+  for i, group in ipairs(groups:values()) do
+    standing[group] = (distances[i][1] or math.huge) < low + 1.5 * gap and group or standing[group] or 0
+  end
+  local kept = levelled:carry(groups:relabel(core.labels.new(standing)), sample, { distance = gap }):mask(above)
+  local labels, found = kept:rank { min_size = chosen.min_size or math.max(#levelled // 1000, 40) }, {}
+  for label = 1, #labels:counts() do
+    found[label] = describe(levelled:select(labels, label), plane, label)
+  end
+  return found, labels
+end
+
+return objects

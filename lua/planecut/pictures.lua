@@ -1,0 +1,216 @@
+-- Pictures of any stage's output, alone or on a sheet.
+local core = require "planecut.core"
+local options = require "planecut.options"
+local vector = require "planecut.vector"
+
+local pictures = {}
+
+local SIZE, MAX_SIZE = 640, 8192 -- pixels across
+local GLYPH_WIDTH, GLYPH_HEIGHT = 6, 9
+local MAX_NUMBERS = 200 -- more would hide the picture
+local VIEW_SAMPLE, VIEW_TAIL = 2000, 0.01 -- points that frame a cloud, and the share left outside
+
+local RULES = {
+  over = options.of_kind("Image"),
+  labels = options.of_kind("Labels"),
+  field = options.string,
+  borders = options.boolean,
+  numbers = options.boolean,
+  title = options.string,
+  size = options.integer(16, MAX_SIZE),
+  from = options.vector,
+  up = options.vector,
+  point_size = options.integer(1, 64),
+}
+local SHEET_RULES = { columns = options.integer(1), size = options.integer(16, MAX_SIZE) }
+
+---The matrix that takes the bulk of a cloud onto a picture, seen from far away in one direction.
+---@param cloud planecut.Cloud
+---@param chosen table
+---@param width integer
+---@param height integer
+---@return number[][]
+local function projection(cloud, chosen, width, height)
+  local from, up = chosen.from or { 0.5, -0.85, 0.7 }, chosen.up or { 0, 0, 1 }
+  options.expect(vector.length(from) > 0, "picture", 2, "a direction as 'from'", from)
+  local axes = vector.look_at(from, { 0, 0, 0 }, up)
+  local sample, middle, scale = cloud:sample { count = VIEW_SAMPLE, method = "random" }:points(), {}, math.huge
+  for k, room in ipairs { width, height } do
+    local along = {}
+    for i, point in ipairs(sample) do
+      along[i] = vector.dot(axes[k], point)
+    end
+    table.sort(along)
+    local skip = math.floor(VIEW_TAIL * #along)
+    local low, high = along[1 + skip] or 0, along[#along - skip] or 0
+    middle[k], scale = (low + high) / 2, math.min(scale, 0.9 * room / (high - low))
+  end
+  scale = scale < math.huge and scale or 1
+  local matrix = { [3] = { axes[3][1], axes[3][2], axes[3][3], 0 } }
+  for k, room in ipairs { width, height } do
+    matrix[k] = vector.scale(scale, axes[k])
+    matrix[k][4] = room / 2 - scale * middle[k]
+  end
+  return matrix
+end
+
+---A colour for each point: a field's, or else its own colour, or else its height.
+---@param cloud planecut.Cloud
+---@param chosen table
+---@return planecut.Image
+local function point_colours(cloud, chosen)
+  for _, field in ipairs(cloud:fields()) do
+    if field.name == (chosen.field or "colour") then
+      local values = core.image.new(cloud:pack(field.name), { type = field.type, width = #cloud, channels = field.width })
+      return field.name == "colour" and field.type == "u8" and values or core.show(values)
+    end
+  end
+  if chosen.field then
+    error(("there is no field '%s' in this %s"):format(chosen.field, cloud), 0)
+  end
+  local up = chosen.up or { 0, 0, 1 }
+  local heights = cloud:transform { { up[1], up[2], up[3], 0 }, { 0, 0, 0, 0 }, { 0, 0, 0, 0 } }:pack()
+  return core.show(core.image.new(heights:gsub("(........)................", "%1"), { type = "f64", width = #cloud }))
+end
+
+---@param cloud planecut.Cloud
+---@param chosen table
+---@return planecut.Image picture
+---@return planecut.Labels? shown
+local function of_cloud(cloud, chosen)
+  local width = chosen.size or SIZE
+  local height = width * 3 // 4
+  local dot = chosen.point_size or math.min(math.max(math.ceil(math.sqrt(width * height / (#cloud + 1)) / 2), 1), 4)
+  local indices = core.splat(cloud:transform(projection(cloud, chosen, width, height)), width, height, dot)
+  if chosen.labels then
+    options.expect(#chosen.labels == #cloud, "picture", 2, "one label for each point", chosen.labels)
+  elseif #cloud > 0 then
+    return core.gather(point_colours(cloud, chosen), indices)
+  end
+  local shown = chosen.labels and indices:relabel(chosen.labels) or indices
+  local grey = #cloud > 0 and core.image.new(("\220"):rep(3 * #cloud), { type = "u8", width = #cloud, channels = 3 })
+  return core.paint(shown, grey and core.gather(grey, indices) or nil), shown
+end
+
+---@param labels planecut.Labels
+---@param chosen table
+---@return planecut.Image picture
+---@return planecut.Labels shown
+local function of_labels(labels, chosen)
+  options.expect(labels:size(), "picture", 1, "labels with a grid, or a cloud with the option 'labels'", labels)
+  local under = chosen.over and (chosen.over:is_range() and core.shade(chosen.over) or core.show(chosen.over))
+  local width = under and under:size()
+  if width and width > labels:size() then -- labels of cells, over the whole frame
+    local step, small_width, small_height = -(-width // labels:size()), labels:size()
+    under = core.compose(small_width, small_height, { { under, 0, 0, small_width, small_height } })
+    chosen.size = chosen.size or small_width * step
+  end
+  return core.paint(labels, under), labels
+end
+
+---Each label's number, on a spot well inside it.
+---@param labels planecut.Labels
+---@param zoom number
+---@param scale integer
+---@param layers table[]
+local function add_numbers(labels, zoom, scale, layers)
+  local width, height = labels:size()
+  for label, place in ipairs(core.anchors(labels)) do
+    if place > 0 and label <= MAX_NUMBERS then
+      local text = tostring(label)
+      local across, down = (#text * GLYPH_WIDTH + 1) * scale, GLYPH_HEIGHT * scale
+      local left = math.min(((place - 1) % width + 0.5) * zoom - across / 2, width * zoom - across)
+      local top = math.min(((place - 1) // width + 0.5) * zoom - down / 2, height * zoom - down)
+      layers[#layers + 1] = { text, math.floor(math.max(left, 0)), math.floor(math.max(top, 0)), scale }
+    end
+  end
+end
+
+---@param picture planecut.Image
+---@param labels? planecut.Labels
+---@param chosen table
+---@return planecut.Image
+local function finish(picture, labels, chosen)
+  local width, height = picture:size()
+  local zoom = chosen.size and chosen.size / math.max(width, height) or math.max(SIZE // math.max(width, height), 1)
+  width, height = math.max(math.floor(width * zoom), 1), math.max(math.floor(height * zoom), 1)
+  local scale, layers = math.max(width // 500, 1) + (width >= 600 and 1 or 0), { { picture, 0, 0, width, height } }
+  if labels and chosen.borders then
+    layers[1][1] = core.edge(core.compose(width, height, layers), labels)
+  end
+  if labels and chosen.numbers then
+    add_numbers(labels, zoom, scale, layers)
+  end
+  layers[#layers + 1] = chosen.title and { chosen.title, 0, 0, scale }
+  return core.compose(width, height, layers)
+end
+
+---A colour picture of depth, an ERI, labels, a cloud, or a result.
+---@param subject planecut.Image|planecut.Labels|planecut.Cloud|planecut.Result
+---@param given? table
+---@return planecut.Image
+function pictures.picture(subject, given)
+  local chosen, kind = options.check("picture", given, RULES), options.kind(subject)
+  ---@cast subject any
+  if kind == "Result" then
+    chosen.numbers, chosen.labels, chosen.over = chosen.numbers ~= false, subject.labels, subject.source
+    local as_cloud = chosen.from or options.kind(subject.source) == "Cloud"
+    subject, kind = as_cloud and subject:cloud() or subject.labels, as_cloud and "Cloud" or "Labels"
+  elseif kind == "Image" and chosen.labels then
+    subject, kind, chosen.over = chosen.labels, "Labels", subject
+  end
+  options.expect(kind == "Image" or kind == "Labels" or kind == "Cloud", "picture", 1, "image, labels, cloud or result", subject)
+  local picture, labels = (kind == "Cloud" and of_cloud or kind == "Labels" and of_labels or core.show)(subject, chosen)
+  return finish(picture, labels, chosen)
+end
+
+---Pictures side by side. An item is a subject, or a table of one and its options.
+---@param items any[]
+---@param given? { columns?: integer, size?: integer }
+---@return planecut.Image
+function pictures.sheet(items, given)
+  options.expect(type(items) == "table" and #items > 0, "sheet", 1, "list of things to draw", items)
+  local chosen, layers, tallest = options.check("sheet", given, SHEET_RULES), {}, 0
+  local columns, size, margin = math.min(chosen.columns or math.ceil(math.sqrt(#items)), #items), chosen.size or 480, 4
+  for k, item in ipairs(items) do
+    local subject, own = item, { size = size }
+    for key, value in pairs(not options.kind(item) and type(item) == "table" and item or {}) do
+      subject, own[key] = key == 1 and value or subject, key ~= 1 and value or nil
+    end
+    own.size = size
+    local picture = pictures.picture(subject, own)
+    local width, height = picture:size()
+    layers[k], tallest = { picture, (k - 1) % columns * (size + margin), 0, width, height }, math.max(tallest, height)
+  end
+  for k, layer in ipairs(layers) do
+    layer[3] = (k - 1) // columns * (tallest + margin)
+  end
+  return core.compose(columns * (size + margin) - margin, ((#items - 1) // columns + 1) * (tallest + margin) - margin, layers)
+end
+
+---Writes a picture as PNG, a list of them as a sheet, or a sweep as SVG.
+---@param path string
+---@param subject any
+---@param given? table
+---@return true? written
+---@return string? message
+function pictures.draw(path, subject, given)
+  options.expect(type(path) == "string", "draw", 1, "string", path)
+  local plain = type(subject) == "table" and not options.kind(subject)
+  if plain and subject.runs then
+    return require("planecut.plot").write(path, subject, given)
+  end
+  return (plain and pictures.sheet or pictures.picture)(subject, given):write(path)
+end
+
+---A cloud with the fields `label` and `colour`, which CloudCompare and MeshLab show.
+---@param cloud planecut.Cloud
+---@param labels planecut.Labels
+---@return planecut.Cloud
+function pictures.coloured(cloud, labels)
+  options.expect(options.kind(cloud) == "Cloud", "coloured", 1, "cloud", cloud)
+  local labelled = cloud:with("label", labels)
+  return #cloud > 0 and labelled:with("colour", core.paint(labels):pack("u8"), { type = "u8" }) or labelled
+end
+
+return pictures

@@ -1,0 +1,134 @@
+// A module of its own, planecut.geos, so that the rest needs no GEOS. It uses nothing newer than 3.10.
+//
+// Each function takes rings: lists of x, y, x, y, ... with a signed `area`, largest first. It joins
+// them into one valid shape, and returns polygons: lists of rings, the outer one first.
+#define GEOS_USE_ONLY_R_API
+#include <geos_c.h>
+#include <lauxlib.h>
+#include <lua.h>
+#include <stdbool.h>
+#include <stdio.h>
+
+#define WORKSPACE "planecut.geos"
+
+// To be closed, so that an error frees whatever GEOS has made.
+typedef struct {
+  GEOSContextHandle_t geos;
+  GEOSGeometry *shape, *piece;
+  char message[256];
+} workspace;
+
+typedef GEOSGeometry *operation(GEOSContextHandle_t, const GEOSGeometry *);
+
+static void note_error(const char *message, void *data) {
+  workspace *w = data;
+  snprintf(w->message, sizeof w->message, "%s", message);
+}
+
+static void replace(workspace *w, GEOSGeometry **slot, GEOSGeometry *made) {
+  if (*slot) GEOSGeom_destroy_r(w->geos, *slot);
+  *slot = made;
+}
+
+static int close_workspace(lua_State *L) {
+  workspace *w = luaL_checkudata(L, 1, WORKSPACE);
+  replace(w, &w->shape, NULL), replace(w, &w->piece, NULL);
+  if (w->geos) GEOS_finish_r(w->geos);
+  w->geos = NULL;
+  return 0;
+}
+
+static void set(lua_State *L, workspace *w, GEOSGeometry **slot, GEOSGeometry *made) {
+  replace(w, slot, made);
+  if (!made) luaL_error(L, "GEOS failed: %s", w->message);
+}
+
+// Makes the ring on top of the stack the workspace's piece. A buffer of 0 keeps only what has area.
+static void make_piece(lua_State *L, workspace *w) {
+  size_t count = lua_rawlen(L, -1) / 2;
+  luaL_argcheck(L, count >= 3, 1, "a ring has at least 3 points");
+  double *xy = lua_newuserdatauv(L, 2 * (count + 1) * sizeof *xy, 0);
+  for (size_t i = 0; i < 2 * (count + 1); i++) {
+    lua_rawgeti(L, -2, (lua_Integer)(i % (2 * count)) + 1);
+    xy[i] = lua_tonumber(L, -1);
+    lua_pop(L, 1);
+  }
+  GEOSCoordSequence *points = GEOSCoordSeq_copyFromBuffer_r(w->geos, xy, (unsigned)count + 1, 0, 0);
+  GEOSGeometry *ring = points ? GEOSGeom_createLinearRing_r(w->geos, points) : NULL;
+  set(L, w, &w->piece, ring ? GEOSGeom_createPolygon_r(w->geos, ring, NULL, 0) : NULL);
+  lua_pop(L, 1);
+  if (GEOSisValid_r(w->geos, w->piece) == 1) return;
+  set(L, w, &w->piece, GEOSMakeValid_r(w->geos, w->piece));
+  set(L, w, &w->piece, GEOSBuffer_r(w->geos, w->piece, 0, 1));
+}
+
+static void join_rings(lua_State *L, workspace *w) {
+  for (int r = 1; lua_rawgeti(L, 1, r) == LUA_TTABLE; r++, lua_pop(L, 1)) {
+    lua_getfield(L, -1, "area");
+    bool is_hole = lua_tonumber(L, -1) < 0;
+    lua_pop(L, 1);
+    make_piece(L, w);
+    if (w->shape)
+      set(L, w, &w->shape, (is_hole ? GEOSDifference_r : GEOSUnion_r)(w->geos, w->shape, w->piece));
+    else if (!is_hole)
+      w->shape = w->piece, w->piece = NULL;
+  }
+}
+
+// Outer rings run anticlockwise, and holes clockwise.
+static void push_ring(lua_State *L, const workspace *w, const GEOSGeometry *ring, bool is_hole) {
+  const GEOSCoordSequence *points = GEOSGeom_getCoordSeq_r(w->geos, ring);
+  unsigned count = 0;
+  char anticlockwise = 1;
+  GEOSCoordSeq_getSize_r(w->geos, points, &count), GEOSCoordSeq_isCCW_r(w->geos, points, &anticlockwise);
+  lua_createtable(L, 2 * (int)count, 0);
+  for (unsigned i = 0; i + 1 < count; i++) {
+    double x, y;
+    GEOSCoordSeq_getXY_r(w->geos, points, anticlockwise != is_hole ? i : count - 1 - i, &x, &y);
+    lua_pushnumber(L, x), lua_rawseti(L, -2, 2 * (lua_Integer)i + 1);
+    lua_pushnumber(L, y), lua_rawseti(L, -2, 2 * (lua_Integer)i + 2);
+  }
+}
+
+static int push_polygons(lua_State *L, const workspace *w) {
+  lua_newtable(L);
+  for (int g = 0, made = 0; w->shape && g < GEOSGetNumGeometries_r(w->geos, w->shape); g++) {
+    const GEOSGeometry *polygon = GEOSGetGeometryN_r(w->geos, w->shape, g);
+    double area = 0;
+    if (GEOSGeomTypeId_r(w->geos, polygon) != GEOS_POLYGON || !GEOSArea_r(w->geos, polygon, &area) || !(area > 0)) continue;
+    lua_newtable(L);
+    for (int r = 0; r <= GEOSGetNumInteriorRings_r(w->geos, polygon); r++) {
+      push_ring(L, w, r ? GEOSGetInteriorRingN_r(w->geos, polygon, r - 1) : GEOSGetExteriorRing_r(w->geos, polygon), r > 0);
+      lua_rawseti(L, -2, r + 1);
+    }
+    lua_pushnumber(L, area), lua_setfield(L, -2, "area");
+    lua_rawseti(L, -2, ++made);
+  }
+  return 1;
+}
+
+static int apply(lua_State *L, operation *finish) {
+  luaL_checktype(L, 1, LUA_TTABLE);
+  workspace *w = lua_newuserdatauv(L, sizeof *w, 0);
+  *w = (workspace){0};
+  luaL_setmetatable(L, WORKSPACE);
+  lua_toclose(L, -1);
+  if (!(w->geos = GEOS_init_r())) return luaL_error(L, "GEOS could not start");
+  GEOSContext_setErrorMessageHandler_r(w->geos, note_error, w);
+  join_rings(L, w);
+  if (w->shape && finish) set(L, w, &w->shape, finish(w->geos, w->shape));
+  return push_polygons(L, w);
+}
+
+static int outline(lua_State *L) { return apply(L, NULL); }
+static int hull(lua_State *L) { return apply(L, GEOSConvexHull_r); }
+static int rectangle(lua_State *L) { return apply(L, GEOSMinimumRotatedRectangle_r); }
+static int triangles(lua_State *L) { return apply(L, GEOSConstrainedDelaunayTriangulation_r); }
+
+__attribute__((visibility("default"))) int luaopen_planecut_geos(lua_State *L) {
+  static const luaL_Reg functions[] = {{"outline", outline}, {"hull", hull}, {"rectangle", rectangle}, {"triangles", triangles}, {0}};
+  luaL_newmetatable(L, WORKSPACE);
+  luaL_setfuncs(L, (const luaL_Reg[]){{"__close", close_workspace}, {"__gc", close_workspace}, {0}}, 0);
+  luaL_newlib(L, functions);
+  return 1;
+}

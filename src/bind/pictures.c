@@ -1,0 +1,103 @@
+// The pixel work under planecut.pictures.
+#include "bind/bind.h"
+
+#include "draw/draw.h"
+#include "range/range.h"
+
+enum { MAX_SIDE = 1 << 15, SHADING_RADIUS = 2 };
+
+static int check_side(lua_State *L, int index, int least) {
+  lua_Integer value = luaL_checkinteger(L, index);
+  luaL_argcheck(L, value >= least && value <= MAX_SIDE, index, "a picture is at most 32768 pixels on a side");
+  return (int)value;
+}
+
+static const pc_image *check_colours(lua_State *L, int index) {
+  const pc_image *image = check_object(L, index, IMAGE);
+  luaL_argcheck(L, image->channels == 3, index, "red, green and blue are needed");
+  return image;
+}
+
+// (image) -> its values as colours
+static int show(lua_State *L) {
+  const pc_image *image = check_object(L, 1, IMAGE);
+  pc_context *ctx = begin_call(L, 1);
+  return image->kind == PC_COLOURS ? (lua_pushvalue(L, 1), 1) : push_object(ctx, pc_show_values(ctx, image), IMAGE);
+}
+
+// (depth) -> its surfaces lit from beside the sensor
+static int shade(lua_State *L) {
+  const pc_image *depth = check_range_image(L, 1);
+  pc_context *ctx = begin_call(L, 1);
+  const pc_image *normals = pc_normals(ctx, depth, SHADING_RADIUS);
+  return push_object(ctx, normals ? pc_shade(ctx, normals, depth) : NULL, IMAGE);
+}
+
+// (labels, picture under them or nil)
+static int paint(lua_State *L) {
+  const pc_labels *labels = check_object(L, 1, LABELS);
+  const pc_image *under = lua_isnoneornil(L, 2) ? NULL : check_colours(L, 2);
+  luaL_argcheck(L, !under || (under->width == labels->width && under->height == labels->height), 2, "the labels and the image under them differ in size");
+  pc_context *ctx = begin_call(L, 2);
+  return push_object(ctx, pc_paint_labels(ctx, labels, under), IMAGE);
+}
+
+// (picture, labels) -> it with their borders
+static int edge(lua_State *L) {
+  const pc_image *picture = check_colours(L, 1);
+  const pc_labels *labels = check_object(L, 2, LABELS);
+  luaL_argcheck(L, labels->width > 0, 2, "the labels have no grid");
+  pc_context *ctx = begin_call(L, 2);
+  pc_image *canvas = pc_blank(ctx, picture->width, picture->height);
+  if (canvas) pc_paste(canvas, picture, (pc_box){0, 0, picture->width, picture->height}), pc_darken_borders(canvas, labels);
+  return push_object(ctx, canvas, IMAGE);
+}
+
+// (cloud in pixels, width, height, size of a point) -> the point at each pixel
+static int splat(lua_State *L) {
+  const pc_cloud *cloud = check_object(L, 1, CLOUD);
+  int width = check_side(L, 2, 1), height = check_side(L, 3, 1), size = check_side(L, 4, 1);
+  pc_context *ctx = begin_call(L, 4);
+  return push_object(ctx, pc_splat_points(ctx, cloud, width, height, size), LABELS);
+}
+
+// (a colour for each point, the point at each pixel)
+static int gather(lua_State *L) {
+  const pc_image *colours = check_colours(L, 1);
+  const pc_labels *indices = check_object(L, 2, LABELS);
+  luaL_argcheck(L, indices->top <= pc_pixel_count(colours), 2, "there are more points than colours");
+  pc_context *ctx = begin_call(L, 2);
+  return push_object(ctx, pc_gather_pixels(ctx, colours, indices), IMAGE);
+}
+
+// (labels) -> by label, the index of a pixel well inside it, or 0
+static int anchors(lua_State *L) {
+  const pc_labels *labels = check_object(L, 1, LABELS);
+  luaL_argcheck(L, labels->width > 0, 1, "the labels have no grid");
+  pc_context *ctx = begin_call(L, 1);
+  int *places = pc_label_anchors(ctx, labels);
+  check_call(ctx);
+  for (int label = 1; label <= labels->top; label++) places[label]++;
+  return push_table(L, (pc_column[]){pc_dense(places + 1, PC_I32)}, 1, labels->top);
+}
+
+// (width, height, layers) -> a picture. A layer is { picture, left, top, width, height } or
+// { text, left, top, scale }, in pixels from 0.
+static int compose(lua_State *L) {
+  int width = check_side(L, 1, 1), height = check_side(L, 2, 1);
+  luaL_checktype(L, 3, LUA_TTABLE);
+  pc_context *ctx = begin_call(L, 3);
+  pc_image *canvas = pc_blank(ctx, width, height);
+  check_call(ctx);
+  for (int layer = 1, top = lua_gettop(L); lua_rawgeti(L, 3, layer) == LUA_TTABLE; layer++, lua_settop(L, top)) {
+    for (int k = 1; k <= 5; k++) lua_rawgeti(L, top + 1, k);
+    int left = check_side(L, top + 3, 0), down = check_side(L, top + 4, 0), size = check_side(L, top + 5, 1);
+    if (lua_type(L, top + 2) == LUA_TSTRING)
+      pc_print(canvas, lua_tostring(L, top + 2), left, down, size);
+    else
+      pc_paste(canvas, check_colours(L, top + 2), (pc_box){left, down, size, check_side(L, top + 6, 1)});
+  }
+  return push_object(ctx, canvas, IMAGE);
+}
+
+const luaL_Reg PICTURE_FUNCTIONS[] = {{"show", show}, {"shade", shade}, {"paint", paint}, {"edge", edge}, {"splat", splat}, {"gather", gather}, {"anchors", anchors}, {"compose", compose}, {0}};

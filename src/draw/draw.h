@@ -1,0 +1,37 @@
+// The pixel work under planecut.pictures. Every result is a PC_COLOURS image.
+#pragma once
+
+#include "base/cloud.h"
+
+// colours.c
+// One channel through a colour scale, or three stretched over red, green and blue.
+pc_image *pc_show_values(pc_context *ctx, const pc_image *image);
+pc_image *pc_shade(pc_context *ctx, const pc_image *normals, const pc_image *depth);
+
+// palette.c
+// Neighbours on a grid get clearly different colours, and 0 is black. Labels without a grid make
+// one row. With `under`, the colours tint that picture.
+pc_image *pc_paint_labels(pc_context *ctx, const pc_labels *labels, const pc_image *under);
+
+// Darkens a picture where labels, stretched over it, change.
+void pc_darken_borders(pc_image *picture, const pc_labels *labels);
+
+// canvas.c
+// For each pixel, the nearest point that covers it, from 1. Points are in pixels, with z as depth.
+pc_labels *pc_splat_points(pc_context *ctx, const pc_cloud *cloud, int width, int height, int size);
+pc_image *pc_gather_pixels(pc_context *ctx, const pc_image *colours, const pc_labels *indices);
+pc_image *pc_blank(pc_context *ctx, int width, int height);
+
+// These two change the canvas. A picture is resized to its box, and text is white on dark.
+typedef struct {
+  int left, top, width, height;
+} pc_box;
+
+void pc_paste(pc_image *canvas, const pc_image *picture, pc_box box);
+
+// font.c
+enum { PC_GLYPH_WIDTH = 6, PC_GLYPH_HEIGHT = 8 };
+void pc_print(pc_image *canvas, const char *text, int left, int top, int scale);
+
+// A pixel well inside each label from 1 to top, or -1. In scratch memory.
+int *pc_label_anchors(pc_context *ctx, const pc_labels *labels);
