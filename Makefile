@@ -9,10 +9,13 @@ OPENMP ?= -fopenmp
 LUA_INCDIR ?= /usr/include/lua5.4
 LIBRARIES = lapacke arpack libpng zlib liblzf
 GEOS ?= $(shell pkg-config --libs "geos >= 3.10" 2>/dev/null)
+PREFIX ?= /usr/local
+LIBDIR ?= $(PREFIX)/lib/lua/5.4
+LUADIR ?= $(PREFIX)/share/lua/5.4
 JOBS ?= $(shell nproc)
 
 # The arithmetic is compiled once for each instruction set, and chosen when the module loads.
-ISAS ?= portable $(if $(findstring x86_64,$(shell $(CC) -dumpmachine)),avx2 avx512)
+ISAS ?= portable $(if $(findstring x86_64,$(shell $(CC) -dumpmachine 2>/dev/null)),avx2 avx512)
 FLAGS_avx2 = -mavx2 -mbmi -mbmi2 -mfma
 FLAGS_avx512 = $(FLAGS_avx2) -mavx512f -mavx512vl -mavx512bw -mavx512dq
 
@@ -31,7 +34,8 @@ MODULES = $(BUILD)/planecut/cpu.so $(ISAS:%=$(BUILD)/planecut/kernels-%.so) $(if
 export LUA_PATH = lua/?.lua;lua/?/init.lua;;
 export LUA_CPATH = $(BUILD)/?.so;;
 
-all:
+# The inner make sees the libraries that `deps` has just installed.
+all: | $(filter deps,$(MAKECMDGOALS))
 	@$(MAKE) --no-print-directory $(if $(findstring -j,$(MAKEFLAGS)),,-j$(JOBS)) modules
 
 modules: $(MODULES)
@@ -58,4 +62,29 @@ $(BUILD)/$1/%.o: src/%.c Makefile
 endef
 $(foreach isa,$(sort portable $(ISAS)),$(eval $(call variant,$(isa))))
 
+# ---- Using it
+
+APT = $(if $(filter 0,$(shell id -u)),,sudo) env DEBIAN_FRONTEND=noninteractive apt-get
+install_packages = @test "$$(dpkg-query -W -f '$${db:Status-Status}\n' $1 2>/dev/null | grep -cx installed)" = $(words $1) || \
+  { $(APT) update && $(APT) install -y --no-install-recommends $1; }
+
+deps:
+	$(call install_packages,gcc libc6-dev pkg-config lua5.4 liblua5.4-dev luarocks liblapacke-dev libarpack2-dev \
+	  libpng-dev zlib1g-dev liblzf-dev libgeos-dev lua-dkjson lua-yaml lua-argparse lua-filesystem lua-busted locales)
+
+demo: all
+	$(LUA) examples/planes.lua
+
+install: all
+	install -d "$(LIBDIR)/planecut" "$(LUADIR)/planecut/cli"
+	install $(MODULES) "$(LIBDIR)/planecut"
+	install -m 644 lua/planecut/*.lua "$(LUADIR)/planecut"
+	install -m 644 lua/planecut/cli/*.lua "$(LUADIR)/planecut/cli"
+
+clean:
+	rm -rf $(BUILD)
+
+include checks.mk
+
+.PHONY: all modules deps demo install clean
 -include $(wildcard $(BUILD)/*/*/*.d)

@@ -46,8 +46,8 @@ local function as_in_the_paper(name)
       local graph = lap("graph", smooth:graph(superpixels, { weight = "paper", features = colours, max_rms = planar.max_rms }))
       segments = lap("ncut", superpixels:relabel(graph:ncut { segments = chosen.segments or 75 }))
     end
-    local merged = smooth:graph(segments, planar):merge { method = "transitive", angle = chosen.angle, distance = chosen.distance }
-    local result = finish(depth, lap("merge", segments:relabel(merged):rank { min_size = chosen.min_size }), lap, times)
+    local merged = smooth:graph(segments, planar):merge { method = "transitive", angle = chosen.angle or 15, distance = chosen.distance or 0.05 }
+    local result = finish(depth, lap("merge", segments:relabel(merged):rank { min_size = chosen.min_size or 40 }), lap, times)
     result.superpixels = superpixels
     return result
   end

@@ -119,14 +119,10 @@ local function fill(cell, input, variant, chosen, pictured)
   cell.picture = pictured and pictures.picture(input.data, look) or nil
 end
 
----Ctrl-C arrives as an error too, and must end the run.
 ---@param ... any
 ---@return string? problem
 local function problem_in(...)
-  local ran, problem = pcall(...)
-  if not ran and tostring(problem):find("interrupted!?$") then
-    error(problem, 0)
-  end
+  local ran, problem = options.unless_interrupted(pcall(...))
   return not ran and tostring(problem) or nil
 end
 

@@ -13,7 +13,7 @@ objects.RULES = {
 }
 
 local CLEAR_SIGMAS = 4 -- the plane's rms errors above which a point is off it
-local GAP = 0.025 -- between two objects, over the side of a square of the plane's area
+local GAP = 0.035 -- between two objects, over the side of a square of the plane's area
 local STRUCTURE = 0.2 -- a plane with this share of the support's area is a wall, not an object
 local TURNS = 90 -- tried for a box, over a quarter of a circle
 
@@ -62,6 +62,19 @@ local function describe(points, plane, label)
   return { label = label, count = #points, centre = centre, size = vector.add(high, -1, low), axes = axes }
 end
 
+---A wall is large, or is fairly large and meets a large one.
+---@param plane planecut.Plane
+---@param support planecut.Plane
+---@return boolean
+local function is_structure(plane, support)
+  local least = STRUCTURE * support:area()
+  local area = plane.normal and plane:area() or 0
+  for _, other in ipairs(area > least / 4 and area <= least and plane:neighbours() or {}) do
+    area = other ~= support and math.max(area, other:area()) or area
+  end
+  return area > least
+end
+
 ---The points in a slab over the plane that belong neither to it nor to the structure around it.
 ---@param result planecut.Result
 ---@param plane planecut.Plane
@@ -73,7 +86,7 @@ local function candidates(result, plane, levelled, low, high)
   local slab = levelled:inside { min = { -math.huge, -math.huge, low }, max = { math.huge, math.huge, high } }
   local structure = {}
   for label, other in ipairs(result.planes) do
-    structure[label] = (other == plane or other.normal and other:area() > STRUCTURE * plane:area()) and 1 or 0
+    structure[label] = (other == plane or is_structure(other, plane)) and 1 or 0
   end
   return slab:mask(result.labels:relabel(core.labels.new(structure)), { invert = true })
 end

@@ -146,6 +146,18 @@ options.transform = options.rule("a 3x4 or 4x4 matrix, as rows", function(rows)
   return valid
 end)
 
+---The outcome of pcall, except that Ctrl-C, which arrives as an error too, goes on.
+---@param ran boolean
+---@param ... any
+---@return boolean ran
+---@return any ...
+function options.unless_interrupted(ran, ...)
+  if not ran and tostring((...)):find("interrupted!?$") then
+    error((...), 0)
+  end
+  return ran, ...
+end
+
 ---Raises at the caller's caller unless `ok`.
 ---@param ok any
 ---@param caller string

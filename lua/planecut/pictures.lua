@@ -80,7 +80,7 @@ end
 local function of_cloud(cloud, chosen)
   local width = chosen.size or SIZE
   local height = width * 3 // 4
-  local dot = chosen.point_size or math.min(math.max(math.ceil(math.sqrt(width * height / (#cloud + 1)) / 2), 1), 4)
+  local dot = chosen.point_size or math.min(math.max(math.ceil(math.sqrt(width * height / (#cloud + 1))), 1), 4)
   local indices = core.splat(cloud:transform(projection(cloud, chosen, width, height)), width, height, dot)
   if chosen.labels then
     options.expect(#chosen.labels == #cloud, "picture", 2, "one label for each point", chosen.labels)

@@ -4,8 +4,8 @@
 #include "shape/shape.h"
 
 enum { SIDE = 5 };                 // blocks
-static const double WIDENING = 2.0; // few blocks give a rough estimate, and the rim's errors lean one way
-static const double SHARED = 0.0004; // the share of a point's variance that no number of points averages out
+static const double WIDENING = 6; // blocks share errors too, and few of them give a rough estimate
+static const double SHARED = 0.019; // the share of a point's variance that no number of points averages out
 
 typedef struct {
   double normal[3][3];         // of the design

@@ -1,0 +1,64 @@
+# Tests, linters, fuzzers and benchmarks. The Makefile includes this.
+
+C_FILES = $(wildcard src/*/*.[ch] spec/*/*.c bench/*.cpp)
+SANITIZERS = -g -DPC_SANITIZE -fsanitize=address,undefined,float-cast-overflow -fno-sanitize-recover=all
+READERS = pcd ply vtk csv npy npz las bin png dat
+FUZZ_SECONDS ?= 300
+LANGUAGE_SERVER ?= $(or $(shell command -v lua-language-server),$(BUILD)/tools/bin/lua-language-server)
+
+test: all
+	@$(MAKE) --no-print-directory $(BUILD)/host $(BUILD)/locale/de_DE.UTF-8
+	PLANECUT_BUILD=$(BUILD) $(PRELOAD) $(LUA) $(shell command -v busted) $(BUSTED)
+
+$(BUILD)/host: spec/host/host.c
+	$(CC) $(CFLAGS) -Wall -Wextra $(EXTRA) -isystem $(LUA_INCDIR) -pthread -o $@ $< -llua5.4
+
+$(BUILD)/locale/de_DE.UTF-8:
+	@mkdir -p $(@D)
+	localedef -i de_DE -f UTF-8 $@
+
+# The suite under ASan and UBSan, on the widest kernels. Sanitizers and memory caps do not mix.
+sanitize:
+	$(MAKE) test BUILD=$(BUILD)/sanitize EXTRA="$(SANITIZERS) -O1" BUSTED="--exclude-tags=unsanitized $(BUSTED)" \
+	  PRELOAD="LD_PRELOAD='$$($(CC) -print-file-name=libasan.so) $$($(CC) -print-file-name=libstdc++.so)'"
+
+# Two states on two threads under ThreadSanitizer, which cannot see into the OpenMP runtime.
+race:
+	$(MAKE) all $(BUILD)/race/host BUILD=$(BUILD)/race ISAS=portable OPENMP= EXTRA="-g -O1 -fsanitize=thread"
+	PLANECUT_ISA=portable OPENBLAS_NUM_THREADS=1 LUA_CPATH='$(BUILD)/race/?.so;;' \
+	  setarch -R $(BUILD)/race/host threads spec/host/pipelines.lua
+
+FUZZED = $(wildcard src/io/*.c src/base/*.c) src/draw/colours.c spec/fuzz/readers.c
+$(BUILD)/fuzz/readers: $(FUZZED) $(wildcard src/*/*.h)
+	@mkdir -p $(@D)
+	clang -std=gnu11 -D_GNU_SOURCE -O1 $(SANITIZERS) -fsanitize=fuzzer $(INCLUDES) -o $@ $(FUZZED) -lpng -lz -llzf -lm
+
+fuzz-seeds: all $(BUILD)/fuzz/readers
+	$(LUA) spec/fuzz/seeds.lua $(BUILD)/fuzz
+
+fuzz: $(READERS:%=fuzz-%)
+$(READERS:%=fuzz-%): fuzz-%: fuzz-seeds
+	@cd $(BUILD)/fuzz && PLANECUT_FUZZ=$* ./readers $* -seed=1 -max_total_time=$(FUZZ_SECONDS) -max_len=2048 -timeout=5 \
+	  -artifact_prefix=$*- >$*.log 2>&1 || { tail -n 40 $*.log; false; }
+	@echo "$*: $$(tail -n 1 $(BUILD)/fuzz/$*.log)"
+
+deps-checks: deps
+	$(call install_packages,clang clang-format clang-tidy libclang-rt-dev libomp-dev lua-check git zip unzip parallel \
+	  gcc-aarch64-linux-gnu libc6-dev-arm64-cross libopenblas0-pthread libblas3 liblapack3 \
+	  pcl-tools python3-open3d python3-sklearn python3-opencv)
+	@test -x $(LANGUAGE_SERVER) || micromamba create -y -q -p $(abspath $(BUILD))/tools -c conda-forge lua-language-server
+
+lint:
+	clang-format --dry-run -Werror $(C_FILES)
+	printf '%s\n' $(filter %.c,$(C_FILES)) | xargs -P $(JOBS) -I{} clang-tidy --quiet {} -- -std=gnu11 -D_GNU_SOURCE $(INCLUDES) \
+	  2>&1 | { ! grep -v 'warnings* generated'; }
+	luacheck --quiet .
+	$(LANGUAGE_SERVER) --check lua --checklevel=Warning --configpath=$(CURDIR)/.luarc.json --logpath=$(BUILD)/types
+
+deps-bench: deps
+	$(call install_packages,g++ libpcl-dev libcgal-dev python3-open3d python3-sklearn)
+
+bench: all
+	PLANECUT_BUILD=$(BUILD) $(LUA) bench/run.lua $(BENCH)
+
+.PHONY: test sanitize race fuzz fuzz-seeds $(READERS:%=fuzz-%) deps-checks lint deps-bench bench

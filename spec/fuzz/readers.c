@@ -1,0 +1,47 @@
+// A libFuzzer target for the readers. PLANECUT_FUZZ is the input's extension. Whatever reads as a
+// cloud is written again, so that the writers see odd names and types too.
+#include "io/clouds.h"
+#include "io/images.h"
+
+#include <stdlib.h>
+#include <sys/mman.h>
+#include <unistd.h>
+
+static const size_t MAX_BLOCK = (size_t)256 << 20; // a small file must never ask for this much
+
+static void *resize(void *state, void *block, size_t old_size, size_t new_size) {
+  (void)state, (void)old_size;
+  if (new_size > MAX_BLOCK) abort();
+  if (new_size) return malloc(new_size);
+  free(block);
+  return NULL;
+}
+
+static void *keep(pc_context *ctx, size_t bytes) { return pc_scratch(ctx, bytes, 1); }
+static bool share(pc_context *ctx, const void *kept) { return ctx && kept; }
+static bool cancelled(pc_context *ctx) { return !ctx; }
+
+static void read_as(int what, const char *path, const char *name) {
+  static pc_emitter *const emitters[] = {pc_emit_pcd, pc_emit_ply, pc_emit_vtk, pc_emit_csv, pc_emit_npy};
+  pc_context ctx = {.allocator = {resize, NULL}, .threads = &(pc_threads){.count = 1}, keep, share, cancelled};
+  pc_text file;
+  const pc_cloud *cloud = what == 0 && pc_read_file(&ctx, path, &file) ? pc_parse_cloud(&ctx, name, file, (pc_column_names){0}) : NULL;
+  for (size_t k = 0; cloud && k < sizeof emitters / sizeof *emitters; k++) {
+    ctx.failed = false;
+    pc_write_file(&ctx, "/dev/null", emitters[k], &(pc_cloud_output){cloud, cloud->count % 2 && k < 4 ? PC_ASCII : PC_BINARY});
+  }
+  if (what == 1) pc_read_image(&ctx, path, &(pc_type){PC_F32});
+  if (what == 2) pc_read_labels(&ctx, path, "label");
+  pc_release(&ctx, 0);
+}
+
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
+  char path[64], name[64];
+  int descriptor = memfd_create("input", 0);
+  if (descriptor < 0 || write(descriptor, data, size) != (ssize_t)size) abort();
+  snprintf(path, sizeof path, "/proc/self/fd/%d", descriptor);
+  snprintf(name, sizeof name, "input.%s", getenv("PLANECUT_FUZZ"));
+  for (int what = 0; what < 3; what++) read_as(what, path, name);
+  close(descriptor);
+  return 0;
+}
