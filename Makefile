@@ -31,8 +31,8 @@ PLUMBING = $(filter-out src/bind/cpu.c src/bind/geos.c,$(wildcard src/bind/*.c s
 ARITHMETIC = $(filter-out src/bind/% src/io/%,$(wildcard src/*/*.c))
 MODULES = $(BUILD)/planecut/cpu.so $(ISAS:%=$(BUILD)/planecut/kernels-%.so) $(if $(GEOS),$(BUILD)/planecut/geos.so)
 
-export LUA_PATH = lua/?.lua;lua/?/init.lua;;
-export LUA_CPATH = $(BUILD)/?.so;;
+export LUA_PATH = $(CURDIR)/lua/?.lua;$(CURDIR)/lua/?/init.lua;;
+export LUA_CPATH = $(abspath $(BUILD))/?.so;;
 
 # The inner make sees the libraries that `deps` has just installed.
 all: | $(filter deps,$(MAKECMDGOALS))

@@ -6,26 +6,27 @@ local path, camera = arg[1] or "examples/data/stairs.depth.png", arg[2] or "exam
 local result = pc.planes(assert(pc.image.read(path, { camera = camera })))
 local floor = assert(result:floor(), "no floor in view")
 
----The steps between parallel faces.
+---The steps between parallel faces, along their mean normal.
 ---@param faces planecut.Plane[] largest first
 ---@param least number metres; faces closer than this are pieces of one
 ---@param most number
 ---@return number[]
 local function steps_between(faces, least, most)
-  local base, kept, steps = faces[1], {}, {}
+  local x, y, z, places, steps = 0, 0, 0, {}, {}
   for _, face in ipairs(faces) do
-    local apart = face.count > base.count / 20
-    for _, larger in ipairs(kept) do
-      apart = apart and math.abs(base:distance(face.centroid) - base:distance(larger.centroid)) > least
-    end
-    kept[#kept + 1] = apart and face or nil
+    x, y, z = x + face.count * face.normal[1], y + face.count * face.normal[2], z + face.count * face.normal[3]
   end
-  table.sort(kept, function(a, b)
-    return base:distance(a.centroid) < base:distance(b.centroid)
-  end)
-  for k = 2, #kept do
-    local step = kept[k]:gap(kept[k - 1])
-    steps[#steps + 1] = step < most and step or nil
+  for _, face in ipairs(faces) do
+    local place = (x * face.centroid[1] + y * face.centroid[2] + z * face.centroid[3]) / math.sqrt(x * x + y * y + z * z)
+    local is_new = face.count > faces[1].count / 20
+    for _, known in ipairs(places) do
+      is_new = is_new and math.abs(place - known) > least
+    end
+    places[#places + 1] = is_new and place or nil
+  end
+  table.sort(places)
+  for k = 2, #places do
+    steps[#steps + 1] = places[k] - places[k - 1] < most and places[k] - places[k - 1] or nil
   end
   return steps
 end

@@ -72,6 +72,7 @@ local function validate(given)
   if not valid then
     return nil, problem
   end
+  valid.width, valid.height = math.tointeger(valid.width), math.tointeger(valid.height)
   for _, name in ipairs { "fx", "fy", "cx", "cy" } do
     if valid.fov and valid[name] then
       return nil, ("'fov' takes the place of '%s'"):format(name)

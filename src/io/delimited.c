@@ -38,7 +38,10 @@ static line_shape shape_of(pc_text line, char separator) {
 }
 
 static bool is_comment(pc_text line) {
+  static const char *const SPREADSHEET_ERRORS[] = {"#N/A", "#DIV/0!", "#VALUE!", "#REF!", "#NUM!", "#NAME?", "#NULL!", "####"};
   line = pc_trim(line);
+  for (size_t k = 0; pc_has_magic(line, "#") && k < sizeof SPREADSHEET_ERRORS / sizeof *SPREADSHEET_ERRORS; k++)
+    if (pc_has_magic(line, SPREADSHEET_ERRORS[k]) && line.end[-1] >= '0' && line.end[-1] <= '9') return false; // a damaged row
   return pc_has_magic(line, "#") || pc_has_magic(line, "%") || pc_has_magic(line, "//");
 }
 

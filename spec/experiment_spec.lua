@@ -1,0 +1,120 @@
+local h = require "spec.support.helpers"
+local pc = require "planecut"
+
+local function runs(...)
+  local list = {}
+  for _, run in ipairs { ... } do
+    table.move(h.fill(run[2], run[1]), 1, run[2], #list + 1, list)
+  end
+  return pc.labels.new(list)
+end
+
+describe("metrics", function()
+  local truth = runs({ 1, 100 }, { 2, 100 }, { 3, 50 }, { 4, 50 }, { 5, 100 }, { 65535, 50 }, { 0, 50 })
+  local found = runs({ 1, 90 }, { 0, 10 }, { 2, 50 }, { 3, 50 }, { 4, 100 }, { 0, 110 }, { 5, 40 }, { 6, 50 })
+
+  it("count Hoover's five classes", function()
+    local s = pc.metrics.hoover(truth, found)
+    assert.are.same({ 1, 1, 1, 1, 1 }, { s.correct, s.over, s.under, s.missed, s.noise })
+    h.near({ 0.2, 0.2, 0.2, 90 / 400, 0.8 }, { s.recall, s.precision, s.f1, s.coverage, s.curved }, 1e-12)
+    assert.are.equal(0, pc.metrics.hoover(truth, found, { tolerance = 0.95 }).correct)
+  end)
+
+  it("let pieces of one true plane share a label", function()
+    local pieces = { labels = truth, planes = { [3] = { surface = 9 }, [4] = { surface = 9 } } }
+    assert.are.equal(3, pc.metrics.hoover(pieces, found).correct)
+  end)
+
+  it("give SQI, the Rand index and the variation of information", function()
+    h.near(0.2, pc.metrics.sqi(truth, found), 1e-12)
+    local a, b = pc.labels.new { 0, 0, 1, 1 }, pc.labels.new { 0, 0, 1, 2 }
+    h.near({ 4 / 7, math.log(2) / 2, 1, 0 }, { pc.metrics.ari(a, b), pc.metrics.vi(a, b), pc.metrics.ari(a, a), pc.metrics.vi(b, b) }, 1e-12)
+    h.raises("as many labels", pc.metrics.ari, a, truth)
+  end)
+
+  it("give a plane's errors", function()
+    local wall = pc.planes(h.depth(20, 20, function()
+      return 2
+    end))
+    local tilted = { labels = wall.labels, planes = { { normal = { math.sin(0.1), 0, -math.cos(0.1) }, d = 2, surface = 1 } } }
+    local errors = pc.metrics.plane_errors(tilted, wall)
+    h.near({ math.deg(0.1), 2 - 2 * math.cos(0.1) }, { errors.angle, errors.offset }, 1e-5)
+  end)
+end)
+
+describe("the simulator", function()
+  it("follows its seed, and has exact truth", function()
+    local function frame(seed)
+      return pc.simulate.image(pc.scenes.desk(), { sensor = "tof", seed = seed }):pack()
+    end
+    assert.are.equal(frame(1), frame(1))
+    assert.are_not.equal(frame(1), frame(2))
+    for _, make in ipairs { pc.simulate.image, pc.simulate.cloud } do
+      local data, truth = make(pc.scenes.obstacles(), { sensor = "ideal" })
+      local fitted = data:fit(truth.labels)
+      for label, plane in ipairs(truth.planes) do
+        h.near(0, require("planecut.vector").dot(plane.normal, fitted[label].centroid) + plane.d, 1e-5)
+      end
+      h.at_least(8, #truth.planes)
+      h.at_least(100, fitted[65535].count)
+    end
+  end)
+end)
+
+describe("the baselines", function()
+  it("find the large planes of a hallway", function()
+    local depth, truth = pc.simulate.image(pc.scenes.hallway(), { sensor = "tof", noise = 0.3, strays = 0 })
+    for _, name in ipairs { "enc", "msd", "usf", "ncut" } do
+      local result = pc.baselines[name](depth)
+      h.at_least(name == "ncut" and 1 or 4, pc.metrics.hoover(truth, result).correct)
+      assert.are.equal(result.labels:counts()[1], result.planes[1].count)
+    end
+  end)
+
+  it("show that normals help k-means", function()
+    local box, faces = h.cube(6, 3000, 1, 0.003), pc.labels.new(h.fill(3000, function(i)
+      return i % 6 + 1
+    end))
+    local function score(name)
+      return pc.metrics.ari(faces, pc.baselines[name](box, { k = 6 }))
+    end
+    h.at_least(0.9, math.min(score "adapted_kmeans", score "spectral"))
+    h.at_most(0.85, score "kmeans")
+  end)
+end)
+
+describe("an experiment", function()
+  local folder = h.path "set"
+  h.succeed("mkdir " .. folder)
+  local depth, truth = pc.simulate.image(pc.scenes.hallway(), { sensor = "tof" })
+  assert(depth:write(folder .. "/=a|b.depth.png", { depth_scale = 1000 }))
+  assert(truth.labels:write(folder .. "/=a|b.truth.png"))
+  h.save("set/=a|b.json", '{"fov": 47.5, "depth_scale": 1000, "regions": [{"label": 1, "surface": 1}]}')
+  h.save("set/broken.ply", "ply\n")
+
+  local steps = {}
+  local report = pc.experiment {
+    inputs = folder,
+    pipelines = { ours = pc.planes, wrong = { pc.planes, method = "none" } },
+    grid = { min_size = { 40, 9000000 } },
+    progress = function(done, total)
+      steps[done] = total
+    end,
+  }
+
+  it("runs the grid over a folder, and goes on past a failure", function()
+    assert.are.same(h.fill(8, 8), steps)
+    assert.are.same({ "ours min_size=40", 6 }, { report.summary[1].variant, #report.failures })
+    h.at_least(0.9, report.summary[1].scores.f1)
+    assert.are.equal(0, report.summary[2].scores.recall)
+    assert.matches("failed: wrong min_size=40 on =a|b: .*'method'", tostring(report))
+  end)
+
+  it("writes tables in which names stay text, and a contact sheet", function()
+    assert.matches("\n'=a|b,ours min_size=40,[%d.]+,\n", report:table { format = "csv", each = true, columns = { "f1" } })
+    assert(report:write(h.path "table.md", { each = true }))
+    assert.matches("| =a\\|b | ours min\\_size=40 |", h.load(h.path "table.md"), 1, true)
+    assert(report:write(h.path "sheet.png"))
+    h.at_least(1000, #h.load(h.path "sheet.png"))
+  end)
+end)

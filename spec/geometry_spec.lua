@@ -1,0 +1,148 @@
+local h = require "spec.support.helpers"
+local pc = require "planecut"
+local vector = require "planecut.vector"
+
+local COS, SIN = math.cos(math.rad(30)), math.sin(math.rad(30))
+
+-- A table of 1.2 by 0.6 m, turned by 30 degrees, with a square hole of 0.2 m.
+local function table_as_image()
+  local scene = { eye = { 0.1, -0.9, 1.4 }, target = { 0, 0, 0 } }
+  for k, part in ipairs { { -0.35, 0, 0.5, 0.6 }, { 0.35, 0, 0.5, 0.6 }, { 0, 0.2, 0.2, 0.2 }, { 0, -0.2, 0.2, 0.2 } } do
+    local centre = { COS * part[1] - SIN * part[2], SIN * part[1] + COS * part[2], 0 }
+    scene[k] = { box = centre, size = { part[3], part[4], 1e-4 }, turn = 30 }
+  end
+  return (pc.simulate.image(scene))
+end
+
+local function table_as_cloud(count)
+  local uniform, normal = require "planecut.random"(count)
+  return pc.cloud.new(h.fill(count, function()
+    local x, y
+    repeat
+      x, y = uniform(-0.6, 0.6), uniform(-0.3, 0.3)
+    until math.max(math.abs(x), math.abs(y)) > 0.1
+    return { 500000 + COS * x - SIN * y, 5500000 + SIN * x + COS * y, 300 + 0.002 * normal() }
+  end))
+end
+
+describe("the outline of a table with a hole", function()
+  for name, data in pairs { image = table_as_image(), ["sparse cloud"] = table_as_cloud(4000), cloud = table_as_cloud(60000) } do
+    it("has 4 corners, one hole and 0.68 square metres, in a " .. name, function()
+      local plane = pc.planes(data).planes[1]
+      local outline, rectangle = plane:outline(), plane:rectangle()
+      assert.are.same({ 4, 1, 4, 0 }, { #outline.points, #outline.holes, #outline.holes[1], #outline.islands })
+      h.near({ 0.68, 0.68, 0.72 }, { outline.area, plane:area(), plane:hull().area }, 0.02)
+      h.near({ 1.2, 0.6, 0 }, { rectangle.length, rectangle.width, plane:distance(rectangle.centre) }, 0.02)
+      local a, b, c = table.unpack(outline.points)
+      h.at_least(0, vector.dot(plane.normal, vector.cross(vector.add(b, -1, a), vector.add(c, -1, b))))
+      h.at_least(10, #plane:outline({ tolerance = 0.0005 }).points)
+    end)
+  end
+
+  it("says what is missing without GEOS, and still has an area", function()
+    local code = [[
+      package.cpath, package.preload["planecut.geos"] = "", error
+      local plane = pc.planes((pc.simulate.image(pc.scenes.desk(), { sensor = "tof" }))).planes[1]
+      print(plane:area() > 0, pcall(plane.outline, plane))]]
+    assert.matches("^true\tfalse\toutlines need GEOS", h.succeed(h.script(code)))
+  end)
+end)
+
+describe("a plane", function()
+  local scene = pc.scenes.desk()
+  local result = pc.planes((pc.simulate.image(scene)))
+  local floor = result:floor()
+  local desk = result:find({ normal = floor.normal, min_height = 0.5, min_area = 0.5 })[1]
+
+  it("is found by direction, height and area", function()
+    h.near(scene.eye[3], floor.d, 0.01)
+    h.near({ 0.75, 0 }, { floor:gap(desk), floor:angle(desk) / 100 }, 0.01)
+    assert.are_not.equal(1, floor.label)
+    h.near(90, floor:angle(result:find({ perpendicular = floor.normal })[1]), 1)
+    assert.are.same({}, result:find { parallel = vector.scale(-1, floor.normal), above = desk, min_height = 1 })
+  end)
+
+  it("gives its points, the rest, and distances", function()
+    assert.are.same({ desk.count, #result:cloud():crop() - desk.count }, { #desk:points(), #desk:rest() })
+    h.near(floor:distance { desk:points():point(7) }, floor:distances(desk:points())[7], 1e-9)
+    assert.are.equal(#result.labels, #floor:distances())
+    local low, high = desk:points():transform(floor:level()):bounds()
+    h.near({ 0.75, 0.75 }, { low[3], high[3] }, 0.03)
+    assert.matches("^Plane %d+: normal", tostring(desk))
+  end)
+
+  it("knows its neighbours, and they know it", function()
+    for _, other in ipairs(desk:neighbours()) do
+      local mutual = false
+      for _, back in ipairs(other:neighbours()) do
+        mutual = mutual or back == desk
+      end
+      assert.is_true(mutual)
+    end
+    h.at_least(4, #desk:neighbours())
+  end)
+
+  it("carries objects, each with a label and a box", function()
+    local objects, labels = result:objects(desk)
+    local heights = h.fill(#objects, function(k)
+      assert.are.equal(labels:counts()[k], objects[k].count)
+      h.near(objects[k].size[3] / 2, desk:distance(objects[k].centre), 1e-6)
+      return objects[k].size[3]
+    end)
+    local expected = { scene[3].size[3], scene[4].size[3], 0.16, 0.2 }
+    table.sort(heights)
+    table.sort(expected)
+    h.near(expected, heights, 0.015)
+  end)
+
+  it("is grouped with its other pieces", function()
+    local size = { 0.6, 0.6, 0.001 }
+    local tables = { { box = { -0.8, 0, 0.5 }, size = size }, { box = { 0.8, 0, 0.5 }, size = size }, h.FLOOR }
+    tables.eye, tables.target = { 0, -1, 3 }, { 0, 0, 0 }
+    local groups = pc.planes((pc.simulate.image(tables))):coplanar()
+    assert.are.same({ 2, 1, 2 }, { #groups, #groups[1], #groups[2] })
+  end)
+
+  it("has a covariance that agrees with its deviation", function()
+    local covariance, tilt = desk:covariance(), vector.basis(desk.normal)[1]
+    local function variance(v)
+      local sum = 0
+      for k = 0, 15 do
+        sum = sum + v[k // 4 + 1] * covariance[k // 4 + 1][k % 4 + 1] * v[k % 4 + 1]
+      end
+      return sum
+    end
+    h.near(0, variance { desk.normal[1], desk.normal[2], desk.normal[3], 0 }, 1e-15)
+    h.near(0, desk:deviation(desk), 1e-9)
+    -- Moving one deviation of the height at the centroid is a deviation of at least 1.
+    local height = math.sqrt(variance { desk.centroid[1], desk.centroid[2], desk.centroid[3], 1 })
+    h.near(1.5, desk:deviation { normal = desk.normal, d = desk.d + height }, 0.5)
+    h.at_least(7.81, desk:deviation { normal = vector.unit(vector.add(desk.normal, 0.02, tilt)), d = desk.d })
+  end)
+end)
+
+describe("tracking", function()
+  local function frame(step, hidden)
+    local scene = pc.scenes.stairway()
+    scene.eye[2] = 0.03 * step
+    return pc.planes((pc.simulate.image(hidden and { eye = scene.eye, target = scene.target } or scene, { sensor = "tof", seed = step })))
+  end
+
+  it("matches each stair face with itself", function()
+    local before, after = frame(1), frame(2)
+    local matches = pc.match(before, after)
+    for _, plane in ipairs(after:find { min_area = 0.2 }) do
+      h.near(plane.d, before.planes[matches[plane.label]].d, 0.05)
+    end
+    assert.are.same({}, pc.match(before, after, { transform = { { 1, 0, 0, 9 }, { 0, 1, 0, 9 }, { 0, 0, 1, 29 } } }))
+  end)
+
+  it("keeps ids over a lost frame, and forgets them later", function()
+    for memory, same in pairs { [1] = true, [0] = false } do
+      local track = pc.tracker { memory = memory }
+      local first = track(frame(1)):floor().id
+      track(frame(2, true))
+      assert.are.equal(same, first == track(frame(3)):floor().id)
+    end
+  end)
+end)
