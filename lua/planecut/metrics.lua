@@ -1,5 +1,6 @@
 -- Scores between two labellings, from the table of their overlaps.
 local options = require "planecut.options"
+local rates = require "planecut.rates"
 local vector = require "planecut.vector"
 
 local metrics = {}
@@ -41,23 +42,6 @@ local function overlaps(caller, truth, found, everywhere)
     end
   end
   return o
-end
-
----@param count number
----@param whole number
----@return number
-local function share(count, whole)
-  return whole > 0 and count / whole or 0
-end
-
----Adds recall, precision and F1 to counts of `regions`, `found`, `reported` and `right`.
----@param counts table<string, number>
----@return table<string, number>
-function metrics.with_rates(counts)
-  counts.recall, counts.precision = share(counts.found, counts.regions), share(counts.right, counts.reported)
-  counts.f1 = share(2 * counts.recall * counts.precision, counts.recall + counts.precision)
-  counts.coverage, counts.curved = share(counts.covered, counts.planar), share(counts.curved_labelled, counts.curved_points)
-  return counts
 end
 
 ---True regions, by label, and the found label that is each one's correct detection. Pieces of one
@@ -136,7 +120,7 @@ function metrics.hoover(truth, found, given)
   end
   c.curved_points = o.rows[CURVED] or 0
   c.planar = o.total - c.curved_points
-  return metrics.with_rates(c)
+  return rates.add_to(c)
 end
 
 ---Eq. 8 of Hegde, Ye and Anderson: (found planes - true planes) / true planes. 0 is best.
@@ -167,7 +151,7 @@ function metrics.ari(a, b)
       margins[side] = margins[side] + size * (size - 1) // 2
     end
   end
-  local chance = margins[1] * share(margins[2], o.total * (o.total - 1) / 2)
+  local chance = margins[1] * rates.share(margins[2], o.total * (o.total - 1) / 2)
   local most = (margins[1] + margins[2]) / 2
   return most == chance and 1 or (together - chance) / (most - chance)
 end
@@ -221,7 +205,7 @@ function metrics.table_iou(objects, found)
   for _, cell in ipairs(o.cells) do
     union = union + (cell[1] >= 10 and cell[2] == best[2] and cell[3] or 0)
   end
-  return share(best[3], union)
+  return rates.share(best[3], union)
 end
 
 return metrics

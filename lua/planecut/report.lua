@@ -1,8 +1,8 @@
 -- The outcome of an experiment, as tables and as a contact sheet.
 local core = require "planecut.core"
-local metrics = require "planecut.metrics"
 local options = require "planecut.options"
 local pictures = require "planecut.pictures"
+local rates = require "planecut.rates"
 local text = require "planecut.text"
 
 ---@class planecut.Report
@@ -37,7 +37,7 @@ local function summarize(cells)
       row.scores[score] = counts[row.variant][score] and sum / counts[row.variant][score] or sum
     end
     if row.scores.regions then
-      metrics.with_rates(row.scores)
+      rates.add_to(row.scores)
     end
   end
   return summary
