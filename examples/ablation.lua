@@ -11,15 +11,11 @@ local function pipeline(depth, chosen)
     method = method or without:find("best") and "transitive" or "best"
     return segments:relabel(cells:graph(segments, { max_sigmas = 3 }):merge { method = method })
   end
-  local segments = cells:eri():meanshift { radius = without == "meanshift" and 0 or nil, join = without == "meanshift" and 0.8 or nil }
+  local segments = cells:eri():meanshift(without == "meanshift" and { radius = 0, join = 0.8 } or nil)
   local graph = cells:graph(segments)
-  if without == "cuts and merges" then
-    return depth:refine(segments:relabel(graph:components()))
-  end
+  if without == "cuts and merges" then return depth:refine(segments:relabel(graph:components())) end
   segments = merge(segments:relabel(without:find("cuts") and graph:merge { tolerance = 0 } or graph:ncut()))
-  if without ~= "refinement" then
-    segments = cells:refine(merge(cells:refine(segments)))
-  end
+  if without ~= "refinement" then segments = cells:refine(merge(cells:refine(segments))) end
   segments = without == "warp" and segments or merge(segments, "warp")
   return depth:refine(without == "curvature" and segments or cells:drop_curved(segments))
 end
@@ -32,6 +28,17 @@ for _, kind in ipairs(#arg == 0 and { "hallway", "stairway", "obstacles", "desk"
   end
 end
 
-local left_out = { "nothing", "meanshift", "cuts", "best-first", "cuts and best-first", "cuts and merges", "refinement", "warp", "curvature" }
-local report = pc.experiment { inputs = inputs, pipelines = { planes = { pipeline, without = left_out } }, pictures = 0 }
+local left_out = {
+  "nothing",
+  "meanshift",
+  "cuts",
+  "best-first",
+  "cuts and best-first",
+  "cuts and merges",
+  "refinement",
+  "warp",
+  "curvature",
+}
+local pipelines = { planes = { pipeline, without = left_out } }
+local report = pc.experiment { inputs = inputs, pipelines = pipelines, pictures = 0 }
 print(report:table { columns = { "f1", "coverage", "curved", "ms" } })

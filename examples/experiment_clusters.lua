@@ -30,7 +30,8 @@ local report = pc.experiment {
   inputs = inputs,
   pipelines = pipelines,
   measure = function(result, input)
-    return { nic = input.data:nic(result.labels), cef = input.data:cef(result.labels), ari = pc.metrics.ari(input.truth, result) }
+    local cloud, labels = input.data, result.labels
+    return { nic = cloud:nic(labels), cef = cloud:cef(labels), ari = pc.metrics.ari(input.truth, labels) }
   end,
 }
 print(report:table { columns = { "nic", "cef", "ari", "ms" } })

@@ -12,7 +12,12 @@ end
 
 local report = pc.experiment {
   inputs = arg[2] or inputs,
-  pipelines = { ENC = pc.baselines.enc, MSD = pc.baselines.msd, USF = { pc.baselines.usf, radius = 3, distance = 0.03 }, planecut = pc.planes },
+  pipelines = {
+    ENC = pc.baselines.enc,
+    MSD = pc.baselines.msd,
+    USF = { pc.baselines.usf, radius = 3, distance = 0.03 },
+    planecut = pc.planes,
+  },
   pictures = 3,
   -- The computational reduction factor: pairs of pixels over pairs of superpixels.
   measure = function(result)

@@ -17,7 +17,8 @@ local function steps_between(faces, least, most)
     x, y, z = x + face.count * face.normal[1], y + face.count * face.normal[2], z + face.count * face.normal[3]
   end
   for _, face in ipairs(faces) do
-    local place = (x * face.centroid[1] + y * face.centroid[2] + z * face.centroid[3]) / math.sqrt(x * x + y * y + z * z)
+    local centroid = face.centroid
+    local place = (x * centroid[1] + y * centroid[2] + z * centroid[3]) / math.sqrt(x * x + y * y + z * z)
     local is_new = face.count > faces[1].count / 20
     for _, known in ipairs(places) do
       is_new = is_new and math.abs(place - known) > least

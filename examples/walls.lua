@@ -9,7 +9,7 @@ local floor = assert(pc.planes(scan):floor(), "no floor in the scan")
 local room = pc.planes(scan:transform(floor:level()))
 local walls = room:find { perpendicular = { 0, 0, 1 }, min_area = 1 }
 for _, wall in ipairs(walls) do
-  local rectangle = wall:rectangle()
-  print(("wall of %.2f x %.2f m, facing %4.0f degrees"):format(rectangle.length, rectangle.width, math.deg(math.atan(wall.normal[2], wall.normal[1]))))
+  local rectangle, heading = wall:rectangle(), math.deg(math.atan(wall.normal[2], wall.normal[1]))
+  print(("wall of %.2f x %.2f m, facing %4.0f degrees"):format(rectangle.length, rectangle.width, heading))
 end
 assert(room:write_outlines(arg[1] or "walls.ply", walls))

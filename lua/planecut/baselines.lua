@@ -43,11 +43,13 @@ local function as_in_the_paper(name)
     local superpixels = lap("meanshift", colours:meanshift { bandwidth = chosen.bandwidth })
     local segments = superpixels
     if name == "enc" then
-      local graph = lap("graph", smooth:graph(superpixels, { weight = "paper", features = colours, max_rms = planar.max_rms }))
+      local weighing = { weight = "paper", features = colours, max_rms = planar.max_rms }
+      local graph = lap("graph", smooth:graph(superpixels, weighing))
       segments = lap("ncut", superpixels:relabel(graph:ncut { segments = chosen.segments or 75 }))
     end
-    local merged = smooth:graph(segments, planar):merge { method = "transitive", angle = chosen.angle or 15, distance = chosen.distance or 0.05 }
-    local result = finish(depth, lap("merge", segments:relabel(merged):rank { min_size = chosen.min_size or 40 }), lap, times)
+    local limits = { method = "transitive", angle = chosen.angle or 15, distance = chosen.distance or 0.05 }
+    local merged = segments:relabel(smooth:graph(segments, planar):merge(limits))
+    local result = finish(depth, lap("merge", merged:rank { min_size = chosen.min_size or 40 }), lap, times)
     result.superpixels = superpixels
     return result
   end
@@ -80,7 +82,8 @@ function baselines.ncut(depth, given)
   local chosen, lap, times = options.check("ncut", given, NCUT_RULES), stopwatch()
   local cells = depth:reduce { step = chosen.step or math.min(math.ceil(math.sqrt(#depth / NCUT_PIXELS)), 64) }
   local colours = lap("eri", cells:eri { method = "paper" }:luv())
-  local graph = lap("graph", colours:affinity { radius = chosen.radius, sigma_f = chosen.sigma_f, sigma_x = chosen.sigma_x })
+  local kernel = { radius = chosen.radius, sigma_f = chosen.sigma_f, sigma_x = chosen.sigma_x }
+  local graph = lap("graph", colours:affinity(kernel))
   local pieces = graph:components { min_weight = MIN_WEIGHT }
   local segments = lap("ncut", graph:ncut { segments = #pieces:counts() - 1 + (chosen.segments or 20) })
   local on_cells = core.labels.new(segments:pack(), { width = (cells:size()) })

@@ -69,9 +69,7 @@ local RULES = {
 ---@return string? problem
 local function validate(given)
   local valid, problem = options.validate(given, RULES)
-  if not valid then
-    return nil, problem
-  end
+  if not valid then return nil, problem end
   valid.width, valid.height = math.tointeger(valid.width), math.tointeger(valid.height)
   for _, name in ipairs { "fx", "fy", "cx", "cy" } do
     if valid.fov and valid[name] then
@@ -89,9 +87,7 @@ end
 ---@return string? message
 function camera.read(name)
   options.expect(type(name) == "string", "read", 1, "string", name)
-  if PRESETS[name:lower()] then
-    return validate(PRESETS[name:lower()])
-  end
+  if PRESETS[name:lower()] then return validate(PRESETS[name:lower()]) end
   local found, message = require("planecut.camera_file").read(name)
   if not found then
     local hint = name:find("[./]") and "" or " (the presets are " .. options.list_keys(PRESETS) .. ")"
@@ -128,9 +124,7 @@ end
 ---@return string? message
 function camera.resolve(given)
   local source = type(given) == "table" and given.camera
-  if not source then
-    return given
-  end
+  if not source then return given end
   local lens, message
   if type(source) == "string" then
     lens, message = camera.read(source)
@@ -140,9 +134,7 @@ function camera.resolve(given)
   else
     error("bad option 'camera' (a file, a preset's name or a table expected, got " .. type(source) .. ")", 3)
   end
-  if not lens then
-    return nil, message
-  end
+  if not lens then return nil, message end
 
   local resolved = { radial = lens.radial, min_depth = lens.min_depth, max_depth = lens.max_depth }
   resolved.depth_scale = type(source) == "table" and lens.depth_scale or nil

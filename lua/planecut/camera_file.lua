@@ -40,6 +40,9 @@ end
 local function from_matrix(m)
   local side = ({ [9] = 3, [12] = 4, [16] = 4 })[#m]
   for _, step in ipairs(side and { { side, 1 }, { 1, side } } or {}) do
+    ---@param row integer
+    ---@param column integer
+    ---@return number
     local function at(row, column)
       return m[1 + row * step[1] + column * step[2]]
     end
@@ -55,9 +58,7 @@ end
 ---@return string key
 local function first_of(fields, keys)
   for _, key in ipairs(keys) do
-    if fields[key] ~= nil then
-      return fields[key], key
-    end
+    if fields[key] ~= nil then return fields[key], key end
   end
   return nil, keys[1]
 end
@@ -86,7 +87,8 @@ local function distortion_in(fields)
     known = known or model:find(pattern) ~= nil
   end
   -- A fisheye model is no pinhole, even with all its terms at zero.
-  if not known and (last > 0 or model:find("equidistant") or model:find("fisheye") or model:find("kannala")) or last > 8 then
+  local fisheye = model:find("equidistant") or model:find("fisheye") or model:find("kannala")
+  if not known and (last > 0 or fisheye) or last > 8 then
     refuse("its distortion model '%s' with %d terms is not Brown-Conrady or rational", model, #terms)
   end
   return last > 0 and { table.unpack(terms, 1, math.min(#terms, last > 5 and 8 or 5)) } or nil
@@ -100,9 +102,7 @@ end
 local function flatten(document, null, depth)
   local fields = {}
   for key, value in pairs(document) do
-    if type(key) == "string" and value ~= null then
-      fields[key:lower()] = value
-    end
+    if type(key) == "string" and value ~= null then fields[key:lower()] = value end
   end
   local inner, name = first_of(fields, NESTING_KEYS)
   if depth > 0 and type(inner) == "table" and inner[1] == nil and inner.data == nil then
@@ -142,9 +142,7 @@ end
 ---@return planecut.Camera
 local function from_json(text)
   local document, _, problem = require("dkjson").decode(text)
-  if type(document) ~= "table" or problem then
-    refuse("is not valid JSON: %s", problem)
-  end
+  if type(document) ~= "table" or problem then refuse("is not valid JSON: %s", problem) end
   return from_fields(flatten(document, nil, 2))
 end
 
@@ -186,13 +184,9 @@ local function parse(text)
   local depth = 0
   for bracket in text:gmatch("[][{}]") do
     depth = math.max(depth + (bracket:find("[[{]") and 1 or -1), 0)
-    if depth > MAX_NESTING then
-      refuse("is nested more than %d deep", MAX_NESTING)
-    end
+    if depth > MAX_NESTING then refuse("is nested more than %d deep", MAX_NESTING) end
   end
-  if text:find("^%s*{") then
-    return from_json(text)
-  end
+  if text:find("^%s*{") then return from_json(text) end
   text = text:gsub("\r\n?", "\n")
   local lens = from_matrix(numbers_in_text(text, false)) or from_matrix(numbers_in_text(text, true))
   return lens or text:find("[%w_]:%s") and from_yaml(text) or refuse("is not JSON, YAML or a 3x3 camera matrix")
@@ -203,13 +197,9 @@ end
 ---@return string? message
 function camera_file.read(path)
   local text, message = core.read_text(path, MAX_BYTES)
-  if not text then
-    return nil, message
-  end
+  if not text then return nil, message end
   local parsed, result = pcall(parse, text)
-  if parsed then
-    return result
-  end
+  if parsed then return result end
   return nil, type(result) == "table" and ("%s: %s"):format(path, result[1]) or error(result, 0)
 end
 

@@ -53,7 +53,8 @@ local function combinations(grid)
         for name, earlier in pairs(before.options) do
           chosen[name] = earlier
         end
-        longer[#longer + 1] = { options = chosen, name = #values > 1 and ("%s %s=%s"):format(before.name, key, value) or before.name }
+        local suffix = #values > 1 and (" %s=%s"):format(key, value) or ""
+        longer[#longer + 1] = { options = chosen, name = before.name .. suffix }
       end
     end
     all = longer
@@ -126,6 +127,16 @@ local function problem_in(...)
   return not ran and tostring(problem) or nil
 end
 
+---@param source string|planecut.Input
+---@return planecut.Input input with only its name if it cannot be read
+---@return string? problem
+local function open(source)
+  if type(source) ~= "string" then return source end
+  local ran, outcome = options.unless_interrupted(pcall(dataset.load, source))
+  if ran then return outcome end
+  return { name = source }, tostring(outcome)
+end
+
 ---@param given table
 ---@return planecut.Report
 return function(given)
@@ -134,12 +145,9 @@ return function(given)
   local inputs, variants, cells = dataset.expand(chosen.inputs), variants_of(chosen), {}
   local show = chosen.progress or progress(#inputs * #variants)
   for index, source in ipairs(inputs) do
-    local input = source --[[@as planecut.Input]]
-    local unread = type(source) == "string" and problem_in(function()
-      input = dataset.load(source)
-    end) or nil
+    local input, unread = open(source)
     for _, variant in ipairs(variants) do
-      local cell = { input = tostring(unread and source or input.name or index), variant = variant.name, scores = {} }
+      local cell = { input = tostring(input.name or index), variant = variant.name, scores = {} }
       cell.error = unread or problem_in(fill, cell, input, variant, chosen, index <= (chosen.pictures or PICTURED))
       cells[#cells + 1] = cell
       show(#cells, #inputs * #variants)

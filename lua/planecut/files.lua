@@ -40,9 +40,7 @@ end
 ---@return string?
 local function camera_beside(path)
   for _, extension in ipairs { ".json", ".yaml", ".yml" } do
-    if files.exists(files.stem(path) .. extension) then
-      return files.stem(path) .. extension
-    end
+    if files.exists(files.stem(path) .. extension) then return files.stem(path) .. extension end
   end
 end
 
@@ -60,9 +58,7 @@ function files.read(path, depth, columns)
   given.camera = given.camera or kind and kind ~= "cloud" and camera_beside(path) or nil
   if kind == "image" or kind == "either" and given.camera then
     local resolved, message = camera.resolve(given)
-    if message then
-      return nil, ("%s: %s"):format(path, message)
-    end
+    if message then return nil, ("%s: %s"):format(path, message) end
     return core.image.read(path, resolved)
   end
   return core.cloud.read(path, { columns = columns })
@@ -74,9 +70,7 @@ end
 ---@return string? message
 function files.list(folder)
   local opened, entries, directory = pcall(require("lfs").dir, folder)
-  if not opened then
-    return nil, tostring(entries)
-  end
+  if not opened then return nil, tostring(entries) end
   local paths = {}
   for name in entries, directory do
     local path, wanted = folder:gsub("/+$", "") .. "/" .. name, kind_of(name) ~= nil

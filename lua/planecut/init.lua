@@ -39,9 +39,7 @@ local pc = {
 ---@return string? message
 function pc.image.read(path, options)
   local resolved, message = camera.resolve(options)
-  if message then
-    return nil, message
-  end
+  if message then return nil, message end
   local image, problem = core.image.read(path, resolved)
   return image, problem
 end
@@ -51,9 +49,7 @@ end
 ---@return planecut.Image
 function pc.image.new(data, options)
   local resolved, message = camera.resolve(options)
-  if message then
-    error(message, 2)
-  end
+  if message then error(message, 2) end
   return (core.image.new(data, resolved))
 end
 

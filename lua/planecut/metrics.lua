@@ -31,7 +31,8 @@ local function overlaps(caller, truth, found, everywhere)
   local expected = type(truth) == "table" and truth.labels or truth --[[@as planecut.Labels]]
   local labels = type(found) == "table" and found.labels or found --[[@as planecut.Labels]]
   options.expect(options.kind(expected) == "Labels", caller, 1, "labels", truth, 1)
-  options.expect(options.kind(labels) == "Labels" and #labels == #expected, caller, 2, "as many labels as the first", found, 1)
+  local fitting = options.kind(labels) == "Labels" and #labels == #expected
+  options.expect(fitting, caller, 2, "as many labels as the first", found, 1)
   local o = { cells = {}, rows = {}, columns = {}, total = 0, planes = type(truth) == "table" and truth.planes or {} }
   o.min_size = (expected:size() and 0.003 or 0.002) * #expected
   for _, cell in ipairs(expected:overlaps(labels)) do
@@ -51,6 +52,8 @@ end
 ---@return table<integer, integer[]>
 local function detections(o, tolerance)
   local on_surface, matches = {}, {}
+  ---@param cell integer[]
+  ---@return integer
   local function key(cell)
     return (o.planes[cell[1]] and o.planes[cell[1]].surface or -cell[1]) << 32 | cell[2]
   end
@@ -99,21 +102,22 @@ end
 ---@return table<string, number>
 function metrics.hoover(truth, found, given)
   local chosen, o = options.check("hoover", given, RULES), overlaps("hoover", truth, found)
-  local tolerance, settled = chosen.tolerance or 0.8, { {}, {} }
+  local tolerance, min_size, settled = chosen.tolerance or 0.8, chosen.min_size or o.min_size, { {}, {} }
   local c = { regions = 0, found = 0, reported = 0, right = 0, covered = 0, missed = 0, noise = 0, curved_labelled = 0 }
   for row, cell in pairs(detections(o, tolerance)) do
     c.found, c.covered, c.right = c.found + 1, c.covered + cell[3], c.right + (settled[2][cell[2]] and 0 or 1)
     settled[1][row], settled[2][cell[2]] = true, true
   end
   for column, size in pairs(o.columns) do
-    c.reported = c.reported + (column > 0 and (settled[2][column] or size >= (chosen.min_size or o.min_size)) and 1 or 0)
+    c.reported = c.reported + (column > 0 and (settled[2][column] or size >= min_size) and 1 or 0)
   end
   c.correct, c.over, c.under = c.found, count_splits(o, 1, tolerance, settled), count_splits(o, 2, tolerance, settled)
   for row in pairs(o.rows) do
-    c.regions, c.missed = c.regions + (row ~= CURVED and 1 or 0), c.missed + ((row == CURVED or settled[1][row]) and 0 or 1)
+    c.regions = c.regions + (row ~= CURVED and 1 or 0)
+    c.missed = c.missed + ((row == CURVED or settled[1][row]) and 0 or 1)
   end
   for column, size in pairs(o.columns) do
-    c.noise = c.noise + (column > 0 and not settled[2][column] and size >= (chosen.min_size or o.min_size) and 1 or 0)
+    c.noise = c.noise + (column > 0 and not settled[2][column] and size >= min_size and 1 or 0)
   end
   for _, cell in ipairs(o.cells) do
     c.curved_labelled = c.curved_labelled + (cell[1] == CURVED and cell[2] > 0 and cell[3] or 0)
@@ -175,7 +179,8 @@ end
 ---@param given? { tolerance?: number }
 ---@return { angle?: number, offset?: number, count: integer }
 function metrics.plane_errors(truth, result, given)
-  local chosen, o = options.check("plane_errors", given, { tolerance = RULES.tolerance }), overlaps("plane_errors", truth, result)
+  local chosen = options.check("plane_errors", given, { tolerance = RULES.tolerance })
+  local o = overlaps("plane_errors", truth, result)
   options.expect(options.kind(result) == "Result", "plane_errors", 2, "result", result)
   local angle, offset, count, matches = 0, 0, 0, detections(o, chosen.tolerance or 0.8)
   for _, cell in ipairs(o.cells) do

@@ -68,9 +68,7 @@ end
 ---@param value any
 ---@return string
 function options.describe(value)
-  if type(value) == "string" then
-    return "'" .. value .. "'"
-  end
+  if type(value) == "string" then return "'" .. value .. "'" end
   return (type(value) == "number" or value == nil) and tostring(value) or "a " .. type(value)
 end
 
@@ -152,9 +150,7 @@ end)
 ---@return boolean ran
 ---@return any ...
 function options.unless_interrupted(ran, ...)
-  if not ran and tostring((...)):find("interrupted!?$") then
-    error((...), 0)
-  end
+  if not ran and tostring((...)):find("interrupted!?$") then error((...), 0) end
   return ran, ...
 end
 
@@ -168,7 +164,8 @@ end
 function options.expect(ok, caller, position, expected, value, helpers)
   if not ok then
     local got = options.kind(value) or type(value)
-    error(("bad argument #%d to '%s' (%s expected, got %s)"):format(position, caller, expected, got), 3 + (helpers or 0))
+    local message = ("bad argument #%d to '%s' (%s expected, got %s)"):format(position, caller, expected, got)
+    error(message, 3 + (helpers or 0))
   end
 end
 

@@ -20,7 +20,8 @@ local NO_PLANE = { normal = { 0, 0, 1 }, centroid = { 0, 0, 0 }, d = 0 }
 ---@return planecut.Vector[] axes
 ---@return planecut.Vector origin on the plane
 local function frame_of(plane)
-  return vector.basis(plane.normal), vector.add(plane.centroid, -vector.dot(plane.normal, plane.centroid) - plane.d, plane.normal)
+  local height = vector.dot(plane.normal, plane.centroid) + plane.d
+  return vector.basis(plane.normal), vector.add(plane.centroid, -height, plane.normal)
 end
 
 ---@param plane planecut.Plane

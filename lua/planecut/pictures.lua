@@ -61,13 +61,12 @@ end
 local function point_colours(cloud, chosen)
   for _, field in ipairs(cloud:fields()) do
     if field.name == (chosen.field or "colour") then
-      local values = core.image.new(cloud:pack(field.name), { type = field.type, width = #cloud, channels = field.width })
+      local layout = { type = field.type, width = #cloud, channels = field.width }
+      local values = core.image.new(cloud:pack(field.name), layout)
       return field.name == "colour" and field.type == "u8" and values or core.show(values)
     end
   end
-  if chosen.field then
-    error(("there is no field '%s' in this %s"):format(chosen.field, cloud), 0)
-  end
+  if chosen.field then error(("there is no field '%s' in this %s"):format(chosen.field, cloud), 0) end
   local up = chosen.up or { 0, 0, 1 }
   local heights = cloud:transform { { up[1], up[2], up[3], 0 }, { 0, 0, 0, 0 }, { 0, 0, 0, 0 } }:pack()
   return core.show(core.image.new(heights:gsub("(........)................", "%1"), { type = "f64", width = #cloud }))
@@ -135,12 +134,8 @@ local function finish(picture, labels, chosen)
   local zoom = chosen.size and chosen.size / math.max(width, height) or math.max(SIZE // math.max(width, height), 1)
   width, height = math.max(math.floor(width * zoom), 1), math.max(math.floor(height * zoom), 1)
   local scale, layers = math.max(width // 500, 1) + (width >= 600 and 1 or 0), { { picture, 0, 0, width, height } }
-  if labels and chosen.borders then
-    layers[1][1] = core.edge(core.compose(width, height, layers), labels)
-  end
-  if labels and chosen.numbers then
-    add_numbers(labels, zoom, scale, layers)
-  end
+  if labels and chosen.borders then layers[1][1] = core.edge(core.compose(width, height, layers), labels) end
+  if labels and chosen.numbers then add_numbers(labels, zoom, scale, layers) end
   layers[#layers + 1] = chosen.title and { chosen.title, 0, 0, scale }
   return core.compose(width, height, layers)
 end
@@ -159,7 +154,8 @@ function pictures.picture(subject, given)
   elseif kind == "Image" and chosen.labels then
     subject, kind, chosen.over = chosen.labels, "Labels", subject
   end
-  options.expect(kind == "Image" or kind == "Labels" or kind == "Cloud", "picture", 1, "image, labels, cloud or result", subject)
+  local drawable = kind == "Image" or kind == "Labels" or kind == "Cloud"
+  options.expect(drawable, "picture", 1, "image, labels, cloud or result", subject)
   local picture, labels = (kind == "Cloud" and of_cloud or kind == "Labels" and of_labels or core.show)(subject, chosen)
   return finish(picture, labels, chosen)
 end
@@ -185,7 +181,8 @@ function pictures.sheet(items, given)
   for k, layer in ipairs(layers) do
     layer[3] = (k - 1) // columns * (tallest + margin)
   end
-  return core.compose(columns * (size + margin) - margin, ((#items - 1) // columns + 1) * (tallest + margin) - margin, layers)
+  local rows = (#items - 1) // columns + 1
+  return core.compose(columns * (size + margin) - margin, rows * (tallest + margin) - margin, layers)
 end
 
 ---Writes a picture as PNG, a list of them as a sheet, or a sweep as SVG.
@@ -197,9 +194,7 @@ end
 function pictures.draw(path, subject, given)
   options.expect(type(path) == "string", "draw", 1, "string", path)
   local plain = type(subject) == "table" and not options.kind(subject)
-  if plain and subject.runs then
-    return require("planecut.plot").write(path, subject, given)
-  end
+  if plain and subject.runs then return require("planecut.plot").write(path, subject, given) end
   return (plain and pictures.sheet or pictures.picture)(subject, given):write(path)
 end
 

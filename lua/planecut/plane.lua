@@ -132,7 +132,8 @@ end
 ---@param given? { tolerance?: number }
 ---@return planecut.Polygon
 function Plane:outline(given)
-  return outlines.polygon(result_of(self, "outline"), self, "outline", options.check("outline", given, TOLERANCE).tolerance)
+  local result = result_of(self, "outline")
+  return outlines.polygon(result, self, "outline", options.check("outline", given, TOLERANCE).tolerance)
 end
 
 ---@return planecut.Polygon
@@ -160,9 +161,11 @@ end
 local function local_covariance(plane)
   local result, axes = result_of(plane, "covariance"), vector.basis(plane.normal)
   local along_rays = options.kind(result.source) == "Image"
-  return result:remember(plane, function()
-    return core.covariance(plane:points(), outlines.chart(plane), along_rays) or error("the plane's points lie on a line", 0)
-  end), axes
+  local covariance = result:remember(plane, function()
+    local rows = core.covariance(plane:points(), outlines.chart(plane), along_rays)
+    return rows or error("the plane's points lie on a line", 0)
+  end)
+  return covariance, axes
 end
 
 ---The 4x4 covariance of (normal, d). It has rank 3, since the normal's length is fixed.
@@ -198,9 +201,7 @@ end
 ---@param plane planecut.Plane
 ---@return string
 local function describe(plane)
-  if not plane.normal then
-    return ("Plane %d: undefined, %d points"):format(plane.label, plane.count)
-  end
+  if not plane.normal then return ("Plane %d: undefined, %d points"):format(plane.label, plane.count) end
   local x, y, z = table.unpack(plane.normal)
   local format = "Plane %d: normal (%.3f, %.3f, %.3f), d %.4g, %d points, rms %.2g"
   return format:format(plane.label, x, y, z, plane.d, plane.count, plane.rms)

@@ -28,7 +28,8 @@ return function(data, given)
   ---@type any
   local source = kind == "Cloud" and data:image() or data -- an organized cloud is a range image
 
-  local cells, segments = lap("reduce", source:reduce(size)), nil
+  local cells = lap("reduce", source:reduce(size))
+  local segments
   if options.kind(cells) == "Image" then
     segments = lap("meanshift", lap("eri", cells:eri()):meanshift())
   else

@@ -42,13 +42,18 @@ local function axes(out, panel)
     low, high = math.min(low, value), math.max(high, value)
   end
   low, high = low < high and low or (panel.values[1] or 0) - 1, low < high and high or (panel.values[1] or 0) + 1
+  ---@param k number
+  ---@return number
   local function x(k)
     return panel.left + (k - 0.5) / panel.count * WIDTH
   end
+  ---@param value number
+  ---@return number
   local function y(value)
     return panel.top + HEIGHT * (0.94 - 0.88 * (value - low) / (high - low))
   end
-  out[#out + 1] = element('rect x="%s" y="%s" width="%s" height="%s" fill="none" stroke="#bbb"/', panel.left, panel.top, WIDTH, HEIGHT)
+  local frame = 'rect x="%s" y="%s" width="%s" height="%s" fill="none" stroke="#bbb"/'
+  out[#out + 1] = element(frame, panel.left, panel.top, WIDTH, HEIGHT)
   label(out, panel.left + WIDTH / 2, panel.top - 8, "middle", panel.title)
   for tick = 0, 4 do
     local value = low + tick / 4 * (high - low)
@@ -82,14 +87,17 @@ local function boxes(out, sweep, score, left)
   for _, run in ipairs(sweep.runs) do
     table.move(run[score], 1, #run[score], #all + 1, all)
   end
-  local x, y = axes(out, { left = left, top = MARGIN, title = score:upper() .. " by K", count = #sweep.runs, values = all })
+  local title = score:upper() .. " by K"
+  local x, y = axes(out, { left = left, top = MARGIN, title = title, count = #sweep.runs, values = all })
   for k, run in ipairs(sweep.runs) do
     local sorted, half = table.move(run[score], 1, #run[score], 1, {}), 0.3 * WIDTH / #sweep.runs
     table.sort(sorted)
     local lower, upper = y(sorted[(#sorted + 3) // 4]), y(sorted[#sorted - (#sorted - 1) // 4])
+    local box = 'rect x="%s" y="%s" width="%s" height="%s" fill="%s"/'
+    local median = 'path d="M%s %sh%s" stroke="%s" stroke-width="2"/'
     out[#out + 1] = element('path d="M%s %sV%s" stroke="%s"/', x(k), y(sorted[1]), y(sorted[#sorted]), INK)
-    out[#out + 1] = element('rect x="%s" y="%s" width="%s" height="%s" fill="%s"/', x(k) - half, upper, 2 * half, lower - upper, BOX)
-    out[#out + 1] = element('path d="M%s %sh%s" stroke="%s" stroke-width="2"/', x(k) - half, y(run.median[score]), 2 * half, INK)
+    out[#out + 1] = element(box, x(k) - half, upper, 2 * half, lower - upper, BOX)
+    out[#out + 1] = element(median, x(k) - half, y(run.median[score]), 2 * half, INK)
   end
   mark_candidates(out, sweep, x, function(run)
     return y(run.median[score])
@@ -124,15 +132,12 @@ end
 ---@return string? message
 function plot.write(path, sweep, given)
   local title = options.check("draw", given, { title = options.string }).title
-  if not path:lower():find("%.svg$") then
-    return nil, path .. ": a sweep is drawn as .svg"
-  end
+  if not path:lower():find("%.svg$") then return nil, path .. ": a sweep is drawn as .svg" end
   local width, height = 2 * WIDTH + 3 * MARGIN, 2 * HEIGHT + 2.7 * MARGIN
-  local out = {
-    element('svg xmlns="http://www.w3.org/2000/svg" width="%s" height="%s" font-family="sans-serif" font-size="12"', width, height),
-    '<rect width="100%" height="100%" fill="white"/>',
-  }
-  label(out, width / 2, 22, "middle", ("%sK = %d (ringed; the next candidates are dashed)"):format(title and title .. ": " or "", sweep.k))
+  local root = 'svg xmlns="http://www.w3.org/2000/svg" width="%s" height="%s" font-family="sans-serif" font-size="12"'
+  local out = { element(root, width, height), '<rect width="100%" height="100%" fill="white"/>' }
+  local heading = ("K = %d (ringed; the next candidates are dashed)"):format(sweep.k)
+  label(out, width / 2, 22, "middle", title and title .. ": " .. heading or heading)
   for column, score in ipairs(#sweep.runs > 0 and { "nic", "cef" } or {}) do
     boxes(out, sweep, score, column * (MARGIN + 12) + (column - 1) * WIDTH)
     differences(out, sweep, score, column * (MARGIN + 12) + (column - 1) * WIDTH)

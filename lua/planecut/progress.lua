@@ -15,7 +15,8 @@ return function(total)
       last = 0
     elseif visible and now - last > INTERVAL then
       local filled, left = WIDTH * done // total, (now - start) * (total - done) / math.max(done, 1)
-      io.stderr:write(("\r[%s%s] %d/%d, %.0f s left\27[K"):format(("#"):rep(filled), ("."):rep(WIDTH - filled), done, total, left))
+      local bar = ("#"):rep(filled) .. ("."):rep(WIDTH - filled)
+      io.stderr:write(("\r[%s] %d/%d, %.0f s left\27[K"):format(bar, done, total, left))
       last = now
     end
   end

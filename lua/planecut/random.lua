@@ -4,6 +4,9 @@
 ---@return fun(): number normal
 return function(seed)
   local state = math.tointeger(seed)
+  ---@param low? number
+  ---@param high? number
+  ---@return number
   local function uniform(low, high)
     state = state + 0x9E3779B97F4A7C15
     local z = (state ~ (state >> 30)) * 0xBF58476D1CE4E5B9
@@ -11,7 +14,9 @@ return function(seed)
     low = low or 0
     return low + ((high or 1) - low) * ((z ~ (z >> 31)) >> 11) * 0x1p-53
   end
-  return uniform, function()
+  ---@return number
+  local function normal()
     return math.sqrt(-2 * math.log(1 - uniform())) * math.cos(uniform(0, 2 * math.pi))
   end
+  return uniform, normal
 end

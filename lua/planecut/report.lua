@@ -36,9 +36,7 @@ local function summarize(cells)
     for score, sum in pairs(sums[row.variant]) do
       row.scores[score] = counts[row.variant][score] and sum / counts[row.variant][score] or sum
     end
-    if row.scores.regions then
-      rates.add_to(row.scores)
-    end
+    if row.scores.regions then rates.add_to(row.scores) end
   end
   return summary
 end
@@ -46,11 +44,10 @@ end
 ---@param value any
 ---@return string
 local function show(value)
-  if type(value) ~= "number" then
-    return ""
-  end
+  if type(value) ~= "number" then return "" end
   local size = math.abs(value)
-  return text.number(math.type(value) == "integer" and "%d" or size < 10 and "%.3f" or size < 1000 and "%.1f" or "%.0f", value)
+  local rounded = size < 10 and "%.3f" or size < 1000 and "%.1f" or "%.0f"
+  return text.number(math.type(value) == "integer" and "%d" or rounded, value)
 end
 
 ---The header and the rows. Columns that no row has are left out.
@@ -60,7 +57,8 @@ end
 ---@return string[][] rows
 ---@return integer names how many columns are text
 local function tabulate(cells, chosen, escape)
-  local names, wanted = chosen.each and { "input", "variant" } or { "variant" }, { table.unpack(chosen.columns or COLUMNS) }
+  local names = chosen.each and { "input", "variant" } or { "variant" }
+  local wanted = { table.unpack(chosen.columns or COLUMNS) }
   wanted[#wanted + 1] = "failed"
   local header = table.move(names, 1, #names, 1, {})
   for _, column in ipairs(wanted) do
@@ -100,7 +98,8 @@ end
 function Report:table(given)
   options.expect(options.kind(self) == "Report", "table", 1, "report", self)
   local chosen = options.check("table", given, RULES)
-  local rows, names = tabulate(chosen.each and self.cells or self.summary, chosen, text[chosen.format] or text.printable)
+  local escape = text[chosen.format] or text.printable
+  local rows, names = tabulate(chosen.each and self.cells or self.summary, chosen, escape)
   if chosen.format == "csv" then
     return join(rows, "", ",", "")
   elseif chosen.format == "markdown" then
@@ -125,7 +124,8 @@ end
 function Report:write(path, given)
   options.expect(options.kind(self) == "Report", "write", 1, "report", self)
   options.expect(type(path) == "string", "write", 2, "string", path)
-  local chosen, extension = options.check("write", given, { columns = RULES.columns, each = RULES.each }), path:lower():match("%.(%w+)$")
+  local chosen = options.check("write", given, { columns = RULES.columns, each = RULES.each })
+  local extension = path:lower():match("%.(%w+)$")
   if FORMATS[extension] then
     chosen.format = FORMATS[extension]
     return core.write_text(path, self:table(chosen))
@@ -139,9 +139,7 @@ function Report:write(path, given)
   for k = 1, last do
     items[k] = self.cells[k].picture or { core.compose(4, 3, {}), title = "failed: " .. self.cells[k].variant }
   end
-  if last == 0 then
-    return nil, path .. ": no cell has a picture"
-  end
+  if last == 0 then return nil, path .. ": no cell has a picture" end
   return pictures.sheet(items, { columns = #self.summary > 1 and #self.summary or nil, size = size }):write(path)
 end
 

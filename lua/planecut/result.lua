@@ -72,11 +72,12 @@ end
 ---@return boolean
 local function matches(plane, wanted)
   local angle, height = wanted.angle or ANGLE, wanted.above and wanted.above:distance(plane.centroid)
+  local low, high = wanted.min_height or 0, wanted.max_height or math.huge
   local sized = wanted.min_area or wanted.max_area
   return (not wanted.normal or vector.angle(plane.normal, wanted.normal) <= angle)
     and (not wanted.parallel or math.abs(vector.angle(plane.normal, wanted.parallel) - 90) >= 90 - angle)
     and (not wanted.perpendicular or math.abs(vector.angle(plane.normal, wanted.perpendicular) - 90) <= angle)
-    and (not height or plane ~= wanted.above and height >= (wanted.min_height or 0) and height <= (wanted.max_height or math.huge))
+    and (not height or plane ~= wanted.above and height >= low and height <= high)
     and (not sized or plane:area() >= (wanted.min_area or 0) and plane:area() <= (wanted.max_area or math.huge))
 end
 
@@ -99,9 +100,7 @@ end
 ---@param source planecut.Image|planecut.Cloud
 ---@return planecut.Vector
 local function default_up(source)
-  if options.kind(source) == "Cloud" then
-    return { 0, 0, 1 }
-  end
+  if options.kind(source) == "Cloud" then return { 0, 0, 1 } end
   local cells = source:reduce():cloud()
   local width, height = cells:size()
   local eye, up, ahead = cells:viewpoint(), { 0, 0, 0 }, { 0, 0, 0 }
@@ -115,6 +114,13 @@ local function default_up(source)
   return vector.add(vector.unit(up), -LOOK_DOWN, vector.unit(ahead))
 end
 
+---@param plane planecut.Plane
+---@param other planecut.Plane
+---@return boolean
+local function is_below(plane, other)
+  return other:distance(plane.centroid) < -COPLANAR_SIGMAS * (other.rms + plane.rms)
+end
+
 ---The lowest sizeable plane that faces up, or nil. It is often not the largest.
 ---@param given? { up?: planecut.Vector }
 ---@return planecut.Plane?
@@ -125,6 +131,8 @@ function Result:floor(given)
   for _, plane in ipairs(self.planes) do
     total = total + plane.count
   end
+  ---@param plane planecut.Plane
+  ---@return boolean?
   local function sizeable(plane)
     return plane.normal and plane.count >= MIN_FLOOR * total and vector.angle(plane.normal, up) <= MAX_TILT
   end
@@ -134,9 +142,7 @@ function Result:floor(given)
     end
   end
   for _, plane in ipairs(level and self:find { normal = level.normal } or {}) do
-    if sizeable(plane) and (not floor or floor:distance(plane.centroid) < -COPLANAR_SIGMAS * (floor.rms + plane.rms)) then
-      floor = plane
-    end
+    if sizeable(plane) and (not floor or is_below(plane, floor)) then floor = plane end
   end
   return floor
 end
@@ -147,6 +153,9 @@ end
 function Result:coplanar(given)
   options.expect(getmetatable(self) == RESULT, "coplanar", 1, "result", self)
   local chosen, groups = options.check("coplanar", given, { angle = angle_rule, gap = options.not_negative }), {}
+  ---@param plane planecut.Plane
+  ---@param first planecut.Plane
+  ---@return boolean
   local function joins(plane, first)
     local apart = vector.length(vector.add(plane.centroid, -1, first.centroid))
     local gap = chosen.gap or COPLANAR_SIGMAS * math.max(first.rms, plane.rms) + 0.005 * apart
@@ -163,6 +172,13 @@ function Result:coplanar(given)
   return groups
 end
 
+---@param result planecut.Result
+---@param plane any
+---@return boolean
+local function owns(result, plane)
+  return type(plane) == "table" and result.planes[plane.label] == plane
+end
+
 ---The things that stand on a plane.
 ---@param plane planecut.Plane
 ---@param given? table
@@ -170,7 +186,7 @@ end
 ---@return planecut.Labels labels for each pixel or point: its object's place in that list, or 0
 function Result:objects(plane, given)
   options.expect(getmetatable(self) == RESULT, "objects", 1, "result", self)
-  options.expect(type(plane) == "table" and self.planes[plane.label] == plane, "objects", 2, "plane of this result", plane)
+  options.expect(owns(self, plane), "objects", 2, "plane of this result", plane)
   return objects.on(self, plane, options.check("objects", given, objects.RULES))
 end
 
@@ -191,11 +207,9 @@ function Result:write_outlines(path, planes)
   options.expect(type(path) == "string", "write_outlines", 2, "string", path)
   options.expect(planes == nil or type(planes) == "table", "write_outlines", 3, "list of planes", planes)
   for _, plane in ipairs(planes or {}) do
-    options.expect(type(plane) == "table" and self.planes[plane.label] == plane, "write_outlines", 3, "planes of this result", plane)
+    options.expect(owns(self, plane), "write_outlines", 3, "planes of this result", plane)
   end
-  if not path:lower():find("%.ply$") then
-    return nil, path .. ": outlines are written as .ply"
-  end
+  if not path:lower():find("%.ply$") then return nil, path .. ": outlines are written as .ply" end
   return core.write_text(path, outlines.mesh(self, planes or self.planes))
 end
 
@@ -206,7 +220,8 @@ end
 return function(source, labels)
   local kind = options.kind(source)
   options.expect(kind == "Image" or kind == "Cloud", "result", 1, "range image or cloud", source)
-  options.expect(options.kind(labels) == "Labels" and #labels == #source, "result", 2, "one label for each pixel or point", labels)
+  local fitting = options.kind(labels) == "Labels" and #labels == #source
+  options.expect(fitting, "result", 2, "one label for each pixel or point", labels)
   local result = setmetatable({ source = source, labels = labels, planes = source:fit(labels) }, RESULT)
   adopt_planes(result)
   return result

@@ -67,6 +67,8 @@ end
 ---@return planecut.Scene
 function scenes.obstacles(given)
   local between = random(options.check("obstacles", given, SEED).seed or 1)
+  ---@param x number
+  ---@return planecut.Shape
   local function box(x)
     local size = { between(0.3, 0.45), between(0.3, 0.45), between(0.25, 0.5) }
     return standing("box", x, between(1.6, 2.4), 0, size, between(20, 70))
@@ -124,7 +126,8 @@ function scenes.patches(given)
     local axes, width, length = vector.basis { normal(), normal(), normal() }, between(0.4, 0.6), between(0.4, 0.6)
     planes[label] = { normal = axes[3], d = -vector.dot(axes[3], centres[label]), surface = label }
     for _ = 1, ((chosen.count or 500 * k) + label - 1) // k do
-      local flat = vector.add(vector.add(centres[label], between(-width, width), axes[1]), between(-length, length), axes[2])
+      local u, v = between(-width, width), between(-length, length)
+      local flat = vector.add(vector.add(centres[label], u, axes[1]), v, axes[2])
       points[#points + 1], labels[#labels + 1] = vector.add(flat, (chosen.noise or 0.005) * normal(), axes[3]), label
     end
   end

@@ -55,7 +55,8 @@ local SENSOR_RULES = {
   seed = options.integer(0),
   min_size = options.integer(1),
 }
-local IMAGE_RULES = { width = options.integer(1, 1 << 13), height = options.integer(1, 1 << 13), fov = options.positive }
+local side_rule = options.integer(1, 1 << 13)
+local IMAGE_RULES = { width = side_rule, height = side_rule, fov = options.positive }
 local CLOUD_RULES = { count = options.integer(1, MAX_POINTS), eyes = options.table }
 for name, rule in pairs(SENSOR_RULES) do
   IMAGE_RULES[name], CLOUD_RULES[name] = rule, rule
@@ -231,7 +232,8 @@ function simulate.cloud(scene, given)
   options.expect(#scans > 0, "cloud", 2, "a list of { x, y, z } as 'eyes'", eyes)
   local cloud = core.cloud.concatenate(scans)
   local faces = cloud:labels()
-  return cloud:without("label"), truth_of(faces, faces, place_all(scene, world, { 0, 0, 0 }), chosen.min_size or 0.002 * #cloud)
+  local shapes = place_all(scene, world, { 0, 0, 0 })
+  return cloud:without("label"), truth_of(faces, faces, shapes, chosen.min_size or 0.002 * #cloud)
 end
 
 return simulate

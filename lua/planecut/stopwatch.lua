@@ -8,13 +8,16 @@ local clock = require("planecut.core").clock
 ---@return planecut.Times times
 return function()
   local times, last = { total = 0 }, clock()
-  return function(stage, value)
+  ---@param stage string
+  ---@param value any
+  ---@return any value
+  local function lap(stage, value)
     local now = clock()
     if not times[stage] then
       times[#times + 1], times[stage] = stage, 0
     end
     times[stage], times.total, last = times[stage] + now - last, times.total + now - last, now
     return value
-  end,
-    times
+  end
+  return lap, times
 end

@@ -22,7 +22,8 @@ local TRACKER_RULES = { angle = options.positive, gap = options.positive, memory
 ---@param matrix? number[][]
 ---@return planecut.Trace
 local function moved(plane, matrix)
-  local trace = { normal = plane.normal, centroid = plane.centroid, count = plane.count, id = plane.id, seen = plane.seen }
+  local trace = { normal = plane.normal, centroid = plane.centroid, count = plane.count }
+  trace.id, trace.seen = plane.id, plane.seen
   if matrix then
     trace.normal = vector.apply(matrix, plane.normal)
     trace.centroid = vector.add(vector.apply(matrix, plane.centroid), 1, { matrix[1][4], matrix[2][4], matrix[3][4] })
@@ -35,9 +36,10 @@ end
 ---@return number
 local function scale_of(result)
   local planes, sum, weight = result:find(), 0, 0
-  local from = options.kind(result.source) == "Image" and { 0, 0, 0 } or result.source:viewpoint() or (planes[1] or {}).centroid
+  local sensor = options.kind(result.source) == "Image" and { 0, 0, 0 } or result.source:viewpoint()
   for _, plane in ipairs(planes) do
-    sum, weight = sum + plane.count * math.max(vector.length(vector.add(plane.centroid, -1, from)), 30 * plane.rms), weight + plane.count
+    local distance = vector.length(vector.add(plane.centroid, -1, sensor or planes[1].centroid))
+    sum, weight = sum + plane.count * math.max(distance, 30 * plane.rms), weight + plane.count
   end
   return math.max(sum / math.max(weight, 1), 1e-12)
 end

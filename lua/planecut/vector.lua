@@ -67,9 +67,7 @@ end
 ---@return planecut.Vector[]
 function vector.basis(z, hint)
   z, hint = vector.unit(z), vector.unit(hint or { 1, 0, 0 })
-  if math.abs(vector.dot(z, hint)) > 0.999 then
-    hint = math.abs(z[2]) < 0.9 and { 0, 1, 0 } or { 0, 0, 1 }
-  end
+  if math.abs(vector.dot(z, hint)) > 0.999 then hint = math.abs(z[2]) < 0.9 and { 0, 1, 0 } or { 0, 0, 1 } end
   local x = vector.unit(vector.add(hint, -vector.dot(hint, z), z))
   return { x, vector.cross(z, x), z }
 end

@@ -9,9 +9,7 @@ An output PATH is a file, a folder (ending in /), or a pattern in which {} stand
 ---@return string? problem
 local function positive(word)
   local value = tonumber(word)
-  if value and value > 0 and value < math.huge then
-    return value
-  end
+  if value and value > 0 and value < math.huge then return value end
   return nil, ("'%s' is not a positive number"):format(word)
 end
 
@@ -21,9 +19,7 @@ end
 local function whole(least, most)
   return function(word)
     local value = math.tointeger(tonumber(word))
-    if value and value >= least and value <= most then
-      return value
-    end
+    if value and value >= least and value <= most then return value end
     return nil, ("'%s' is not a whole number from %d to %d"):format(word, least, most)
   end
 end
@@ -58,7 +54,8 @@ end
 
 ---@param command table
 local function add_outputs(command)
-  command:mutex(command:flag("--json", "Print one JSON object a file."), command:flag("--csv", "Print one row a plane or cluster."))
+  local json = command:flag("--json", "Print one JSON object a file.")
+  command:mutex(json, command:flag("--csv", "Print one row a plane or cluster."))
   command:option("--labels", "Write the labels (.png, .txt, .npy)."):argname("PATH")
   command:option("--picture", "Write a picture (.png)."):argname("PATH")
   command:option("--cloud", "Write the points with label and colour (.ply, .pcd, ...)."):argname("PATH")
@@ -68,7 +65,8 @@ end
 ---@param version string
 ---@return table parser
 return function(version)
-  local parser = argparse("planecut", "Finds planes in range images, and segments point clouds."):command_target("command")
+  local parser = argparse("planecut", "Finds planes in range images, and segments point clouds.")
+  parser:command_target("command")
   parser:flag("--version", "Show the version and exit."):action(function()
     print("planecut " .. version)
     os.exit(0)

@@ -39,7 +39,13 @@ end
 ---@param path string
 ---@return planecut.Image|planecut.Cloud
 local function read(args, path)
-  local depth = { camera = args.camera, depth_scale = args.depth_scale, min_depth = args.min_depth, max_depth = args.max_depth, radial = args.radial }
+  local depth = {
+    camera = args.camera,
+    depth_scale = args.depth_scale,
+    min_depth = args.min_depth,
+    max_depth = args.max_depth,
+    radial = args.radial,
+  }
   return must(files.read(path, depth, args.columns))
 end
 
@@ -56,12 +62,8 @@ local function write_outputs(args, path, result)
   if args.labels then
     must(result.labels:write(must(outputs.path(args, "labels", path, result.labels:size() and 1 or 2))))
   end
-  if args.picture then
-    must(pc.draw(must(outputs.path(args, "picture", path)), result))
-  end
-  if args.cloud then
-    must(result:coloured():write(must(outputs.path(args, "cloud", path))))
-  end
+  if args.picture then must(pc.draw(must(outputs.path(args, "picture", path)), result)) end
+  if args.cloud then must(result:coloured():write(must(outputs.path(args, "cloud", path)))) end
 end
 
 ---Rows of numbers as CSV, or as a readable table under a title.
@@ -80,7 +82,8 @@ local function tabulate(args, path, title, columns, rows)
     end
     lines[#lines + 1] = args.csv and text.csv(path) .. "," .. table.concat(cells, ",") .. "\n" or cells
   end
-  return args.csv and table.concat(lines) or ("%s: %s\n%s"):format(text.printable(path), title, #rows > 0 and text.columns(lines, 0) or "")
+  if args.csv then return table.concat(lines) end
+  return ("%s: %s\n%s"):format(text.printable(path), title, #rows > 0 and text.columns(lines, 0) or "")
 end
 
 ---@param args table
@@ -89,12 +92,18 @@ end
 function commands.planes(args, path)
   local result = pc.planes(read(args, path), { min_size = args.min_size, method = args.method })
   write_outputs(args, path, result)
-  if args.outlines then
-    must(result:write_outlines(must(outputs.path(args, "outlines", path))))
-  end
+  if args.outlines then must(result:write_outlines(must(outputs.path(args, "outlines", path)))) end
   local planes, rows = {}, {}
   for k, p in ipairs(result:find()) do
-    planes[k] = { label = p.label, normal = p.normal, d = p.d, centroid = p.centroid, count = p.count, rms = p.rms, area = p:area() }
+    planes[k] = {
+      label = p.label,
+      normal = p.normal,
+      d = p.d,
+      centroid = p.centroid,
+      count = p.count,
+      rms = p.rms,
+      area = p:area(),
+    }
     rows[k] = { p.label, p.normal[1], p.normal[2], p.normal[3], p.d, p.count, p.rms, p:area() + 0.0 }
   end
   if args.json then
@@ -111,16 +120,20 @@ function commands.clusters(args, path)
   local found = pc.clusters(as_cloud(data), { k_max = args.k_max, restarts = args.restarts, seed = args.seed })
   local result, clusters, rows = pc.result(data, found.labels), {}, {}
   write_outputs(args, path, result)
-  if args.plot then
-    must(pc.draw(must(outputs.path(args, "plot", path)), found.sweep, { title = path }))
-  end
+  if args.plot then must(pc.draw(must(outputs.path(args, "plot", path)), found.sweep, { title = path })) end
   for k, cluster in ipairs(result.planes) do
     clusters[k] = { label = k, count = cluster.count, centroid = cluster.centroid }
     rows[k] = { k, cluster.count, table.unpack(cluster.centroid or { 0 / 0, 0 / 0, 0 / 0 }) }
   end
   local sweep = found.sweep
   if args.json then
-    return commands.json { file = text.printable(path), k = found.k, clusters = clusters, candidates = sweep.candidates, at_bound = sweep.at_bound }
+    return commands.json {
+      file = text.printable(path),
+      k = found.k,
+      clusters = clusters,
+      candidates = sweep.candidates,
+      at_bound = sweep.at_bound,
+    }
   end
   local title = ("%d clusters%s"):format(found.k, sweep.at_bound and " (the most tried: raise --k-max)" or "")
   return tabulate(args, path, title, CLUSTER_COLUMNS, rows)
@@ -132,7 +145,8 @@ end
 function commands.info(args, path)
   local data = read(args, path)
   local cloud, name = as_cloud(data), text.printable(path)
-  local facts = { file = name, kind = options.kind(data):lower(), points = #cloud, valid = cloud:inside():counts()[1] or 0 }
+  local valid = cloud:inside():counts()[1] or 0
+  local facts = { file = name, kind = options.kind(data):lower(), points = #cloud, valid = valid }
   facts.width, facts.height = cloud:size()
   facts.min, facts.max = cloud:bounds()
   facts.fields, facts.viewpoint = cloud:fields(), cloud:viewpoint()
@@ -153,7 +167,8 @@ end
 function commands.convert(args, path)
   local target = must(outputs.path(args, "output", path))
   -- Two files that a shell pattern matched look like an input and an output.
-  if not args.force and files.exists(target) and target:lower():match("%.[^./]*$") == path:lower():match("%.[^./]*$") then
+  local same_format = target:lower():match("%.[^./]*$") == path:lower():match("%.[^./]*$")
+  if not args.force and same_format and files.exists(target) then
     error(target .. ": exists, and has the input's format; --force replaces it", 0)
   end
   must(as_cloud(read(args, path)):write(target, { encoding = args.encoding }))

@@ -53,6 +53,9 @@ end
 ---@return boolean all succeeded
 local function run_all(argv, args, paths)
   local job, show, done, all = job_for(args), progress(#paths), 0, true
+  ---@param path string
+  ---@param succeeded boolean
+  ---@param output string
   local function deliver(path, succeeded, output)
     show()
     if not succeeded then
@@ -60,9 +63,7 @@ local function run_all(argv, args, paths)
       output = args.json and commands.json { file = text.printable(path), error = text.printable(output) } or ""
     end
     local written, message = io.stdout:write(output)
-    if not (written and io.stdout:flush()) then
-      error("standard output: " .. (message or "cannot be written"), 0)
-    end
+    if not (written and io.stdout:flush()) then error("standard output: " .. (message or "cannot be written"), 0) end
     done, all = done + 1, all and succeeded
     show(done)
   end
@@ -108,9 +109,7 @@ end
 ---@return integer status
 function cli.main(argv)
   local ran, status = pcall(run, argv)
-  if ran then
-    return status
-  end
+  if ran then return status end
   local interrupted = tostring(status):find("interrupted!?$")
   complain(interrupted and "interrupted" or tostring(status))
   return interrupted and INTERRUPTED or FAILED

@@ -37,9 +37,7 @@ end
 ---@return string
 local function identity(path)
   local attributes = lfs.attributes(path)
-  if attributes then
-    return attributes.dev .. ":" .. attributes.ino
-  end
+  if attributes then return attributes.dev .. ":" .. attributes.ino end
   local folder, name = path:match("^(.*/)([^/]+)/*$")
   return identity(folder or ".") .. "/" .. (name or path)
 end

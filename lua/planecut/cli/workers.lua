@@ -43,9 +43,7 @@ end
 ---@return string output
 local function receive(pipe)
   local header = pipe:read(HEADER:packsize())
-  if not header or #header < HEADER:packsize() then
-    return nil, ""
-  end
+  if not header or #header < HEADER:packsize() then return nil, "" end
   local succeeded, length = HEADER:unpack(header)
   return succeeded == 1, length > 0 and pipe:read(length) or ""
 end
@@ -74,7 +72,8 @@ function workers.run(argv, paths, count, job, deliver)
     pipes[w] = core.write_text(lists[w], table.concat(own)) and io.popen(command_line(argv, lists[w]))
   end
   for k, path in ipairs(paths) do
-    local w, succeeded, output = (k - 1) % count + 1, nil, nil
+    local w = (k - 1) % count + 1
+    local succeeded, output
     if not pipes[w] then
       succeeded, output = job(path)
     else
