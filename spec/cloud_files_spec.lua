@@ -127,7 +127,7 @@ describe("PCD", function()
     assert.are.same({ { 500000.123, 2, 3 }, POINTS[2] }, points("a.pcd", header .. "500000.123 2 3\r\n\r\n4.5 5 6"))
     h.fails('line 9: "five" is not a number', read("a.pcd", header .. "1 2 3\n4 five 6\n"))
     h.fails("more rows than its header counts", read("a.pcd", header .. "1 2 3\n4 5 6\n7 8 9\n"))
-    h.fails("do not make POINTS 3", read("a.pcd", header:gsub("POINTS 2", "POINTS 3")))
+    h.fails("do not make POINTS 3", read("a.pcd", (header:gsub("POINTS 2", "POINTS 3"))))
   end)
 end)
 

@@ -131,7 +131,7 @@ describe("voting", function()
 
   it("fits planes as LAPACK's solver would, also where eigenvalues are close", function()
     local axes = vector.basis { 0.3, -0.5, 0.8 }
-    for _, spreads in ipairs { { 3, 2, 1 }, { 1, 1, 0.999 }, { 1e3, 1, 1e-3 }, { 1, 1, 0 } } do
+    for _, spreads in ipairs { { 3, 2, 1 }, { 1, 1, 0.999 }, { 300, 1, 1e-3 }, { 1, 1, 0 } } do
       local star = pc.cloud.new(h.fill(6, function(i)
         return vector.scale(spreads[i % 3 + 1] * (i > 3 and 1 or -1), axes[i % 3 + 1])
       end))

@@ -67,7 +67,7 @@ describe("Ctrl-C #unsanitized", function()
   local INTERRUPT = "timeout --preserve-status -s INT -k 5 1 "
 
   for name, code in pairs {
-    voting = 'cloud:vote { method = "stick", sigma = 100 }',
+    voting = 'cloud:vote { method = "stick", sigma = 1e5 }',
     ["a sweep"] = "cloud:sweep { lambda = 0, restarts = 10000 }",
     ["a sweep with exact scores"] = "cloud:sample({ count = 150000, method = 'random' }):sweep { lambda = 0, pairs = math.huge }",
     ["k-means"] = "cloud:kmeans { k = 4096, lambda = 0, restarts = 100 }",

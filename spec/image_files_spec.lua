@@ -46,6 +46,12 @@ describe("depth files", function()
     h.fails("does not fit 16 bits", depth:write(h.path "d.png", { depth_scale = 30000 }))
   end)
 
+  it("may hold half-precision floats", function()
+    local halves = ("<I2"):rep(4):pack(0x3E00, 0x7BFF, 0x0001, 0x7E00)
+    local file = h.save("half.npy", samples.npy("{'descr': '<f2', 'fortran_order': False, 'shape': (2, 2), }", halves))
+    assert.are.same({ 1.5, 65504, 2 ^ -24, 0 }, pc.image.read(file, { camera = { fov = 60 } }):values())
+  end)
+
   it("need no camera if they hold x, y and z", function()
     local depth = h.depth(9, 8, math.max)
     for _, name in ipairs { "grid.pcd", "grid.npy", "grid.ply" } do

@@ -54,8 +54,8 @@ describe("peers #unsanitized", function()
       h.succeed("rm -f " .. out .. "; " .. tool:format(path, out))
       local back = assert(pc.cloud.read(out))
       h.near(small:points(), back:points(), 1e-6)
-      assert.are.same(small:field("colour"), back:field("colour"), entry)
-      if not entry:find("vtk") then -- PCL takes no further arrays from VTK
+      if not entry:find("vtk") then -- PCL's tool takes only the points from VTK
+        assert.are.same(small:field("colour"), back:field("colour"), entry)
         assert.are.same(truth.labels:values(), back:labels():values(), entry)
       end
     end

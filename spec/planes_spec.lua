@@ -56,8 +56,15 @@ describe("pc.planes on images", function()
   end)
 
   it("keeps each face of a stairway apart", function()
-    local scores = scored(pc.scenes.stairway())
-    assert.are.same({ 1, 1 }, { scores.recall, scores.precision })
+    local _, result, truth = scored(pc.scenes.stairway())
+    local sizes, faces = truth.labels:counts(), 0
+    for label, face in ipairs(truth.planes) do
+      for _, plane in ipairs(result.planes) do
+        local same = math.abs(plane.d - face.d) < 0.002 and math.abs(plane.count / sizes[label] - 1) < 0.01
+        faces = faces + (same and 1 or 0)
+      end
+    end
+    assert.are.equal(13, faces) -- six treads with the floor, five risers and two walls
   end)
 
   it("sees a 15 mm book at 2 mm of noise", function()

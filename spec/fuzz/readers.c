@@ -19,16 +19,20 @@ static void *resize(void *state, void *block, size_t old_size, size_t new_size) 
 
 static void *keep(pc_context *ctx, size_t bytes) { return pc_scratch(ctx, bytes, 1); }
 static bool share(pc_context *ctx, const void *kept) { return ctx && kept; }
-static bool cancelled(pc_context *ctx) { return !ctx; }
+static bool cancelled(const pc_context *ctx) { return !ctx; }
 
 static void read_as(int what, const char *path, const char *name) {
   static pc_emitter *const emitters[] = {pc_emit_pcd, pc_emit_ply, pc_emit_vtk, pc_emit_csv, pc_emit_npy};
-  pc_context ctx = {.allocator = {resize, NULL}, .threads = &(pc_threads){.count = 1}, keep, share, cancelled};
+  pc_context ctx = {
+      .allocator = {resize, NULL}, .threads = &(pc_threads){.count = 1}, keep, share, cancelled};
   pc_text file;
-  const pc_cloud *cloud = what == 0 && pc_read_file(&ctx, path, &file) ? pc_parse_cloud(&ctx, name, file, (pc_column_names){0}) : NULL;
+  const pc_cloud *cloud = what == 0 && pc_read_file(&ctx, path, &file)
+                              ? pc_parse_cloud(&ctx, name, file, (pc_column_names){0})
+                              : NULL;
   for (size_t k = 0; cloud && k < sizeof emitters / sizeof *emitters; k++) {
     ctx.failed = false;
-    pc_write_file(&ctx, "/dev/null", emitters[k], &(pc_cloud_output){cloud, cloud->count % 2 && k < 4 ? PC_ASCII : PC_BINARY});
+    pc_write_file(&ctx, "/dev/null", emitters[k],
+                  &(pc_cloud_output){cloud, cloud->count % 2 && k < 4 ? PC_ASCII : PC_BINARY});
   }
   if (what == 1) pc_read_image(&ctx, path, &(pc_type){PC_F32});
   if (what == 2) pc_read_labels(&ctx, path, "label");

@@ -15,8 +15,8 @@
 enum { STATES = 200, THREADS = 2, RUNS = 20, ANSWER_SIZE = 1 << 14, CHILD_SECONDS = 60, JOB = 1 };
 
 typedef struct {
-  long bytes;      // in use
-  long allowance;  // allocations left before they fail; negative for no limit
+  long bytes;     // in use
+  long allowance; // allocations left before they fail; negative for no limit
   bool refused;
 } ledger;
 
@@ -77,7 +77,8 @@ static void *use_a_state(void *runs) {
 static void use_threads(void) {
   pthread_t threads[THREADS];
   int runs = RUNS;
-  for (int t = 0; t < THREADS; t++) check(pthread_create(&threads[t], NULL, use_a_state, &runs) == 0, "no thread");
+  for (int t = 0; t < THREADS; t++)
+    check(pthread_create(&threads[t], NULL, use_a_state, &runs) == 0, "no thread");
   for (int t = 0; t < THREADS; t++) pthread_join(threads[t], NULL);
 }
 

@@ -17,14 +17,16 @@ static pc_cloud *new_header(pc_context *ctx, const pc_cloud *model, int room) {
 
 pc_cloud *pc_cloud_new(pc_context *ctx, long long count, int room) {
   if (!pc_check_count(ctx, count)) return NULL;
-  return new_header(ctx, &(pc_cloud){.count = (int)count, .points = pc_keep(ctx, count, sizeof(double[3]))}, room);
+  return new_header(ctx, &(pc_cloud){.count = (int)count, .points = pc_keep(ctx, count, sizeof(double[3]))},
+                    room);
 }
 
 pc_cloud *pc_cloud_like(pc_context *ctx, const pc_cloud *model, const char *except, int room) {
   pc_cloud *cloud = new_header(ctx, model, model->field_count + room);
   pc_share(ctx, model->points), pc_share(ctx, model->reduced);
   for (const pc_field *field = model->fields; cloud && field < model->fields + model->field_count; field++)
-    if (strcmp(field->name, except) != 0 && pc_share(ctx, field->data)) cloud->fields[cloud->field_count++] = *field;
+    if (strcmp(field->name, except) != 0 && pc_share(ctx, field->data))
+      cloud->fields[cloud->field_count++] = *field;
   return ctx->failed ? NULL : cloud;
 }
 
@@ -45,7 +47,10 @@ pc_field *pc_add_field(pc_context *ctx, pc_cloud *cloud, const char *name, pc_ty
 }
 
 pc_labels *pc_labels_of(pc_context *ctx, const pc_cloud *cloud) {
-  return pc_labels_like(ctx, &(pc_labels){.count = cloud->count, .width = cloud->width, .height = cloud->height, .sample = cloud->reduced});
+  return pc_labels_like(ctx, &(pc_labels){.count = cloud->count,
+                                          .width = cloud->width,
+                                          .height = cloud->height,
+                                          .sample = cloud->reduced});
 }
 
 bool pc_bounds(const pc_cloud *cloud, double low[3], double high[3]) {
@@ -111,12 +116,14 @@ pc_cloud *pc_transform(pc_context *ctx, const pc_cloud *cloud, const double matr
 }
 
 // Parts that disagree on a field's type meet in doubles.
-static void concatenate_field(pc_context *ctx, pc_cloud *out, const pc_cloud *const *parts, int count, pc_field model) {
+static void concatenate_field(pc_context *ctx, pc_cloud *out, const pc_cloud *const *parts, int count,
+                              pc_field model) {
   for (int p = 0; p < count; p++) {
     const pc_field *field = pc_find_field(parts[p], model.name);
     if (field && field->type != model.type) model.type = PC_F64;
     if (field && field->width != model.width)
-      pc_fail(ctx, "field '%s' has %d numbers a point in one cloud and %d in another", model.name, model.width, field->width);
+      pc_fail(ctx, "field '%s' has %d numbers a point in one cloud and %d in another", model.name,
+              model.width, field->width);
   }
   pc_field *joined = pc_add_field(ctx, out, model.name, model.type, model.width);
   pc_column to = pc_dense(joined ? joined->data : NULL, model.type);
@@ -132,8 +139,8 @@ static void concatenate_field(pc_context *ctx, pc_cloud *out, const pc_cloud *co
 }
 
 static bool same_viewpoint(const pc_cloud *a, const pc_cloud *b) {
-  return a->has_viewpoint && b->has_viewpoint && a->viewpoint[0] == b->viewpoint[0] && a->viewpoint[1] == b->viewpoint[1] &&
-         a->viewpoint[2] == b->viewpoint[2];
+  return a->has_viewpoint && b->has_viewpoint && a->viewpoint[0] == b->viewpoint[0] &&
+         a->viewpoint[1] == b->viewpoint[1] && a->viewpoint[2] == b->viewpoint[2];
 }
 
 pc_cloud *pc_concatenate(pc_context *ctx, const pc_cloud *const *parts, int count) {
@@ -145,9 +152,11 @@ pc_cloud *pc_concatenate(pc_context *ctx, const pc_cloud *const *parts, int coun
   for (int p = 0, first = 0; p < count && !ctx->failed; first += parts[p++]->count) {
     memcpy(out->points + first, parts[p]->points, parts[p]->count * sizeof *out->points);
     out->has_viewpoint &= same_viewpoint(parts[p], parts[0]);
-    for (const pc_field *field = parts[p]->fields; field < parts[p]->fields + parts[p]->field_count; field++) {
+    for (const pc_field *field = parts[p]->fields; field < parts[p]->fields + parts[p]->field_count;
+         field++) {
       if (pc_find_field(out, field->name)) continue;
-      if (out->field_count == PC_MAX_COLUMNS) pc_fail(ctx, "the clouds have more than %d fields", PC_MAX_COLUMNS);
+      if (out->field_count == PC_MAX_COLUMNS)
+        pc_fail(ctx, "the clouds have more than %d fields", PC_MAX_COLUMNS);
       concatenate_field(ctx, out, parts, count, *field);
     }
   }

@@ -21,13 +21,17 @@ typedef struct pc_cloud {
   bool has_viewpoint;
   double viewpoint[3];
 
-  const struct pc_survey *survey;  // a reduced cloud remembers its neighbours and its noise
+  const struct pc_survey *survey; // a reduced cloud remembers its neighbours and its noise
   const struct pc_cloud *reduced; // the reduced cloud that this one is, or shares its points with
 } pc_cloud;
 
-static inline bool pc_is_valid(const double point[3]) { return fabs(point[0]) + fabs(point[1]) + fabs(point[2]) < 1e150; }
+static inline bool pc_is_valid(const double point[3]) {
+  return fabs(point[0]) + fabs(point[1]) + fabs(point[2]) < 1e150;
+}
 
-static inline pc_column pc_coordinate(const pc_cloud *cloud, int axis) { return pc_component(pc_dense(cloud->points, PC_F64), axis, 3); }
+static inline pc_column pc_coordinate(const pc_cloud *cloud, int axis) {
+  return pc_component(pc_dense(cloud->points, PC_F64), axis, 3);
+}
 
 static inline pc_column pc_field_column(const pc_field *field, int k) {
   return pc_component(pc_dense(field->data, field->type), k, field->width);

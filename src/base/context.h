@@ -37,7 +37,7 @@ struct pc_context {
   pc_threads *threads;
   void *(*keep)(pc_context *, size_t bytes);
   bool (*share)(pc_context *, const void *kept);
-  bool (*cancelled)(pc_context *);
+  bool (*cancelled)(const pc_context *);
   bool failed;
   char message[768];
 };
@@ -47,6 +47,9 @@ bool pc_fail(pc_context *ctx, const char *format, ...) __attribute__((format(pri
 
 // False once the call has failed or the host wants it to stop. For the calling thread only.
 bool pc_proceed(pc_context *ctx);
+
+// True once the host wants the call to stop. Any thread may ask, so that a long chunk can end early.
+static inline bool pc_stopping(const pc_context *ctx) { return ctx->cancelled(ctx); }
 
 void *pc_scratch(pc_context *ctx, size_t count, size_t size);
 void *pc_zeroed(pc_context *ctx, size_t count, size_t size);

@@ -27,7 +27,8 @@ static inline double pc_cubic_root(double r) {
 static inline pc_spectrum pc_eigenvalues(pc_symmetric m) {
   double mean = (m.xx + m.yy + m.zz) / 3, a = m.xx - mean, b = m.yy - mean, c = m.zz - mean;
   double spread = sqrt((a * a + b * b + c * c + 2 * (m.xy * m.xy + m.xz * m.xz + m.yz * m.yz)) / 6);
-  double determinant = a * (b * c - m.yz * m.yz) - m.xy * (m.xy * c - m.yz * m.xz) + m.xz * (m.xy * m.yz - b * m.xz);
+  double determinant =
+      a * (b * c - m.yz * m.yz) - m.xy * (m.xy * c - m.yz * m.xz) + m.xz * (m.xy * m.yz - b * m.xz);
   double apart = pc_cubic_root(pc_min(fabs(determinant) / (2 * spread * spread * spread + 1e-300), 1));
   double gap = sqrt(pc_max(12 - 3 * apart * apart, 0)), near = (gap - apart) / 2, far = (-gap - apart) / 2;
   bool upward = determinant >= 0;

@@ -9,7 +9,7 @@ bool pc_check_size(pc_context *ctx, long long width, long long height) {
 pc_image *pc_image_new(pc_context *ctx, pc_image_kind kind, int width, int height, int channels) {
   if (!pc_check_size(ctx, width, height)) return NULL;
   pc_image *image = PC_KEEP(ctx, pc_image, 1);
-  float *data = PC_KEEP(ctx, float, (size_t)width * height * channels);
+  float *data = PC_KEEP(ctx, float, (size_t)width *height *channels);
   if (ctx->failed) return NULL;
   *image = (pc_image){.kind = kind, .width = width, .height = height, .channels = channels, .data = data};
   return image;
@@ -27,7 +27,8 @@ pc_image *pc_image_like(pc_context *ctx, const pc_image *model, pc_image_kind ki
 
 void pc_fill_image(pc_image *image, pc_column values) {
   for (int k = 0; k < image->channels; k++)
-    pc_convert(pc_dense(pc_channel(image, k), PC_F32), pc_component(values, k, image->channels), pc_pixel_count(image));
+    pc_convert(pc_dense(pc_channel(image, k), PC_F32), pc_component(values, k, image->channels),
+               pc_pixel_count(image));
 }
 
 pc_image *pc_image_with_rays(pc_context *ctx, int width, int height) {

@@ -51,7 +51,8 @@ static inline float *pc_channel(const pc_image *image, int channel) {
 static inline pc_vec3 pc_ray(const pc_image *image, int column, int row) {
   const pc_rays *rays = &image->rays;
   int i = row * image->width + column;
-  return rays->z ? (pc_vec3){rays->x[i], rays->y[i], rays->z[i]} : (pc_vec3){rays->x[column], rays->y[row], 1};
+  return rays->z ? (pc_vec3){rays->x[i], rays->y[i], rays->z[i]}
+                 : (pc_vec3){rays->x[column], rays->y[row], 1};
 }
 
 // Depths outside this range are "no data": their squares and inverses must stay finite floats.

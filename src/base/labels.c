@@ -36,7 +36,8 @@ pc_labels *pc_labels_copy(pc_context *ctx, const pc_labels *labels) {
 bool pc_fill_labels(pc_labels *labels, pc_column values) {
   bool whole = pc_convert(pc_dense(labels->data, PC_I32), values, labels->count);
   int top = 0, bottom = 0;
-  for (int i = 0; i < labels->count; i++) top = pc_maxi(top, labels->data[i]), bottom = pc_mini(bottom, labels->data[i]);
+  for (int i = 0; i < labels->count; i++)
+    top = pc_maxi(top, labels->data[i]), bottom = pc_mini(bottom, labels->data[i]);
   labels->top = top;
   return whole && bottom == 0;
 }
@@ -50,7 +51,8 @@ bool pc_check_dense(pc_context *ctx, const pc_labels *labels) {
 void pc_count_labels(const int32_t *labels, int count, int *sizes) {
   int32_t ends[PC_RUN_BLOCK + PC_LANES];
   for (int at = 0, begin = 0; at < count; at += PC_RUN_BLOCK)
-    for (int k = 0, found = pc_find_run_ends(labels, at, count, ends); k < found; begin = ends[k++]) sizes[labels[begin]] += ends[k] - begin;
+    for (int k = 0, found = pc_find_run_ends(labels, at, count, ends); k < found; begin = ends[k++])
+      sizes[labels[begin]] += ends[k] - begin;
 }
 
 int *pc_label_sizes(pc_context *ctx, const pc_labels *labels) {
@@ -69,7 +71,8 @@ static void look_up(void *data, pc_span span) {
   const look_up_job job = *(look_up_job *)data;
   for (int at = span.begin; at < span.end; at += PC_LANES) {
     pc_ints here = pc_loadi(job.labels + at);
-    if (pc_bits(pc_lessi(pc_splati(job.first - 1), here))) pc_storei(job.out + at, pc_look_up(job.table, pc_onlyi(pc_first_lanes(span.end - at), here)));
+    if (pc_bits(pc_lessi(pc_splati(job.first - 1), here)))
+      pc_storei(job.out + at, pc_look_up(job.table, pc_onlyi(pc_first_lanes(span.end - at), here)));
   }
 }
 
@@ -84,7 +87,10 @@ pc_labels *pc_relabel(pc_context *ctx, const pc_labels *labels, const pc_labels 
   table[0] = 0;
   memcpy(table + 1, map->data, map->count * sizeof *table);
   out->top = map->top;
-  return pc_parallel(ctx, look_up, &(look_up_job){labels->data, table, INT32_MIN + 1, out->data}, labels->count, CHUNK) ? out : NULL;
+  return pc_parallel(ctx, look_up, &(look_up_job){labels->data, table, INT32_MIN + 1, out->data},
+                     labels->count, CHUNK)
+             ? out
+             : NULL;
 }
 
 // Turns sizes[0..top] into new labels: 1 for the largest, 0 for those under min_size. Returns how
@@ -101,18 +107,22 @@ static int rank_sizes(pc_context *ctx, int *sizes, int top, int min_size) {
   return kept;
 }
 
-bool pc_rank_labels(pc_context *ctx, pc_labels *labels, int min_size) { return pc_rank_counted(ctx, labels, pc_label_sizes(ctx, labels), min_size); }
+bool pc_rank_labels(pc_context *ctx, pc_labels *labels, int min_size) {
+  return pc_rank_counted(ctx, labels, pc_label_sizes(ctx, labels), min_size);
+}
 
 bool pc_rank_counted(pc_context *ctx, pc_labels *labels, int *table, int min_size) {
   int first = 1, top = labels->top;
   if (table) labels->top = rank_sizes(ctx, table, top, min_size);
   if (ctx->failed) return false;
   while (first <= top && table[first] == first) first++;
-  return first > top || pc_parallel(ctx, look_up, &(look_up_job){labels->data, table, first, labels->data}, labels->count, CHUNK);
+  return first > top || pc_parallel(ctx, look_up, &(look_up_job){labels->data, table, first, labels->data},
+                                    labels->count, CHUNK);
 }
 
 pc_labels *pc_mask_labels(pc_context *ctx, const pc_labels *labels, const pc_labels *mask, bool invert) {
   pc_labels *out = pc_labels_like(ctx, labels);
-  for (int i = 0; out && i < labels->count; i++) out->data[i] = (mask->data[i] != 0) != invert ? labels->data[i] : 0;
+  for (int i = 0; out && i < labels->count; i++)
+    out->data[i] = (mask->data[i] != 0) != invert ? labels->data[i] : 0;
   return out;
 }

@@ -44,7 +44,8 @@ double pc_plane_error(const pc_moments *m, const pc_plane *plane) {
 }
 
 double pc_facing(const pc_moments *m, const pc_plane *plane, pc_noise_model model) {
-  return model == PC_ALONG_RAYS ? fabs(pc_plane_cosine(&(pc_plane){{m->xw, m->yw, m->zw}, 0}, plane, model)) : 1;
+  return model == PC_ALONG_RAYS ? fabs(pc_plane_cosine(&(pc_plane){{m->xw, m->yw, m->zw}, 0}, plane, model))
+                                : 1;
 }
 
 double pc_plane_cosine(const pc_plane *a, const pc_plane *b, pc_noise_model model) {

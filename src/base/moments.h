@@ -49,7 +49,7 @@ typedef struct {
   pc_noise_model model;
   double origin[3], unit;
   double correlation; // how many sites count as one independent measurement
-  double facing[3]; // the place that normals face, in the sites' coordinates
+  double facing[3];   // the place that normals face, in the sites' coordinates
 } pc_frame;
 
 static inline pc_planef pc_narrow(const pc_plane *p, double scale) {
@@ -62,12 +62,14 @@ static inline float pc_residual(pc_planef plane, pc_sites sites, int i) {
 }
 
 static inline pc_moments pc_joined(const pc_moments *a, const pc_moments *b) {
-  return (pc_moments){a->xx + b->xx, a->xy + b->xy, a->xz + b->xz, a->xw + b->xw,       a->yy + b->yy, a->yz + b->yz,
-                      a->yw + b->yw, a->zz + b->zz, a->zw + b->zw, a->ww + b->ww, a->count + b->count};
+  return (pc_moments){a->xx + b->xx, a->xy + b->xy, a->xz + b->xz,      a->xw + b->xw,
+                      a->yy + b->yy, a->yz + b->yz, a->yw + b->yw,      a->zz + b->zz,
+                      a->zw + b->zw, a->ww + b->ww, a->count + b->count};
 }
 
 static inline void pc_add_site(pc_moments *m, double x, double y, double z, double w) {
-  *m = pc_joined(m, &(pc_moments){x * x, x * y, x * z, x * w, y * y, y * z, y * w, z * z, z * w, w * w, w > 0});
+  *m = pc_joined(m,
+                 &(pc_moments){x * x, x * y, x * z, x * w, y * y, y * z, y * w, z * z, z * w, w * w, w > 0});
 }
 
 pc_fit pc_fit_plane(const pc_moments *m, pc_noise_model model);

@@ -34,7 +34,9 @@ float pc_quantile(float *values, int count, double fraction) {
   return 0;
 }
 
-static bool precedes(pc_ranked a, pc_ranked b) { return (a.key < b.key) | ((a.key == b.key) & (a.item < b.item)); }
+static bool precedes(pc_ranked a, pc_ranked b) {
+  return (a.key < b.key) | ((a.key == b.key) & (a.item < b.item));
+}
 
 static int compare_ranked(const void *a, const void *b) {
   const pc_ranked *first = a, *second = b;
@@ -61,11 +63,13 @@ static bool sort_by_counting(pc_ranked *entries, int count) {
 }
 
 void pc_sort_ranked(pc_ranked *entries, int count) {
-  if (count > 1 && (count > SHORT_SORT || !sort_by_counting(entries, count))) qsort(entries, (size_t)count, sizeof *entries, compare_ranked);
+  if (count > 1 && (count > SHORT_SORT || !sort_by_counting(entries, count)))
+    qsort(entries, (size_t)count, sizeof *entries, compare_ranked);
 }
 
 bool pc_heap_push(pc_context *ctx, pc_heap *heap, pc_ranked entry) {
-  if (heap->count == heap->capacity) heap->entries = pc_grow(ctx, heap->entries, &heap->capacity, sizeof entry);
+  if (heap->count == heap->capacity)
+    heap->entries = pc_grow(ctx, heap->entries, &heap->capacity, sizeof entry);
   if (ctx->failed) return false;
   size_t at = heap->count++;
   for (; at > 0 && precedes(entry, heap->entries[(at - 1) / 2]); at = (at - 1) / 2)

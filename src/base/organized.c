@@ -29,7 +29,7 @@ static double order_seen_from(const pc_cloud *cloud, const double place[3]) {
     }
     pc_cross(rays[1], rays[2], across);
     double volume = pc_dot(rays[0], across);
-    if (valid) count++, turns[0] += volume < 0, turns[1] += volume > 0;
+    if (valid) count++, turns[0] += volume<0, turns[1] += volume> 0;
   }
   return count ? (double)pc_maxi(turns[0], turns[1]) / count : 1;
 }

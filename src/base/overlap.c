@@ -53,6 +53,7 @@ pc_labels *pc_split_labels(pc_context *ctx, const pc_labels *labels) {
       if (above && !(left && data[i - width - 1] == data[i])) pc_unite(parent, i, i - width);
     }
   pieces->top = 0;
-  for (int i = 0; i < labels->count; i++) pieces->data[i] = !data[i] ? 0 : parent[i] == i ? ++pieces->top : pieces->data[parent[i]];
+  for (int i = 0; i < labels->count; i++)
+    pieces->data[i] = !data[i] ? 0 : parent[i] == i ? ++pieces->top : pieces->data[parent[i]];
   return pieces;
 }

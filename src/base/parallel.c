@@ -32,9 +32,7 @@ double pc_clock(void) {
 
 static void note_fork(void) { forked = true; }
 
-static void start_once(void) {
-  pthread_atfork(NULL, NULL, note_fork);
-}
+static void start_once(void) { pthread_atfork(NULL, NULL, note_fork); }
 
 void pc_parallel_start(void) {
   static pthread_once_t once = PTHREAD_ONCE_INIT;
@@ -85,5 +83,5 @@ bool pc_parallel(pc_context *ctx, pc_kernel *kernel, void *job, int count, int c
   while (alone || (start < ctx->threads->serial_until && pc_clock() < start + LONG_JOB))
     if (!work(ctx, &q, 0)) return !ctx->failed;
   work_on_threads(ctx, &q);
-  return !ctx->failed;
+  return pc_proceed(ctx);
 }

@@ -19,13 +19,18 @@ typedef struct {
   pc_run *runs;
 } pc_regions;
 
-bool pc_gather_regions(pc_context *ctx, pc_sites sites, const pc_frame *frame, const pc_labels *labels, pc_regions *regions);
+bool pc_gather_regions(pc_context *ctx, pc_sites sites, const pc_frame *frame, const pc_labels *labels,
+                       pc_regions *regions);
 
 // The region's rms error in standard deviations.
-static inline double pc_region_rms(const pc_region *region) { return sqrt(region->fit.error / pc_max(region->moments.count - 3, 1)); }
+static inline double pc_region_rms(const pc_region *region) {
+  return sqrt(region->fit.error / pc_max(region->moments.count - 3, 1));
+}
 
 // How much a rough region widens its sites' noise.
-static inline float pc_region_spread(const pc_region *region) { return (float)pc_max(pc_region_rms(region), 1); }
+static inline float pc_region_spread(const pc_region *region) {
+  return (float)pc_max(pc_region_rms(region), 1);
+}
 
 // A plane that explains no site, if the region has none.
 static inline pc_planef pc_region_plane(const pc_region *region, double scale) {

@@ -6,7 +6,8 @@ _Static_assert(__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__, "planecut needs a litt
 
 enum { BLOCK = 512 }; // numbers converted at a time, through doubles
 
-const char *const PC_TYPE_NAMES[] = {"i8", "u8", "i16", "u16", "i32", "u32", "i64", "u64", "f32", "f64", NULL};
+const char *const PC_TYPE_NAMES[] = {"i8",  "u8",  "i16", "u16", "i32", "u32",
+                                     "i64", "u64", "f32", "f64", NULL};
 
 // Name, C type, and the range it holds: from the first bound to just below the second.
 #define INTEGER_TYPES(X)                                                                                     \
@@ -60,8 +61,7 @@ static void widen(double *to, const block *from, pc_type type, size_t count) {
   case name:                                                                                                 \
     for (size_t i = 0; i < count; i++) to[i] = (double)from->name[i];                                        \
     break;
-    INTEGER_TYPES(WIDEN) WIDEN(PC_F32, ) WIDEN(PC_F64, )
-  default: break;
+    INTEGER_TYPES(WIDEN) WIDEN(PC_F32, ) WIDEN(PC_F64, ) default : break;
   }
 }
 
@@ -79,7 +79,8 @@ static bool narrow(block *to, const double *from, pc_type type, size_t count) {
   case PC_F32:
     for (size_t i = 0; i < count; i++) to->PC_F32[i] = (float)from[i];
     break;
-  default: memcpy(to, from, count * sizeof *from);
+  default:
+    memcpy(to, from, count * sizeof *from);
   }
   return exact;
 }

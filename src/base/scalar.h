@@ -4,7 +4,19 @@
 #include <stdbool.h>
 #include <stddef.h>
 
-typedef enum { PC_I8, PC_U8, PC_I16, PC_U16, PC_I32, PC_U32, PC_I64, PC_U64, PC_F32, PC_F64, PC_TYPE_COUNT } pc_type;
+typedef enum {
+  PC_I8,
+  PC_U8,
+  PC_I16,
+  PC_U16,
+  PC_I32,
+  PC_U32,
+  PC_I64,
+  PC_U64,
+  PC_F32,
+  PC_F64,
+  PC_TYPE_COUNT
+} pc_type;
 
 extern const char *const PC_TYPE_NAMES[PC_TYPE_COUNT + 1]; // ends with NULL
 
@@ -17,7 +29,9 @@ typedef struct {
 } pc_column;
 
 static inline bool pc_is_float(pc_type type) { return type >= PC_F32; }
-static inline size_t pc_type_size(pc_type type) { return (size_t)1 << (pc_is_float(type) ? type - PC_F32 + 2 : type / 2); }
+static inline size_t pc_type_size(pc_type type) {
+  return (size_t)1 << (pc_is_float(type) ? type - PC_F32 + 2 : type / 2);
+}
 
 // 'i', 'u' or 'f', in either case, and a size in bytes. False if there is no such type.
 bool pc_type_of(char kind, long size, pc_type *type);

@@ -50,17 +50,29 @@ static inline pc_ints pc_loadi(const void *from) {
 static inline pc_floats pc_loadf(const float *from) { return (pc_floats)pc_loadi(from); }
 static inline void pc_storef(float *to, pc_floats v) { memcpy(to, &v, sizeof v); }
 static inline void pc_storei(int32_t *to, pc_ints v) { memcpy(to, &v, sizeof v); }
-static inline pc_ints pc_lane_numbers(void) { return pc_loadi((const int32_t[]){0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15}); }
+static inline pc_ints pc_lane_numbers(void) {
+  return pc_loadi((const int32_t[]){0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15});
+}
 
 #ifdef __AVX512F__
 typedef __mmask16 pc_mask;
 static inline pc_mask pc_less(pc_floats a, pc_floats b) { return _mm512_cmp_ps_mask(a, b, _CMP_LT_OQ); }
 static inline pc_mask pc_at_most(pc_floats a, pc_floats b) { return _mm512_cmp_ps_mask(a, b, _CMP_LE_OQ); }
-static inline pc_mask pc_lessi(pc_ints a, pc_ints b) { return _mm512_cmplt_epi32_mask((__m512i)a, (__m512i)b); }
-static inline pc_mask pc_same(pc_ints a, pc_ints b) { return _mm512_cmpeq_epi32_mask((__m512i)a, (__m512i)b); }
-static inline pc_mask pc_differ(pc_ints a, pc_ints b) { return _mm512_cmpneq_epi32_mask((__m512i)a, (__m512i)b); }
-static inline pc_floats pc_select(pc_mask m, pc_floats yes, pc_floats no) { return _mm512_mask_blend_ps(m, no, yes); }
-static inline pc_floats pc_add_where(pc_mask m, pc_floats sum, pc_floats v) { return _mm512_mask_add_ps(sum, m, sum, v); }
+static inline pc_mask pc_lessi(pc_ints a, pc_ints b) {
+  return _mm512_cmplt_epi32_mask((__m512i)a, (__m512i)b);
+}
+static inline pc_mask pc_same(pc_ints a, pc_ints b) {
+  return _mm512_cmpeq_epi32_mask((__m512i)a, (__m512i)b);
+}
+static inline pc_mask pc_differ(pc_ints a, pc_ints b) {
+  return _mm512_cmpneq_epi32_mask((__m512i)a, (__m512i)b);
+}
+static inline pc_floats pc_select(pc_mask m, pc_floats yes, pc_floats no) {
+  return _mm512_mask_blend_ps(m, no, yes);
+}
+static inline pc_floats pc_add_where(pc_mask m, pc_floats sum, pc_floats v) {
+  return _mm512_mask_add_ps(sum, m, sum, v);
+}
 static inline unsigned pc_bits(pc_mask m) { return m; }
 #else
 typedef pc_ints pc_mask;
@@ -69,8 +81,12 @@ static inline pc_mask pc_at_most(pc_floats a, pc_floats b) { return a <= b; }
 static inline pc_mask pc_lessi(pc_ints a, pc_ints b) { return a < b; }
 static inline pc_mask pc_same(pc_ints a, pc_ints b) { return a == b; }
 static inline pc_mask pc_differ(pc_ints a, pc_ints b) { return a != b; }
-static inline pc_floats pc_select(pc_mask m, pc_floats yes, pc_floats no) { return (pc_floats)((m & (pc_ints)yes) | (~m & (pc_ints)no)); }
-static inline pc_floats pc_add_where(pc_mask m, pc_floats sum, pc_floats v) { return sum + (pc_floats)(m & (pc_ints)v); }
+static inline pc_floats pc_select(pc_mask m, pc_floats yes, pc_floats no) {
+  return (pc_floats)((m & (pc_ints)yes) | (~m & (pc_ints)no));
+}
+static inline pc_floats pc_add_where(pc_mask m, pc_floats sum, pc_floats v) {
+  return sum + (pc_floats)(m & (pc_ints)v);
+}
 #ifdef PC_X86
 static inline unsigned pc_bits(pc_mask m) { return (unsigned)PC_X86(movemask_ps)((pc_floats)m); }
 #else
@@ -86,10 +102,14 @@ static inline pc_floats pc_root(pc_floats v) { return PC_X86(sqrt_ps)(v); }
 #else
 static inline pc_floats pc_lower(pc_floats a, pc_floats b) { return pc_select(a < b, a, b); }
 static inline pc_floats pc_higher(pc_floats a, pc_floats b) { return pc_select(a > b, a, b); }
-static inline pc_floats pc_root(pc_floats v) { return (pc_floats){sqrtf(v[0]), sqrtf(v[1]), sqrtf(v[2]), sqrtf(v[3])}; }
+static inline pc_floats pc_root(pc_floats v) {
+  return (pc_floats){sqrtf(v[0]), sqrtf(v[1]), sqrtf(v[2]), sqrtf(v[3])};
+}
 #endif
 
-static inline pc_ints pc_selecti(pc_mask m, pc_ints yes, pc_ints no) { return (pc_ints)pc_select(m, (pc_floats)yes, (pc_floats)no); }
+static inline pc_ints pc_selecti(pc_mask m, pc_ints yes, pc_ints no) {
+  return (pc_ints)pc_select(m, (pc_floats)yes, (pc_floats)no);
+}
 static inline pc_floats pc_only(pc_mask m, pc_floats v) { return pc_select(m, v, pc_splat(0)); }
 static inline pc_ints pc_onlyi(pc_mask m, pc_ints v) { return pc_selecti(m, v, pc_splati(0)); }
 static inline pc_floats pc_magnitude(pc_floats v) { return (pc_floats)((pc_ints)v & INT32_MAX); }
@@ -157,9 +177,12 @@ enum { PC_SHORT_TABLE = 64 };
 
 static inline pc_ints pc_look_up(const int32_t *table, pc_ints indices) {
 #ifdef __AVX512F__
-  if (pc_bits(pc_lessi(pc_splati(PC_SHORT_TABLE - 1), indices))) return (pc_ints)_mm512_i32gather_epi32((__m512i)indices, table, sizeof *table);
+  if (pc_bits(pc_lessi(pc_splati(PC_SHORT_TABLE - 1), indices)))
+    return (pc_ints)_mm512_i32gather_epi32((__m512i)indices, table, sizeof *table);
   __m512i halves[2];
-  for (size_t k = 0; k < 2; k++) halves[k] = _mm512_permutex2var_epi32((__m512i)pc_loadi(table + 32 * k), (__m512i)indices, (__m512i)pc_loadi(table + 32 * k + 16));
+  for (size_t k = 0; k < 2; k++)
+    halves[k] = _mm512_permutex2var_epi32((__m512i)pc_loadi(table + 32 * k), (__m512i)indices,
+                                          (__m512i)pc_loadi(table + 32 * k + 16));
   return pc_selecti(pc_lessi(indices, pc_splati(32)), (pc_ints)halves[0], (pc_ints)halves[1]);
 #else
   pc_ints values;
@@ -201,10 +224,18 @@ typedef struct {
   pc_floats x, y, z;
 } pc_vectors;
 
-static inline pc_vectors pc_splat3(pc_vec3 v) { return (pc_vectors){pc_splat(v.x), pc_splat(v.y), pc_splat(v.z)}; }
-static inline pc_vectors pc_load3(float *const arrays[3], size_t i) { return (pc_vectors){pc_loadf(arrays[0] + i), pc_loadf(arrays[1] + i), pc_loadf(arrays[2] + i)}; }
-static inline pc_vectors pc_minus(pc_vectors a, pc_vectors b) { return (pc_vectors){a.x - b.x, a.y - b.y, a.z - b.z}; }
-static inline pc_vectors pc_times(pc_vectors a, pc_floats k) { return (pc_vectors){a.x * k, a.y * k, a.z * k}; }
+static inline pc_vectors pc_splat3(pc_vec3 v) {
+  return (pc_vectors){pc_splat(v.x), pc_splat(v.y), pc_splat(v.z)};
+}
+static inline pc_vectors pc_load3(float *const arrays[3], size_t i) {
+  return (pc_vectors){pc_loadf(arrays[0] + i), pc_loadf(arrays[1] + i), pc_loadf(arrays[2] + i)};
+}
+static inline pc_vectors pc_minus(pc_vectors a, pc_vectors b) {
+  return (pc_vectors){a.x - b.x, a.y - b.y, a.z - b.z};
+}
+static inline pc_vectors pc_times(pc_vectors a, pc_floats k) {
+  return (pc_vectors){a.x * k, a.y * k, a.z * k};
+}
 static inline pc_floats pc_dots(pc_vectors a, pc_vectors b) { return a.x * b.x + a.y * b.y + a.z * b.z; }
 
 static inline pc_vectors pc_crosses(pc_vectors a, pc_vectors b) {

@@ -45,14 +45,21 @@ typedef struct {
   const char *const *choices;
 } option;
 
-#define NUMBER_OPTION(name, target, low, high) {name, NUMBER, (double *){target}, low, high, NULL}
+#define NUMBER_OPTION(name, target, low, high)                                                               \
+  { name, NUMBER, (double *){target}, low, high, NULL }
 #define POSITIVE_OPTION(name, target) NUMBER_OPTION(name, target, 1e-300, 1e300)
-#define INTEGER_OPTION(name, target, low, high) {name, INTEGER, (int *){target}, low, high, NULL}
-#define BOOLEAN_OPTION(name, target) {name, BOOLEAN, (bool *){target}, 0, 0, NULL}
-#define CHOICE_OPTION(name, target, choices) {name, CHOICE, (int *){target}, 0, 0, choices}
-#define VECTOR_OPTION(name, target) {name, VECTOR, (double *){target}, -1e150, 1e150, NULL}
-#define BOUND_OPTION(name, target) {name, VECTOR, (double *){target}, -INFINITY, INFINITY, NULL}
-#define VALUE_OPTION(name, target) {name, VALUE, (int *){target}, 0, 0, NULL}
+#define INTEGER_OPTION(name, target, low, high)                                                              \
+  { name, INTEGER, (int *){target}, low, high, NULL }
+#define BOOLEAN_OPTION(name, target)                                                                         \
+  { name, BOOLEAN, (bool *){target}, 0, 0, NULL }
+#define CHOICE_OPTION(name, target, choices)                                                                 \
+  { name, CHOICE, (int *){target}, 0, 0, choices }
+#define VECTOR_OPTION(name, target)                                                                          \
+  { name, VECTOR, (double *){target}, -1e150, 1e150, NULL }
+#define BOUND_OPTION(name, target)                                                                           \
+  { name, VECTOR, (double *){target}, -INFINITY, INFINITY, NULL }
+#define VALUE_OPTION(name, target)                                                                           \
+  { name, VALUE, (int *){target}, 0, 0, NULL }
 
 // Reads an optional table into the targets, which hold the defaults.
 void read_options(lua_State *L, int index, const option *options);
@@ -93,7 +100,8 @@ void set_vector(lua_State *L, const char *key, const double *vector, int length)
 void push_surface(lua_State *L, const pc_surface *surface, int label);
 int push_surfaces(pc_context *ctx, lua_State *L, const pc_surface *surfaces, int top);
 void push_node(lua_State *L, const pc_graph *graph, int node);
-typedef int region_stage(lua_State *, pc_context *, const pc_labels *, const pc_regions *, const pc_borders *);
+typedef int region_stage(lua_State *, pc_context *, const pc_labels *, const pc_regions *,
+                         const pc_borders *);
 region_stage push_region_graph, push_without_curved;
 
 // One registration table a file.

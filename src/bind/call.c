@@ -56,13 +56,16 @@ void push_module_state(lua_State *L) {
   luaL_newmetatable(L, CALL);
   luaL_setfuncs(L, (const luaL_Reg[]){{"__close", close_call}, {"__gc", close_call}, {0}}, 0);
   lua_pop(L, 1);
-  *(module_state *)lua_newuserdatauv(L, sizeof(module_state), 0) = (module_state){.threads.count = pc_default_threads()};
+  *(module_state *)lua_newuserdatauv(L, sizeof(module_state), 0) =
+      (module_state){.threads.count = pc_default_threads()};
   lua_createtable(L, 0, 1);
   luaL_setfuncs(L, (const luaL_Reg[]){{"__gc", close_module}, {0}}, 0);
   lua_setmetatable(L, -2);
 }
 
-pc_threads *module_threads(lua_State *L) { return &((module_state *)lua_touserdata(L, lua_upvalueindex(1)))->threads; }
+pc_threads *module_threads(lua_State *L) {
+  return &((module_state *)lua_touserdata(L, lua_upvalueindex(1)))->threads;
+}
 
 // (kept table, size) -> the aligned address of a new array
 static int new_array(lua_State *L) {
@@ -100,7 +103,8 @@ static void *keep(pc_context *ctx, size_t bytes) {
 // Pushes what keeps an address alive, if the value at `index` is or holds it.
 static bool push_owner(lua_State *L, int index, const void *address) {
   if (lua_type(L, index) != LUA_TUSERDATA) return false;
-  if (lua_rawlen(L, index) == sizeof address && *(void **)lua_touserdata(L, index) == address) return lua_pushvalue(L, index), true;
+  if (lua_rawlen(L, index) == sizeof address && *(void **)lua_touserdata(L, index) == address)
+    return lua_pushvalue(L, index), true;
   int top = lua_gettop(L);
   bool found = lua_getiuservalue(L, index, KEPT) == LUA_TTABLE && lua_rawgetp(L, -1, address) != LUA_TNIL;
   if (found) lua_remove(L, -2);
@@ -121,8 +125,8 @@ static bool share(pc_context *ctx, const void *address) {
 }
 
 // The stand-alone interpreter answers Ctrl-C by setting a hook, and other hosts can do the same.
-static bool cancelled(pc_context *ctx) {
-  const call *c = (call *)ctx;
+static bool cancelled(const pc_context *ctx) {
+  const call *c = (const call *)ctx;
   return lua_gethook(c->main_thread) != c->hook;
 }
 
@@ -140,7 +144,8 @@ pc_context *begin_call(lua_State *L, int arguments) {
   lua_setiuservalue(L, -2, MODULE);
   luaL_setmetatable(L, CALL);
   lua_toclose(L, -1);
-  c->context = (pc_context){allocator_of(L), module->spare, &module->threads, keep, share, cancelled, false, ""};
+  c->context =
+      (pc_context){allocator_of(L), module->spare, &module->threads, keep, share, cancelled, false, ""};
   c->module = module;
   module->spare = (pc_arena){0};
   return &c->context;

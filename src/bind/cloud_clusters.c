@@ -10,10 +10,13 @@ static const double CEF_SIGMA = 0.1;  // in units of R
 static const pc_metric METRIC = {.lambda = -1, .offset = -1};
 static const pc_kmeans_options KMEANS = {.restarts = 10, .iterations = 100, .seed = 1};
 
-#define METRIC_OPTIONS(m) NUMBER_OPTION("lambda", &(m).lambda, 0, 1e300), BOOLEAN_OPTION("signed", &(m).is_signed)
+#define METRIC_OPTIONS(m)                                                                                    \
+  NUMBER_OPTION("lambda", &(m).lambda, 0, 1e300), BOOLEAN_OPTION("signed", &(m).is_signed)
 #define KMEANS_OPTIONS(m, o)                                                                                 \
-  METRIC_OPTIONS(m), NUMBER_OPTION("offset", &(m).offset, 0, 1e6), INTEGER_OPTION("restarts", &(o).restarts, 1, MAX_RESTARTS), \
-      INTEGER_OPTION("iterations", &(o).iterations, 1, INT_MAX), INTEGER_OPTION("seed", &(o).seed, 0, INT_MAX)
+  METRIC_OPTIONS(m), NUMBER_OPTION("offset", &(m).offset, 0, 1e6),                                           \
+      INTEGER_OPTION("restarts", &(o).restarts, 1, MAX_RESTARTS),                                            \
+      INTEGER_OPTION("iterations", &(o).iterations, 1, INT_MAX),                                             \
+      INTEGER_OPTION("seed", &(o).seed, 0, INT_MAX)
 
 typedef struct {
   double sigma; // in the cloud's unit
@@ -22,24 +25,29 @@ typedef struct {
 
 #define SCORE_OPTIONS(s) POSITIVE_OPTION("sigma", &(s).sigma), NUMBER_OPTION("pairs", &(s).pairs, 1, INFINITY)
 
-static void orient(lua_State *L, pc_context *ctx, const pc_cloud *cloud, pc_metric metric, pc_oriented *points) {
+static void orient(lua_State *L, pc_context *ctx, const pc_cloud *cloud, pc_metric metric,
+                   pc_oriented *points) {
   if (metric.offset < 0) metric.offset = metric.lambda == 0 ? 0 : PLANE_OFFSET;
   if (metric.offset > 0 && metric.lambda == 0) metric.lambda = 1e-300; // the offset needs normals too
-  luaL_argcheck(L, metric.lambda == 0 || pc_find_field(cloud, "normal"), 1, "the cloud has no normals: call :vote() first, or pass lambda = 0");
+  luaL_argcheck(L, metric.lambda == 0 || pc_find_field(cloud, "normal"), 1,
+                "the cloud has no normals: call :vote() first, or pass lambda = 0");
   pc_orient(ctx, cloud, &metric, points);
   check_call(ctx);
 }
 
-static pc_scorer *make_scorer(pc_context *ctx, const pc_oriented *points, int top, score_options s, int seed) {
+static pc_scorer *make_scorer(pc_context *ctx, const pc_oriented *points, int top, score_options s,
+                              int seed) {
   if (s.pairs < 0) s.pairs = points->count > EXACT_POINTS ? SAMPLED_PAIRS : INFINITY;
   double sigma = s.sigma > 0 ? pc_min(pc_max(s.sigma / points->radius, 1e-9), 1e9) : CEF_SIGMA;
-  pc_score_options options = {sigma, s.pairs < pc_square(points->count) / 2 ? (long)s.pairs : 0, (uint64_t)seed};
+  pc_score_options options = {sigma, s.pairs < pc_square(points->count) / 2 ? (long)s.pairs : 0,
+                              (uint64_t)seed};
   pc_scorer *scorer = pc_make_scorer(ctx, points, top, &options);
   check_call(ctx);
   return scorer;
 }
 
-static int push_clusters(pc_context *ctx, const pc_cloud *cloud, const pc_oriented *points, const pc_trials *trials, int k) {
+static int push_clusters(pc_context *ctx, const pc_cloud *cloud, const pc_oriented *points,
+                         const pc_trials *trials, int k) {
   pc_labels *labels = ctx->failed ? NULL : pc_in_cloud_order(ctx, cloud, &points->tree, trials->labels, k);
   if (labels) pc_rank_labels(ctx, labels, 1);
   return push_object(ctx, labels, LABELS);
@@ -105,7 +113,8 @@ int sweep_runs(lua_State *L) {
   score_options s = {.pairs = -1};
   int k_max = 15, progress = 0;
   o.restarts = 20;
-  READ_OPTIONS(L, 2, INTEGER_OPTION("k_max", &k_max, 1, PC_MAX_CLUSTERS), KMEANS_OPTIONS(metric, o), SCORE_OPTIONS(s), VALUE_OPTION("progress", &progress));
+  READ_OPTIONS(L, 2, INTEGER_OPTION("k_max", &k_max, 1, PC_MAX_CLUSTERS), KMEANS_OPTIONS(metric, o),
+               SCORE_OPTIONS(s), VALUE_OPTION("progress", &progress));
   luaL_argcheck(L, !progress || lua_isfunction(L, progress), 2, "option 'progress' must be a function");
   pc_oriented points;
   orient(L, ctx, cloud, metric, &points);
@@ -120,7 +129,8 @@ int sweep_runs(lua_State *L) {
     push_clusters(ctx, cloud, &points, &trials, k);
     lua_setfield(L, -2, "labels");
     set_integer(L, "k", k);
-    set_vector(L, "cost", trials.cost, o.restarts), set_vector(L, "nic", trials.nic, o.restarts), set_vector(L, "cef", trials.cef, o.restarts);
+    set_vector(L, "cost", trials.cost, o.restarts), set_vector(L, "nic", trials.nic, o.restarts),
+        set_vector(L, "cef", trials.cef, o.restarts);
     lua_rawseti(L, -2, k);
     pc_release(ctx, mark);
     going = report(L, progress, k, k_max);
@@ -135,7 +145,9 @@ static int cloud_affinity(lua_State *L) {
   pc_metric metric = {.lambda = -1};
   int neighbours = 12;
   double sigma = 0;
-  READ_OPTIONS(L, 2, METRIC_OPTIONS(metric), INTEGER_OPTION("neighbours", &neighbours, 1, PC_MAX_NEIGHBOURS - 1), POSITIVE_OPTION("sigma", &sigma));
+  READ_OPTIONS(L, 2, METRIC_OPTIONS(metric),
+               INTEGER_OPTION("neighbours", &neighbours, 1, PC_MAX_NEIGHBOURS - 1),
+               POSITIVE_OPTION("sigma", &sigma));
   return push_object(ctx, pc_affinity(ctx, cloud, &metric, neighbours, sigma), GRAPH);
 }
 

@@ -3,7 +3,8 @@
 
 static const char *check_name(lua_State *L, int index) {
   const char *name = check_path(L, index);
-  if (!*name || strlen(name) >= PC_NAME_SIZE) option_error(L, index, "a field's name has 1 to %d bytes", PC_NAME_SIZE - 1);
+  if (!*name || strlen(name) >= PC_NAME_SIZE)
+    option_error(L, index, "a field's name has 1 to %d bytes", PC_NAME_SIZE - 1);
   return name;
 }
 
@@ -40,7 +41,9 @@ static int cloud_normal(lua_State *L) {
 
 static int cloud_points(lua_State *L) {
   const pc_cloud *cloud = check_object(L, 1, CLOUD);
-  return push_table(L, (pc_column[]){pc_coordinate(cloud, 0), pc_coordinate(cloud, 1), pc_coordinate(cloud, 2)}, 3, cloud->count);
+  return push_table(L,
+                    (pc_column[]){pc_coordinate(cloud, 0), pc_coordinate(cloud, 1), pc_coordinate(cloud, 2)},
+                    3, cloud->count);
 }
 
 static int cloud_field(lua_State *L) {
@@ -55,7 +58,8 @@ static int cloud_pack(lua_State *L) {
   const pc_cloud *cloud = check_object(L, 1, CLOUD);
   pc_field field = field_or_points(L, cloud);
   pc_column flat = pc_dense(field.data, field.type);
-  return push_packed(L, &flat, 1, (size_t)cloud->count * field.width, luaL_checkoption(L, 3, PC_TYPE_NAMES[field.type], PC_TYPE_NAMES));
+  return push_packed(L, &flat, 1, (size_t)cloud->count * field.width,
+                     luaL_checkoption(L, 3, PC_TYPE_NAMES[field.type], PC_TYPE_NAMES));
 }
 
 static int cloud_fields(lua_State *L) {
@@ -92,19 +96,27 @@ static pc_type usual_type(const char *name, bulk data) {
 static int cloud_with(lua_State *L) {
   const pc_cloud *model = check_object(L, 1, CLOUD);
   const char *name = check_name(L, 2);
-  luaL_argcheck(L, name[1] || !strchr("xyzXYZ", *name), 2, "x, y and z are the points; make a new cloud to change them");
+  luaL_argcheck(L, name[1] || !strchr("xyzXYZ", *name), 2,
+                "x, y and z are the points; make a new cloud to change them");
   pc_context *ctx = begin_call(L, 4);
   int type = -1;
   READ_OPTIONS(L, 4, CHOICE_OPTION("type", &type, PC_TYPE_NAMES));
-  bulk data = luaL_testudata(L, 3, LABELS) ? (bulk){pc_dense(check_labels_for(L, 3, model)->data, PC_I32), model->count, 0, true} : check_bulk(L, ctx, 3, type);
+  bulk data = luaL_testudata(L, 3, LABELS)
+                  ? (bulk){pc_dense(check_labels_for(L, 3, model)->data, PC_I32), model->count, 0, true}
+                  : check_bulk(L, ctx, 3, type);
   size_t width = model->count ? data.count / model->count : 1;
-  if (width * model->count != data.count || width < 1 || width > PC_MAX_COLUMNS || (data.row_length && data.row_length != width))
-    option_error(L, 3, "%I numbers are not one entry for each of %d points", (lua_Integer)data.count, model->count);
+  if (width * model->count != data.count || width < 1 || width > PC_MAX_COLUMNS ||
+      (data.row_length && data.row_length != width))
+    option_error(L, 3, "%I numbers are not one entry for each of %d points", (lua_Integer)data.count,
+                 model->count);
   pc_cloud *cloud = pc_cloud_like(ctx, model, name, 1);
-  const pc_field *field = cloud ? pc_add_field(ctx, cloud, name, type < 0 ? usual_type(name, data) : (pc_type)type, (int)width) : NULL;
+  const pc_field *field =
+      cloud ? pc_add_field(ctx, cloud, name, type < 0 ? usual_type(name, data) : (pc_type)type, (int)width)
+            : NULL;
   check_call(ctx);
   if (!pc_convert(pc_dense(field->data, field->type), data.column, data.count))
-    option_error(L, 3, "the values do not fit the type '%s'; pass another as the option 'type'", PC_TYPE_NAMES[field->type]);
+    option_error(L, 3, "the values do not fit the type '%s'; pass another as the option 'type'",
+                 PC_TYPE_NAMES[field->type]);
   return push_object(ctx, cloud, CLOUD);
 }
 
@@ -116,6 +128,9 @@ static int cloud_without(lua_State *L) {
 }
 
 const luaL_Reg CLOUD_FIELDS[] = {
-    {"point", cloud_point}, {"normal", cloud_normal}, {"points", cloud_points}, {"field", cloud_field},     {"fields", cloud_fields},
-    {"pack", cloud_pack},   {"labels", cloud_labels}, {"with", cloud_with},     {"without", cloud_without}, {0},
+    {"point", cloud_point},     {"normal", cloud_normal},
+    {"points", cloud_points},   {"field", cloud_field},
+    {"fields", cloud_fields},   {"pack", cloud_pack},
+    {"labels", cloud_labels},   {"with", cloud_with},
+    {"without", cloud_without}, {0},
 };

@@ -10,7 +10,8 @@ static int cloud_reduce(lua_State *L) {
   pc_context *ctx = begin_call(L, 2);
   int min_size = pc_default_min_size(cloud->count);
   READ_OPTIONS(L, 2, INTEGER_OPTION("min_size", &min_size, 1, INT_MAX));
-  return push_object(ctx, pc_reduce_cloud(ctx, cloud, pc_mini(min_size, pc_default_min_size(cloud->count))), CLOUD);
+  return push_object(ctx, pc_reduce_cloud(ctx, cloud, pc_mini(min_size, pc_default_min_size(cloud->count))),
+                     CLOUD);
 }
 
 static int cloud_noise(lua_State *L) {
@@ -30,10 +31,12 @@ static int cloud_vote(lua_State *L) {
   pc_vote_options o = {.max_scatter = 1};
   int method = PC_VOTE_PLANE;
   READ_OPTIONS(L, 2, CHOICE_OPTION("method", &method, methods), POSITIVE_OPTION("sigma", &o.sigma),
-               INTEGER_OPTION("neighbours", &o.neighbours, 3, PC_MAX_NEIGHBOURS / 4), NUMBER_OPTION("max_scatter", &o.max_scatter, 0, 1));
+               INTEGER_OPTION("neighbours", &o.neighbours, 3, PC_MAX_NEIGHBOURS / 4),
+               NUMBER_OPTION("max_scatter", &o.max_scatter, 0, 1));
   o.method = method;
   bool by_radius = method == PC_VOTE_BALL || method == PC_VOTE_STICK;
-  luaL_argcheck(L, by_radius ? !o.neighbours : o.sigma == 0, 2, "'sigma' is for the methods 'ball' and 'stick', and 'neighbours' for 'plane' and 'fit'");
+  luaL_argcheck(L, by_radius ? !o.neighbours : o.sigma == 0, 2,
+                "'sigma' is for the methods 'ball' and 'stick', and 'neighbours' for 'plane' and 'fit'");
   return push_object(ctx, pc_vote(ctx, cloud, &o), CLOUD);
 }
 
@@ -55,7 +58,8 @@ static int cloud_drop_strays(lua_State *L) {
   pc_context *ctx = begin_call(L, 2);
   int neighbours = 16;
   double factor = 1.8;
-  READ_OPTIONS(L, 2, INTEGER_OPTION("neighbours", &neighbours, 2, PC_MAX_NEIGHBOURS), POSITIVE_OPTION("factor", &factor));
+  READ_OPTIONS(L, 2, INTEGER_OPTION("neighbours", &neighbours, 2, PC_MAX_NEIGHBOURS),
+               POSITIVE_OPTION("factor", &factor));
   return push_object(ctx, pc_drop_strays(ctx, cloud, neighbours, factor), CLOUD);
 }
 
@@ -65,17 +69,20 @@ static void push_list(lua_State *L, const void *values, pc_type type, size_t fir
   lua_rawseti(L, -2, query + 1);
 }
 
-static int push_within(lua_State *L, pc_context *ctx, const pc_cloud *cloud, const pc_cloud *queries, double radius) {
+static int push_within(lua_State *L, pc_context *ctx, const pc_cloud *cloud, const pc_cloud *queries,
+                       double radius) {
   size_t *first;
   int *counts, *indices;
   pc_within(ctx, cloud, queries, radius, &first, &counts, &indices);
   check_call(ctx);
   lua_createtable(L, queries->count, 0);
-  for (int q = 0; q < queries->count; q++) push_list(L, indices, PC_I32, counts[q] ? first[q] : 0, counts[q], q);
+  for (int q = 0; q < queries->count; q++)
+    push_list(L, indices, PC_I32, counts[q] ? first[q] : 0, counts[q], q);
   return 1;
 }
 
-static int push_nearest(lua_State *L, pc_context *ctx, const pc_cloud *cloud, const pc_cloud *queries, int k) {
+static int push_nearest(lua_State *L, pc_context *ctx, const pc_cloud *cloud, const pc_cloud *queries,
+                        int k) {
   pc_neighbour_lists lists;
   pc_nearest(ctx, cloud, queries, k, &lists);
   check_call(ctx);
@@ -84,7 +91,8 @@ static int push_nearest(lua_State *L, pc_context *ctx, const pc_cloud *cloud, co
     for (int q = 0; q < queries->count; q++) {
       int count = 0;
       while (count < k && lists.indices[(size_t)q * k + count]) count++;
-      push_list(L, pass ? (void *)lists.distances : lists.indices, pass ? PC_F64 : PC_I32, (size_t)q * k, count, q);
+      push_list(L, pass ? (void *)lists.distances : lists.indices, pass ? PC_F64 : PC_I32, (size_t)q * k,
+                count, q);
     }
   }
   return 2;
@@ -95,7 +103,8 @@ static int cloud_neighbours(lua_State *L) {
   pc_context *ctx = begin_call(L, 2);
   int count = 0, of = 0;
   double radius = 0;
-  READ_OPTIONS(L, 2, INTEGER_OPTION("count", &count, 1, PC_MAX_NEIGHBOURS), POSITIVE_OPTION("radius", &radius), VALUE_OPTION("of", &of));
+  READ_OPTIONS(L, 2, INTEGER_OPTION("count", &count, 1, PC_MAX_NEIGHBOURS),
+               POSITIVE_OPTION("radius", &radius), VALUE_OPTION("of", &of));
   luaL_argcheck(L, (count > 0) != (radius > 0), 2, "one of the options 'count' and 'radius' is needed");
   const pc_cloud *queries = of ? option_object(L, 2, "of", of, CLOUD) : cloud;
   return count ? push_nearest(L, ctx, cloud, queries, count) : push_within(L, ctx, cloud, queries, radius);
@@ -140,7 +149,8 @@ static int cloud_refine(lua_State *L) {
   pc_context *ctx = begin_call(L, 3);
   int min_size = cloud->reduced ? 1 : pc_default_min_size(cloud->count);
   READ_OPTIONS(L, 3, INTEGER_OPTION("min_size", &min_size, 1, INT_MAX));
-  pc_labels *labels = carried ? pc_refine_points(ctx, cloud, given->sample, given) : pc_refine_cloud(ctx, cloud, given);
+  pc_labels *labels =
+      carried ? pc_refine_points(ctx, cloud, given->sample, given) : pc_refine_cloud(ctx, cloud, given);
   if (labels) pc_rank_labels(ctx, labels, min_size);
   return push_object(ctx, labels, LABELS);
 }
@@ -154,7 +164,17 @@ static int cloud_fit(lua_State *L) {
 }
 
 const luaL_Reg CLOUD_STAGES[] = {
-    {"reduce", cloud_reduce}, {"noise", cloud_noise}, {"vote", cloud_vote}, {"sample", cloud_sample}, {"drop_strays", cloud_drop_strays},
-    {"neighbours", cloud_neighbours}, {"carry", cloud_carry}, {"patches", cloud_patches}, {"graph", cloud_graph},
-    {"drop_curved", cloud_drop_curved}, {"refine", cloud_refine}, {"fit", cloud_fit}, {0},
+    {"reduce", cloud_reduce},
+    {"noise", cloud_noise},
+    {"vote", cloud_vote},
+    {"sample", cloud_sample},
+    {"drop_strays", cloud_drop_strays},
+    {"neighbours", cloud_neighbours},
+    {"carry", cloud_carry},
+    {"patches", cloud_patches},
+    {"graph", cloud_graph},
+    {"drop_curved", cloud_drop_curved},
+    {"refine", cloud_refine},
+    {"fit", cloud_fit},
+    {0},
 };

@@ -9,8 +9,11 @@ static void add(lua_State *L, const char *name) {
 __attribute__((visibility("default"))) int luaopen_planecut_cpu(lua_State *L) {
   lua_newtable(L);
 #ifdef __x86_64__
-  int avx2 = __builtin_cpu_supports("avx2") && __builtin_cpu_supports("bmi2") && __builtin_cpu_supports("fma");
-  if (avx2 && __builtin_cpu_supports("avx512vl") && __builtin_cpu_supports("avx512bw") && __builtin_cpu_supports("avx512dq")) add(L, "avx512");
+  int avx2 =
+      __builtin_cpu_supports("avx2") && __builtin_cpu_supports("bmi2") && __builtin_cpu_supports("fma");
+  if (avx2 && __builtin_cpu_supports("avx512vl") && __builtin_cpu_supports("avx512bw") &&
+      __builtin_cpu_supports("avx512dq"))
+    add(L, "avx512");
   if (avx2) add(L, "avx2");
 #endif
   add(L, "portable");

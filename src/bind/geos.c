@@ -95,10 +95,14 @@ static int push_polygons(lua_State *L, const workspace *w) {
   for (int g = 0, made = 0; w->shape && g < GEOSGetNumGeometries_r(w->geos, w->shape); g++) {
     const GEOSGeometry *polygon = GEOSGetGeometryN_r(w->geos, w->shape, g);
     double area = 0;
-    if (GEOSGeomTypeId_r(w->geos, polygon) != GEOS_POLYGON || !GEOSArea_r(w->geos, polygon, &area) || !(area > 0)) continue;
+    if (GEOSGeomTypeId_r(w->geos, polygon) != GEOS_POLYGON || !GEOSArea_r(w->geos, polygon, &area) ||
+        !(area > 0))
+      continue;
     lua_newtable(L);
     for (int r = 0; r <= GEOSGetNumInteriorRings_r(w->geos, polygon); r++) {
-      push_ring(L, w, r ? GEOSGetInteriorRingN_r(w->geos, polygon, r - 1) : GEOSGetExteriorRing_r(w->geos, polygon), r > 0);
+      push_ring(L, w,
+                r ? GEOSGetInteriorRingN_r(w->geos, polygon, r - 1) : GEOSGetExteriorRing_r(w->geos, polygon),
+                r > 0);
       lua_rawseti(L, -2, r + 1);
     }
     lua_pushnumber(L, area), lua_setfield(L, -2, "area");
@@ -126,7 +130,8 @@ static int rectangle(lua_State *L) { return apply(L, GEOSMinimumRotatedRectangle
 static int triangles(lua_State *L) { return apply(L, GEOSConstrainedDelaunayTriangulation_r); }
 
 __attribute__((visibility("default"))) int luaopen_planecut_geos(lua_State *L) {
-  static const luaL_Reg functions[] = {{"outline", outline}, {"hull", hull}, {"rectangle", rectangle}, {"triangles", triangles}, {0}};
+  static const luaL_Reg functions[] = {
+      {"outline", outline}, {"hull", hull}, {"rectangle", rectangle}, {"triangles", triangles}, {0}};
   luaL_newmetatable(L, WORKSPACE);
   luaL_setfuncs(L, (const luaL_Reg[]){{"__close", close_workspace}, {"__gc", close_workspace}, {0}}, 0);
   luaL_newlib(L, functions);

@@ -18,19 +18,22 @@ static int graph_new(lua_State *L) {
   int type = PC_F64;
   READ_OPTIONS(L, 3, CHOICE_OPTION("type", &type, PC_TYPE_NAMES));
   bulk data = check_bulk(L, ctx, 2, type);
-  luaL_argcheck(L, data.count % 3 == 0 && (data.row_length == 0 || data.row_length == 3), 2, "an edge is { node, node, weight }");
+  luaL_argcheck(L, data.count % 3 == 0 && (data.row_length == 0 || data.row_length == 3), 2,
+                "an edge is { node, node, weight }");
   if (data.count / 3 > PC_MAX_EDGES) option_error(L, 2, "a graph has at most %d edges", PC_MAX_EDGES);
   pc_graph *graph = pc_graph_new(ctx, (int)nodes, (int)(data.count / 3));
   check_call(ctx);
   pc_column columns[3];
   edge_columns(graph->edges, columns);
-  for (int k = 0; k < 3; k++) 
-    luaL_argcheck(L, pc_convert(columns[k], pc_component(data.column, k, 3), graph->edge_count), 2, "nodes are whole numbers");
+  for (int k = 0; k < 3; k++)
+    luaL_argcheck(L, pc_convert(columns[k], pc_component(data.column, k, 3), graph->edge_count), 2,
+                  "nodes are whole numbers");
   for (int e = 0; e < graph->edge_count; e++) {
     pc_edge *edge = &graph->edges[e];
     if (edge->a < 1 || edge->a > nodes || edge->b < 1 || edge->b > nodes || edge->a == edge->b)
       option_error(L, 2, "edge %d must join two different nodes from 1 to %I", e + 1, nodes);
-    if (!(edge->weight >= 0 && edge->weight < INFINITY)) option_error(L, 2, "edge %d needs a finite weight of 0 or more", e + 1);
+    if (!(edge->weight >= 0 && edge->weight < INFINITY))
+      option_error(L, 2, "edge %d needs a finite weight of 0 or more", e + 1);
     edge->a--, edge->b--;
   }
   return push_object(ctx, graph, GRAPH);
@@ -74,7 +77,8 @@ static int graph_pack(lua_State *L) {
   pc_context *ctx = begin_call(L, 2);
   pc_edge *edges = PC_SCRATCH(ctx, pc_edge, graph->edge_count);
   check_call(ctx);
-  for (int e = 0; e < graph->edge_count; e++) edges[e] = (pc_edge){graph->edges[e].a + 1, graph->edges[e].b + 1, graph->edges[e].weight};
+  for (int e = 0; e < graph->edge_count; e++)
+    edges[e] = (pc_edge){graph->edges[e].a + 1, graph->edges[e].b + 1, graph->edges[e].weight};
   pc_column columns[3];
   edge_columns(edges, columns);
   return push_packed(L, columns, 3, graph->edge_count, type);
@@ -93,8 +97,8 @@ static int graph_ncut(lua_State *L) {
   pc_context *ctx = begin_call(L, 2);
   pc_ncut_options o = {0};
   int solver = PC_SOLVER_AUTO;
-  READ_OPTIONS(L, 2, INTEGER_OPTION("segments", &o.segments, 1, INT_MAX), POSITIVE_OPTION("threshold", &o.threshold),
-               CHOICE_OPTION("solver", &solver, SOLVERS));
+  READ_OPTIONS(L, 2, INTEGER_OPTION("segments", &o.segments, 1, INT_MAX),
+               POSITIVE_OPTION("threshold", &o.threshold), CHOICE_OPTION("solver", &solver, SOLVERS));
   o.solver = solver;
   if (!graph->nodes && !o.segments && o.threshold == 0) o.threshold = PLAIN_THRESHOLD;
   return push_object(ctx, pc_ncut(ctx, graph, &o), LABELS);
@@ -115,8 +119,9 @@ static int graph_merge(lua_State *L) {
   pc_context *ctx = begin_call(L, 2);
   pc_merge_options o = {.tolerance = 1, .angle = 10, .distance = 0.03};
   int method = PC_MERGE_BEST;
-  READ_OPTIONS(L, 2, CHOICE_OPTION("method", &method, methods), NUMBER_OPTION("tolerance", &o.tolerance, 0, 1e6),
-               NUMBER_OPTION("angle", &o.angle, 0, 180), NUMBER_OPTION("distance", &o.distance, 0, INFINITY));
+  READ_OPTIONS(L, 2, CHOICE_OPTION("method", &method, methods),
+               NUMBER_OPTION("tolerance", &o.tolerance, 0, 1e6), NUMBER_OPTION("angle", &o.angle, 0, 180),
+               NUMBER_OPTION("distance", &o.distance, 0, INFINITY));
   o.method = method;
   return push_object(ctx, pc_merge(ctx, graph, &o), LABELS);
 }
@@ -130,6 +135,14 @@ static int graph_tostring(lua_State *L) {
 const luaL_Reg GRAPH_FUNCTIONS[] = {{"new", graph_new}, {0}};
 
 const luaL_Reg GRAPH_METHODS[] = {
-    {"node", graph_node},   {"edges", graph_edges},           {"pack", graph_pack},    {"ncut", graph_ncut},
-    {"merge", graph_merge}, {"spectral", graph_spectral}, {"components", graph_components}, {"__len", graph_length}, {"__tostring", graph_tostring}, {0},
+    {"node", graph_node},
+    {"edges", graph_edges},
+    {"pack", graph_pack},
+    {"ncut", graph_ncut},
+    {"merge", graph_merge},
+    {"spectral", graph_spectral},
+    {"components", graph_components},
+    {"__len", graph_length},
+    {"__tostring", graph_tostring},
+    {0},
 };

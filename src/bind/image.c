@@ -4,7 +4,8 @@
 #include "io/images.h"
 #include "range/camera.h"
 
-static const char *const USUAL_SCALES = "1000 for millimetres (RealSense, Kinect, ROS), 5000 for TUM and ICL-NUIM";
+static const char *const USUAL_SCALES =
+    "1000 for millimetres (RealSense, Kinect, ROS), 5000 for TUM and ICL-NUIM";
 
 // The options that say what raw depth means, as planecut.camera resolves them.
 typedef struct {
@@ -17,7 +18,8 @@ typedef struct {
 #define DEPTH_OPTIONS(o)                                                                                     \
   VALUE_OPTION("camera", &(o).index), POSITIVE_OPTION("depth_scale", &(o).camera.depth_scale),               \
       NUMBER_OPTION("min_depth", &(o).camera.min_depth, 0, INFINITY),                                        \
-      NUMBER_OPTION("max_depth", &(o).camera.max_depth, 0, INFINITY), BOOLEAN_OPTION("radial", &(o).camera.radial)
+      NUMBER_OPTION("max_depth", &(o).camera.max_depth, 0, INFINITY),                                        \
+      BOOLEAN_OPTION("radial", &(o).camera.radial)
 
 static const depth_options DEPTH_DEFAULTS = {.camera.max_depth = INFINITY};
 
@@ -26,9 +28,10 @@ static void read_camera(lua_State *L, depth_options *o) {
   if (!o->index) return;
   pc_camera *c = &o->camera;
   int distortion = 0;
-  READ_OPTIONS(L, o->index, NUMBER_OPTION("fx", &c->fx, -1e300, 1e300), NUMBER_OPTION("fy", &c->fy, -1e300, 1e300),
-               NUMBER_OPTION("cx", &c->cx, -1e300, 1e300), NUMBER_OPTION("cy", &c->cy, -1e300, 1e300),
-               INTEGER_OPTION("width", &o->width, 1, INT_MAX), INTEGER_OPTION("height", &o->height, 1, INT_MAX),
+  READ_OPTIONS(L, o->index, NUMBER_OPTION("fx", &c->fx, -1e300, 1e300),
+               NUMBER_OPTION("fy", &c->fy, -1e300, 1e300), NUMBER_OPTION("cx", &c->cx, -1e300, 1e300),
+               NUMBER_OPTION("cy", &c->cy, -1e300, 1e300), INTEGER_OPTION("width", &o->width, 1, INT_MAX),
+               INTEGER_OPTION("height", &o->height, 1, INT_MAX),
                POSITIVE_OPTION("integer_scale", &o->integer_scale), VALUE_OPTION("distortion", &distortion),
                BOOLEAN_OPTION("centred", &c->centred));
   if (distortion && !to_vector(L, distortion, c->distortion, PC_DISTORTION_TERMS))
@@ -36,11 +39,15 @@ static void read_camera(lua_State *L, depth_options *o) {
 }
 
 static bool to_range_image(pc_context *ctx, pc_image *image, depth_options o, bool whole) {
-  if (!o.index) return pc_fail(ctx, "a depth image needs a camera: a file, a preset such as 'tum1', or { fx =, fy =, cx =, cy =, depth_scale = }");
+  if (!o.index)
+    return pc_fail(ctx, "a depth image needs a camera: a file, a preset such as 'tum1', or { fx =, fy =, cx "
+                        "=, cy =, depth_scale = }");
   if ((o.width && o.width != image->width) || (o.height && o.height != image->height))
-    return pc_fail(ctx, "the image is %dx%d, but the camera is for %dx%d", image->width, image->height, o.width, o.height);
+    return pc_fail(ctx, "the image is %dx%d, but the camera is for %dx%d", image->width, image->height,
+                   o.width, o.height);
   if (o.camera.depth_scale == 0) o.camera.depth_scale = whole ? o.integer_scale : 1;
-  if (o.camera.depth_scale == 0) return pc_fail(ctx, "integer depth needs a depth_scale, its units a metre: %s", USUAL_SCALES);
+  if (o.camera.depth_scale == 0)
+    return pc_fail(ctx, "integer depth needs a depth_scale, its units a metre: %s", USUAL_SCALES);
   return pc_apply_camera(ctx, image, &o.camera);
 }
 
@@ -53,7 +60,8 @@ static int image_read(lua_State *L) {
   pc_type stored = PC_F32;
   pc_image *image = pc_read_image(ctx, path, &stored);
   if (image && stored == PC_U8 && o.camera.depth_scale == 0)
-    pc_fail(ctx, "has 8 bits a pixel, so it is more likely a picture of depth; if it is depth, pass the option depth_scale");
+    pc_fail(ctx, "has 8 bits a pixel, so it is more likely a picture of depth; if it is depth, pass the "
+                 "option depth_scale");
   else if (image && image->kind == PC_RANGE)
     pc_limit_depth(image, o.camera.min_depth, o.camera.max_depth);
   else if (image)
@@ -67,15 +75,17 @@ static void check_shape(lua_State *L, int index, bulk data, int channels, int *w
   if (!*width) option_error(L, index, "flat data needs the option 'width'");
   if (!*height) *height = (int)pc_min((double)data.count / channels / *width, INT_MAX);
   if ((double)*width * *height * channels != (double)data.count)
-    option_error(L, index, "%I numbers do not make %dx%d pixels of %d each", (lua_Integer)data.count, *width, *height, channels);
+    option_error(L, index, "%I numbers do not make %dx%d pixels of %d each", (lua_Integer)data.count, *width,
+                 *height, channels);
 }
 
 static int image_new(lua_State *L) {
   pc_context *ctx = begin_call(L, 2);
   depth_options o = DEPTH_DEFAULTS;
   int width = 0, height = 0, channels = 1, type = -1;
-  READ_OPTIONS(L, 2, INTEGER_OPTION("width", &width, 1, INT_MAX), INTEGER_OPTION("height", &height, 1, INT_MAX),
-               CHOICE_OPTION("type", &type, PC_TYPE_NAMES), INTEGER_OPTION("channels", &channels, 1, PC_MAX_CHANNELS), DEPTH_OPTIONS(o));
+  READ_OPTIONS(L, 2, INTEGER_OPTION("width", &width, 1, INT_MAX),
+               INTEGER_OPTION("height", &height, 1, INT_MAX), CHOICE_OPTION("type", &type, PC_TYPE_NAMES),
+               INTEGER_OPTION("channels", &channels, 1, PC_MAX_CHANNELS), DEPTH_OPTIONS(o));
   read_camera(L, &o);
   bool is_depth = o.index || o.camera.depth_scale > 0;
   luaL_argcheck(L, !is_depth || channels == 1, 2, "a depth image has one channel");
@@ -93,8 +103,9 @@ static int image_from_points(lua_State *L) {
   pc_context *ctx = begin_call(L, 2);
   int width = 0, height = 0, type = -1;
   double viewpoint[3] = {0};
-  READ_OPTIONS(L, 2, INTEGER_OPTION("width", &width, 1, INT_MAX), INTEGER_OPTION("height", &height, 1, INT_MAX),
-               CHOICE_OPTION("type", &type, PC_TYPE_NAMES), VECTOR_OPTION("viewpoint", viewpoint));
+  READ_OPTIONS(L, 2, INTEGER_OPTION("width", &width, 1, INT_MAX),
+               INTEGER_OPTION("height", &height, 1, INT_MAX), CHOICE_OPTION("type", &type, PC_TYPE_NAMES),
+               VECTOR_OPTION("viewpoint", viewpoint));
   bulk data = check_bulk(L, ctx, 1, type);
   check_shape(L, 1, data, 3, &width, &height);
   pc_column xyz[3];
@@ -104,7 +115,8 @@ static int image_from_points(lua_State *L) {
 
 const pc_image *check_range_image(lua_State *L, int index) {
   const pc_image *image = check_object(L, index, IMAGE);
-  luaL_argcheck(L, image->kind == PC_RANGE, index, "a range image is needed: one with a camera, or with x, y and z");
+  luaL_argcheck(L, image->kind == PC_RANGE, index,
+                "a range image is needed: one with a camera, or with x, y and z");
   return image;
 }
 
@@ -187,19 +199,25 @@ static int image_values(lua_State *L) {
 static int image_pack(lua_State *L) {
   pc_column columns[PC_MAX_CHANNELS];
   const pc_image *image = check_columns(L, columns);
-  return push_packed(L, columns, image->channels, pc_pixel_count(image), luaL_checkoption(L, 2, "f32", PC_TYPE_NAMES));
+  return push_packed(L, columns, image->channels, pc_pixel_count(image),
+                     luaL_checkoption(L, 2, "f32", PC_TYPE_NAMES));
 }
 
 static int image_tostring(lua_State *L) {
   const pc_image *image = check_object(L, 1, IMAGE);
-  const char *content = image->kind == PC_RANGE ? "range" : lua_pushfstring(L, "%d channel%s", image->channels, image->channels > 1 ? "s" : "");
+  const char *content = image->kind == PC_RANGE ? "range"
+                                                : lua_pushfstring(L, "%d channel%s", image->channels,
+                                                                  image->channels > 1 ? "s" : "");
   lua_pushfstring(L, "Image %dx%d (%s)", image->width, image->height, content);
   return 1;
 }
 
-const luaL_Reg IMAGE_FUNCTIONS[] = {{"read", image_read}, {"new", image_new}, {"from_points", image_from_points}, {0}};
+const luaL_Reg IMAGE_FUNCTIONS[] = {
+    {"read", image_read}, {"new", image_new}, {"from_points", image_from_points}, {0}};
 
 const luaL_Reg IMAGE_METHODS[] = {
-    {"size", image_size}, {"is_range", image_is_range}, {"get", image_get},     {"point", image_point},  {"values", image_values},       {"pack", image_pack},
-    {"with", image_with}, {"cloud", image_cloud}, {"write", image_write}, {"__len", image_length}, {"__tostring", image_tostring}, {0},
+    {"size", image_size},    {"is_range", image_is_range},   {"get", image_get},
+    {"point", image_point},  {"values", image_values},       {"pack", image_pack},
+    {"with", image_with},    {"cloud", image_cloud},         {"write", image_write},
+    {"__len", image_length}, {"__tostring", image_tostring}, {0},
 };

@@ -6,22 +6,26 @@
 enum { MAX_RADIUS = 32, MAX_ITERATIONS = 100 };
 
 // For the default ERI, in units of its noise; and for colours, such as the paper's L*u*v*.
-static const pc_meanshift_options ERI_MEANSHIFT = {.bandwidth = 3, .join = 0.37, .radius = 2, .iterations = 1, .min_size = 6, .tile = 20};
-static const pc_meanshift_options COLOUR_MEANSHIFT = {.bandwidth = 11, .join = 0.5, .radius = 7, .iterations = 5, .min_size = 20};
+static const pc_meanshift_options ERI_MEANSHIFT = {
+    .bandwidth = 3, .join = 0.37, .radius = 2, .iterations = 1, .min_size = 6, .tile = 20};
+static const pc_meanshift_options COLOUR_MEANSHIFT = {
+    .bandwidth = 11, .join = 0.5, .radius = 7, .iterations = 5, .min_size = 20};
 
 static bool same_grid(const pc_image *image, const pc_labels *labels) {
   return labels->width == image->width && labels->height == image->height;
 }
 
 static void size_error(lua_State *L, const pc_image *image, const pc_labels *labels) {
-  const char *size = labels->width ? lua_pushfstring(L, "are %dx%d", labels->width, labels->height) : "have no grid";
+  const char *size =
+      labels->width ? lua_pushfstring(L, "are %dx%d", labels->width, labels->height) : "have no grid";
   option_error(L, 2, "the labels %s, but the image is %dx%d", size, image->width, image->height);
 }
 
 // Labels without a grid take the image's, if their number is right.
 pc_labels check_labels_on(lua_State *L, const pc_image *image) {
   pc_labels labels = *(const pc_labels *)check_object(L, 2, LABELS);
-  if (!labels.width && labels.count == pc_pixel_count(image)) labels.width = image->width, labels.height = image->height;
+  if (!labels.width && labels.count == pc_pixel_count(image))
+    labels.width = image->width, labels.height = image->height;
   if (!same_grid(image, &labels)) size_error(L, image, &labels);
   return labels;
 }
@@ -30,7 +34,8 @@ static int image_reduce(lua_State *L) {
   const pc_image *depth = check_range_image(L, 1);
   pc_context *ctx = begin_call(L, 2);
   int step = 0, min_size = pc_default_min_size(pc_pixel_count(depth));
-  READ_OPTIONS(L, 2, INTEGER_OPTION("step", &step, 1, PC_MAX_STEP), INTEGER_OPTION("min_size", &min_size, 1, INT_MAX));
+  READ_OPTIONS(L, 2, INTEGER_OPTION("step", &step, 1, PC_MAX_STEP),
+               INTEGER_OPTION("min_size", &min_size, 1, INT_MAX));
   return push_object(ctx, pc_reduce(ctx, depth, step ? step : pc_step_for(depth, min_size)), IMAGE);
 }
 
@@ -68,13 +73,15 @@ static int image_eri(lua_State *L) {
   const pc_image *depth = check_range_image(L, 1);
   pc_context *ctx = begin_call(L, 2);
   int radius = 1, as_paper = 0;
-  READ_OPTIONS(L, 2, CHOICE_OPTION("method", &as_paper, methods), INTEGER_OPTION("radius", &radius, 1, MAX_RADIUS));
+  READ_OPTIONS(L, 2, CHOICE_OPTION("method", &as_paper, methods),
+               INTEGER_OPTION("radius", &radius, 1, MAX_RADIUS));
   return push_object(ctx, (as_paper ? pc_paper_eri : pc_local_planes)(ctx, depth, radius), IMAGE);
 }
 
 static int image_luv(lua_State *L) {
   const pc_image *colours = check_object(L, 1, IMAGE);
-  luaL_argcheck(L, colours->channels == 3 && !colours->scale, 1, "red, green and blue are needed, as from eri { method = 'paper' }");
+  luaL_argcheck(L, colours->channels == 3 && !colours->scale, 1,
+                "red, green and blue are needed, as from eri { method = 'paper' }");
   pc_context *ctx = begin_call(L, 2);
   read_options(L, 2, &(option){0});
   return push_object(ctx, pc_luv(ctx, colours), IMAGE);
@@ -85,9 +92,11 @@ static int image_meanshift(lua_State *L) {
   luaL_argcheck(L, features->channels <= 3, 1, "mean shift takes at most 3 channels");
   pc_context *ctx = begin_call(L, 2);
   pc_meanshift_options o = features->scale ? ERI_MEANSHIFT : COLOUR_MEANSHIFT;
-  READ_OPTIONS(L, 2, NUMBER_OPTION("bandwidth", &o.bandwidth, 1e-15, 1e15), INTEGER_OPTION("radius", &o.radius, 0, MAX_RADIUS),
-               INTEGER_OPTION("iterations", &o.iterations, 1, MAX_ITERATIONS), NUMBER_OPTION("join", &o.join, 0, 100),
-               INTEGER_OPTION("min_size", &o.min_size, 1, INT_MAX), INTEGER_OPTION("tile", &o.tile, 0, INT_MAX));
+  READ_OPTIONS(L, 2, NUMBER_OPTION("bandwidth", &o.bandwidth, 1e-15, 1e15),
+               INTEGER_OPTION("radius", &o.radius, 0, MAX_RADIUS),
+               INTEGER_OPTION("iterations", &o.iterations, 1, MAX_ITERATIONS),
+               NUMBER_OPTION("join", &o.join, 0, 100), INTEGER_OPTION("min_size", &o.min_size, 1, INT_MAX),
+               INTEGER_OPTION("tile", &o.tile, 0, INT_MAX));
   return push_object(ctx, pc_meanshift(ctx, features, &o), LABELS);
 }
 
@@ -105,11 +114,13 @@ static int image_graph(lua_State *L) { return with_regions(L, push_region_graph)
 static int image_drop_curved(lua_State *L) { return with_regions(L, push_without_curved); }
 
 static bool reduces_to(const pc_image *depth, const pc_labels *labels, int step) {
-  return pc_ceil_div(depth->width, step) == labels->width && pc_ceil_div(depth->height, step) == labels->height;
+  return pc_ceil_div(depth->width, step) == labels->width &&
+         pc_ceil_div(depth->height, step) == labels->height;
 }
 
 // The cells that coarse labels were made on. For labels built in Lua they are made again.
-static const pc_image *cells_under(lua_State *L, pc_context *ctx, const pc_image *depth, const pc_labels *labels) {
+static const pc_image *cells_under(lua_State *L, pc_context *ctx, const pc_image *depth,
+                                   const pc_labels *labels) {
   if (labels->cells && reduces_to(depth, labels, labels->cells->step)) return labels->cells;
   for (int step = 2; step <= PC_MAX_STEP; step++)
     if (reduces_to(depth, labels, step)) return pc_reduce(ctx, depth, step);
@@ -122,7 +133,8 @@ static int image_refine(lua_State *L) {
   pc_context *ctx = begin_call(L, 3);
   int min_size = depth->step ? 1 : pc_default_min_size(pc_pixel_count(depth));
   READ_OPTIONS(L, 3, INTEGER_OPTION("min_size", &min_size, 1, INT_MAX));
-  bool carried = given->cells && given->cells != depth->cells && given->cells->step == 1; // a frame too small to reduce
+  bool carried =
+      given->cells && given->cells != depth->cells && given->cells->step == 1; // a frame too small to reduce
   pc_labels *labels = NULL;
   if (given->width && (carried || !same_grid(depth, given))) {
     const pc_image *cells = cells_under(L, ctx, depth, given);
@@ -145,9 +157,14 @@ static int image_fit(lua_State *L) {
 static int image_grow(lua_State *L) {
   const pc_image *depth = check_range_image(L, 1);
   pc_context *ctx = begin_call(L, 2);
-  pc_grow_options o = {.radius = 2, .min_size = pc_default_min_size(pc_pixel_count(depth)), .angle = 25, .distance = 0.02, .step = 0.1};
-  READ_OPTIONS(L, 2, INTEGER_OPTION("radius", &o.radius, 1, MAX_RADIUS), INTEGER_OPTION("min_size", &o.min_size, 1, INT_MAX),
-               NUMBER_OPTION("angle", &o.angle, 0, 180), POSITIVE_OPTION("distance", &o.distance), POSITIVE_OPTION("step", &o.step));
+  pc_grow_options o = {.radius = 2,
+                       .min_size = pc_default_min_size(pc_pixel_count(depth)),
+                       .angle = 25,
+                       .distance = 0.02,
+                       .step = 0.1};
+  READ_OPTIONS(L, 2, INTEGER_OPTION("radius", &o.radius, 1, MAX_RADIUS),
+               INTEGER_OPTION("min_size", &o.min_size, 1, INT_MAX), NUMBER_OPTION("angle", &o.angle, 0, 180),
+               POSITIVE_OPTION("distance", &o.distance), POSITIVE_OPTION("step", &o.step));
   return push_object(ctx, pc_grow_regions(ctx, depth, &o), LABELS);
 }
 
@@ -155,12 +172,24 @@ static int image_affinity(lua_State *L) {
   const pc_image *image = check_object(L, 1, IMAGE);
   pc_context *ctx = begin_call(L, 2);
   pc_affinity_options o = {.radius = 2, .sigma_f = 100, .sigma_x = 16};
-  READ_OPTIONS(L, 2, NUMBER_OPTION("radius", &o.radius, 1, MAX_RADIUS), POSITIVE_OPTION("sigma_f", &o.sigma_f), POSITIVE_OPTION("sigma_x", &o.sigma_x));
+  READ_OPTIONS(L, 2, NUMBER_OPTION("radius", &o.radius, 1, MAX_RADIUS),
+               POSITIVE_OPTION("sigma_f", &o.sigma_f), POSITIVE_OPTION("sigma_x", &o.sigma_x));
   return push_object(ctx, pc_pixel_graph(ctx, image, &o), GRAPH);
 }
 
-const luaL_Reg IMAGE_STAGES[] = {{"grow", image_grow}, {"affinity", image_affinity},
-    {"reduce", image_reduce}, {"noise", image_noise}, {"median", image_median},       {"normals", image_normals},
-    {"eri", image_eri},       {"luv", image_luv},     {"meanshift", image_meanshift}, {"graph", image_graph},
-    {"refine", image_refine}, {"fit", image_fit},     {"drop_curved", image_drop_curved}, {0},
+const luaL_Reg IMAGE_STAGES[] = {
+    {"grow", image_grow},
+    {"affinity", image_affinity},
+    {"reduce", image_reduce},
+    {"noise", image_noise},
+    {"median", image_median},
+    {"normals", image_normals},
+    {"eri", image_eri},
+    {"luv", image_luv},
+    {"meanshift", image_meanshift},
+    {"graph", image_graph},
+    {"refine", image_refine},
+    {"fit", image_fit},
+    {"drop_curved", image_drop_curved},
+    {0},
 };

@@ -6,14 +6,15 @@
 static int labels_new(lua_State *L) {
   pc_context *ctx = begin_call(L, 2);
   int width = 0, height = 0, type = PC_I32;
-  READ_OPTIONS(L, 2, INTEGER_OPTION("width", &width, 1, INT_MAX), INTEGER_OPTION("height", &height, 1, INT_MAX),
-               CHOICE_OPTION("type", &type, PC_TYPE_NAMES));
+  READ_OPTIONS(L, 2, INTEGER_OPTION("width", &width, 1, INT_MAX),
+               INTEGER_OPTION("height", &height, 1, INT_MAX), CHOICE_OPTION("type", &type, PC_TYPE_NAMES));
   bulk data = check_bulk(L, ctx, 1, type);
   luaL_argcheck(L, data.count < INT_MAX, 1, "there are too many labels");
   int count = (int)data.count;
   if (!width) width = height ? count / height : (int)data.row_length;
   if (!height && width) height = count / width;
-  if ((width || height) && ((long)width * height != count || !count)) option_error(L, 1, "%d labels do not fill a grid of %dx%d", count, width, height);
+  if ((width || height) && ((long)width * height != count || !count))
+    option_error(L, 1, "%d labels do not fill a grid of %dx%d", count, width, height);
   pc_labels *labels = pc_labels_new(ctx, count);
   check_call(ctx);
   labels->width = width, labels->height = height;
@@ -124,12 +125,15 @@ static int labels_overlaps(lua_State *L) {
   int count = 0;
   pc_column flat = pc_dense(pc_overlaps(ctx, labels, other, &count), PC_I32);
   check_call(ctx);
-  return push_table(L, (pc_column[]){pc_component(flat, 0, 3), pc_component(flat, 1, 3), pc_component(flat, 2, 3)}, 3, count);
+  return push_table(
+      L, (pc_column[]){pc_component(flat, 0, 3), pc_component(flat, 1, 3), pc_component(flat, 2, 3)}, 3,
+      count);
 }
 
 static int labels_tostring(lua_State *L) {
   const pc_labels *labels = check_object(L, 1, LABELS);
-  const char *size = labels->width ? lua_pushfstring(L, "%dx%d", labels->width, labels->height) : lua_pushfstring(L, "of %d", labels->count);
+  const char *size = labels->width ? lua_pushfstring(L, "%dx%d", labels->width, labels->height)
+                                   : lua_pushfstring(L, "of %d", labels->count);
   lua_pushfstring(L, "Labels %s (0 to %d)", size, labels->top);
   return 1;
 }
@@ -137,7 +141,11 @@ static int labels_tostring(lua_State *L) {
 const luaL_Reg LABELS_FUNCTIONS[] = {{"new", labels_new}, {"read", labels_read}, {0}};
 
 const luaL_Reg LABELS_METHODS[] = {
-    {"size", labels_size},       {"get", labels_get},         {"values", labels_values}, {"pack", labels_pack},
-    {"counts", labels_counts},   {"relabel", labels_relabel}, {"rank", labels_rank},     {"mask", labels_mask},
-    {"write", labels_write}, {"split", labels_split}, {"overlaps", labels_overlaps},     {"__len", labels_length},    {"__tostring", labels_tostring}, {0},
+    {"size", labels_size},           {"get", labels_get},
+    {"values", labels_values},       {"pack", labels_pack},
+    {"counts", labels_counts},       {"relabel", labels_relabel},
+    {"rank", labels_rank},           {"mask", labels_mask},
+    {"write", labels_write},         {"split", labels_split},
+    {"overlaps", labels_overlaps},   {"__len", labels_length},
+    {"__tostring", labels_tostring}, {0},
 };

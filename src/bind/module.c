@@ -8,7 +8,8 @@
 static int threads(lua_State *L) {
   if (!lua_isnoneornil(L, 1)) {
     lua_Integer count = luaL_checkinteger(L, 1);
-    if (count < 1 || count > PC_MAX_THREADS) option_error(L, 1, "the thread count must be from 1 to %d", PC_MAX_THREADS);
+    if (count < 1 || count > PC_MAX_THREADS)
+      option_error(L, 1, "the thread count must be from 1 to %d", PC_MAX_THREADS);
     module_threads(L)->count = (int)count;
   }
   lua_pushinteger(L, module_threads(L)->count);
@@ -26,7 +27,8 @@ static int read_text(lua_State *L) {
   lua_Integer limit = luaL_checkinteger(L, 2);
   pc_context *ctx = begin_call(L, 2);
   pc_text text;
-  if (!pc_read_small_file(ctx, path, (size_t)limit, &text) || !pc_decode_text(ctx, &text)) return push_file_error(ctx, path);
+  if (!pc_read_small_file(ctx, path, (size_t)limit, &text) || !pc_decode_text(ctx, &text))
+    return push_file_error(ctx, path);
   lua_pushlstring(L, text.at, pc_length(text));
   return 1;
 }
@@ -37,7 +39,8 @@ static int read_array(lua_State *L) {
   pc_context *ctx = begin_call(L, 2);
   pc_text file;
   pc_npy array;
-  if (!pc_read_file(ctx, path, &file) || !pc_unpack_npz(ctx, &file, name) || !pc_read_npy(ctx, file, &array)) return push_file_error(ctx, path);
+  if (!pc_read_file(ctx, path, &file) || !pc_unpack_npz(ctx, &file, name) || !pc_read_npy(ctx, file, &array))
+    return push_file_error(ctx, path);
   return push_table(L, &array.values, 1, array.fields.count ? 0 : array.fields.rows);
 }
 
@@ -58,7 +61,15 @@ static int write_text(lua_State *L) {
 
 static int errors_reach_a_terminal(lua_State *L) { return lua_pushboolean(L, isatty(STDERR_FILENO)), 1; }
 
-static const luaL_Reg FUNCTIONS[] = {{"threads", threads}, {"clock", monotonic_clock}, {"read_text", read_text}, {"read_array", read_array}, {"write_text", write_text}, {"errors_reach_a_terminal", errors_reach_a_terminal}, {"sweep", sweep_runs}, {"simulate", simulate}, {0}};
+static const luaL_Reg FUNCTIONS[] = {{"threads", threads},
+                                     {"clock", monotonic_clock},
+                                     {"read_text", read_text},
+                                     {"read_array", read_array},
+                                     {"write_text", write_text},
+                                     {"errors_reach_a_terminal", errors_reach_a_terminal},
+                                     {"sweep", sweep_runs},
+                                     {"simulate", simulate},
+                                     {0}};
 
 static const struct {
   const char *metatable, *name, *library;
@@ -83,7 +94,8 @@ __attribute__((visibility("default"))) int luaopen_planecut_kernels(lua_State *L
   push_module_state(L);
   int state = lua_gettop(L);
   lua_newtable(L);
-  add_functions(L, FUNCTIONS, state), add_functions(L, SHAPE_FUNCTIONS, state), add_functions(L, PICTURE_FUNCTIONS, state);
+  add_functions(L, FUNCTIONS, state), add_functions(L, SHAPE_FUNCTIONS, state),
+      add_functions(L, PICTURE_FUNCTIONS, state);
   for (size_t t = 0; t < sizeof TYPES / sizeof *TYPES; t++) {
     luaL_newmetatable(L, TYPES[t].metatable);
     for (int k = 0; k < 4; k++) add_functions(L, TYPES[t].methods[k], state);

@@ -25,7 +25,8 @@ static void append_name(lua_State *L, const char *name, bool first) {
 static void check_keys(lua_State *L, int index, const option *options) {
   for (lua_pushnil(L); lua_next(L, index); lua_pop(L, 1)) {
     const option *known = options;
-    while (known->name && !(lua_type(L, -2) == LUA_TSTRING && strcmp(known->name, lua_tostring(L, -2)) == 0)) known++;
+    while (known->name && !(lua_type(L, -2) == LUA_TSTRING && strcmp(known->name, lua_tostring(L, -2)) == 0))
+      known++;
     if (known->name) continue;
     const char *key = describe(L, -2);
     for (known = options; known->name; known++) append_name(L, known->name, known == options);
@@ -54,12 +55,18 @@ static bool store(lua_State *L, const option *o) {
   double number = lua_type(L, -1) == LUA_TNUMBER ? lua_tonumber(L, -1) : NAN;
   bool in_range = number >= o->low && number <= o->high;
   switch (o->kind) {
-  case NUMBER: return *(double *)o->target = number, in_range;
-  case INTEGER: return in_range && (*(int *)o->target = (int)number) == number;
-  case BOOLEAN: return *(bool *)o->target = lua_toboolean(L, -1), lua_isboolean(L, -1);
-  case CHOICE: return to_choice(L, o);
-  case VECTOR: return to_vector(L, -1, o->target, 3) && (isinf(o->high) || pc_is_valid(o->target));
-  default: return *(int *)o->target = lua_gettop(L), true;
+  case NUMBER:
+    return *(double *)o->target = number, in_range;
+  case INTEGER:
+    return in_range && (*(int *)o->target = (int)number) == number;
+  case BOOLEAN:
+    return *(bool *)o->target = lua_toboolean(L, -1), lua_isboolean(L, -1);
+  case CHOICE:
+    return to_choice(L, o);
+  case VECTOR:
+    return to_vector(L, -1, o->target, 3) && (isinf(o->high) || pc_is_valid(o->target));
+  default:
+    return *(int *)o->target = lua_gettop(L), true;
   }
 }
 
@@ -68,9 +75,12 @@ static const char *expectation(lua_State *L, const option *o) {
   case NUMBER:
     if (o->high < 1e300) return lua_pushfstring(L, "a number from %f to %f", o->low, o->high);
     return o->low > 0 ? "a positive number" : o->low == 0 ? "a number of 0 or more" : "a finite number";
-  case INTEGER: return lua_pushfstring(L, "an integer from %d to %d", (int)o->low, (int)o->high);
-  case BOOLEAN: return "true or false";
-  case VECTOR: return "a table of 3 finite numbers";
+  case INTEGER:
+    return lua_pushfstring(L, "an integer from %d to %d", (int)o->low, (int)o->high);
+  case BOOLEAN:
+    return "true or false";
+  case VECTOR:
+    return "a table of 3 finite numbers";
   default:
     for (int k = 0; o->choices[k]; k++) append_name(L, o->choices[k], k == 0);
     return lua_pushfstring(L, "one of %s", lua_tostring(L, -1));
@@ -94,7 +104,8 @@ void read_options(lua_State *L, int index, const option *options) {
 
 const void *option_object(lua_State *L, int index, const char *name, int value, const char *type) {
   void **box = value ? luaL_testudata(L, value, type) : NULL;
-  if (value && !box) option_error(L, index, "option '%s' must be a %s, not %s", name, type, describe(L, value));
+  if (value && !box)
+    option_error(L, index, "option '%s' must be a %s, not %s", name, type, describe(L, value));
   return box ? *box : NULL;
 }
 

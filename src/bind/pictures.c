@@ -22,7 +22,8 @@ static const pc_image *check_colours(lua_State *L, int index) {
 static int show(lua_State *L) {
   const pc_image *image = check_object(L, 1, IMAGE);
   pc_context *ctx = begin_call(L, 1);
-  return image->kind == PC_COLOURS ? (lua_pushvalue(L, 1), 1) : push_object(ctx, pc_show_values(ctx, image), IMAGE);
+  return image->kind == PC_COLOURS ? (lua_pushvalue(L, 1), 1)
+                                   : push_object(ctx, pc_show_values(ctx, image), IMAGE);
 }
 
 // (depth) -> its surfaces lit from beside the sensor
@@ -37,7 +38,8 @@ static int shade(lua_State *L) {
 static int paint(lua_State *L) {
   const pc_labels *labels = check_object(L, 1, LABELS);
   const pc_image *under = lua_isnoneornil(L, 2) ? NULL : check_colours(L, 2);
-  luaL_argcheck(L, !under || (under->width == labels->width && under->height == labels->height), 2, "the labels and the image under them differ in size");
+  luaL_argcheck(L, !under || (under->width == labels->width && under->height == labels->height), 2,
+                "the labels and the image under them differ in size");
   pc_context *ctx = begin_call(L, 2);
   return push_object(ctx, pc_paint_labels(ctx, labels, under), IMAGE);
 }
@@ -49,7 +51,9 @@ static int edge(lua_State *L) {
   luaL_argcheck(L, labels->width > 0, 2, "the labels have no grid");
   pc_context *ctx = begin_call(L, 2);
   pc_image *canvas = pc_blank(ctx, picture->width, picture->height);
-  if (canvas) pc_paste(canvas, picture, (pc_box){0, 0, picture->width, picture->height}), pc_darken_borders(canvas, labels);
+  if (canvas)
+    pc_paste(canvas, picture, (pc_box){0, 0, picture->width, picture->height}),
+        pc_darken_borders(canvas, labels);
   return push_object(ctx, canvas, IMAGE);
 }
 
@@ -89,7 +93,8 @@ static int compose(lua_State *L) {
   pc_context *ctx = begin_call(L, 3);
   pc_image *canvas = pc_blank(ctx, width, height);
   check_call(ctx);
-  for (int layer = 1, top = lua_gettop(L); lua_rawgeti(L, 3, layer) == LUA_TTABLE; layer++, lua_settop(L, top)) {
+  for (int layer = 1, top = lua_gettop(L); lua_rawgeti(L, 3, layer) == LUA_TTABLE;
+       layer++, lua_settop(L, top)) {
     for (int k = 1; k <= 5; k++) lua_rawgeti(L, top + 1, k);
     int left = check_side(L, top + 3, 0), down = check_side(L, top + 4, 0), size = check_side(L, top + 5, 1);
     if (lua_type(L, top + 2) == LUA_TSTRING)
@@ -100,4 +105,6 @@ static int compose(lua_State *L) {
   return push_object(ctx, canvas, IMAGE);
 }
 
-const luaL_Reg PICTURE_FUNCTIONS[] = {{"show", show}, {"shade", shade}, {"paint", paint}, {"edge", edge}, {"splat", splat}, {"gather", gather}, {"anchors", anchors}, {"compose", compose}, {0}};
+const luaL_Reg PICTURE_FUNCTIONS[] = {{"show", show},       {"shade", shade},     {"paint", paint},
+                                      {"edge", edge},       {"splat", splat},     {"gather", gather},
+                                      {"anchors", anchors}, {"compose", compose}, {0}};

@@ -50,7 +50,8 @@ static void weigh_in_lua(lua_State *L, pc_graph *graph, int function) {
     lua_call(L, 4, 1);
     edge->weight = lua_type(L, -1) == LUA_TNUMBER ? lua_tonumber(L, -1) : NAN;
     if (!(edge->weight >= 0 && edge->weight < INFINITY))
-      option_error(L, 3, "'weight' must return a finite number of 0 or more, but did not for nodes %d and %d", edge->a + 1, edge->b + 1);
+      option_error(L, 3, "'weight' must return a finite number of 0 or more, but did not for nodes %d and %d",
+                   edge->a + 1, edge->b + 1);
     lua_pop(L, 1);
   }
 }
@@ -59,7 +60,8 @@ static bool is_word(lua_State *L, int index, const char *word) {
   return index && lua_type(L, index) == LUA_TSTRING && strcmp(lua_tostring(L, index), word) == 0;
 }
 
-int push_region_graph(lua_State *L, pc_context *ctx, const pc_labels *labels, const pc_regions *regions, const pc_borders *borders) {
+int push_region_graph(lua_State *L, pc_context *ctx, const pc_labels *labels, const pc_regions *regions,
+                      const pc_borders *borders) {
   pc_planar_test test = PC_PLANAR_TEST;
   pc_paper_weight paper = {.sigma_f = 100, .sigma_d = 0.05, .angle = 15};
   int weight = 0, features_index = 0;
@@ -84,7 +86,8 @@ int push_region_graph(lua_State *L, pc_context *ctx, const pc_labels *labels, co
   return push_object(ctx, graph, GRAPH);
 }
 
-int push_without_curved(lua_State *L, pc_context *ctx, const pc_labels *labels, const pc_regions *regions, const pc_borders *borders) {
+int push_without_curved(lua_State *L, pc_context *ctx, const pc_labels *labels, const pc_regions *regions,
+                        const pc_borders *borders) {
   double max_turn = MAX_TURN;
   READ_OPTIONS(L, 3, NUMBER_OPTION("max_turn", &max_turn, 0, 360));
   check_call(ctx);

@@ -10,7 +10,9 @@ static const pc_chart *check_charts(lua_State *L, pc_context *ctx, int index, in
   check_call(ctx);
   pc_convert(pc_dense(charts, PC_F64), data.column, *count * sizeof(pc_chart) / sizeof(double));
   for (int c = 0; c < *count; c++)
-    luaL_argcheck(L, pc_is_valid(charts[c].origin) && fabs(pc_dot(charts[c].axes[2], charts[c].axes[2]) - 1) < 1e-6, index, "a plane needs a unit normal and a finite centroid");
+    luaL_argcheck(
+        L, pc_is_valid(charts[c].origin) && fabs(pc_dot(charts[c].axes[2], charts[c].axes[2]) - 1) < 1e-6,
+        index, "a plane needs a unit normal and a finite centroid");
   return charts;
 }
 
@@ -46,7 +48,8 @@ static int covariance(lua_State *L) {
   const pc_chart *chart = check_charts(L, ctx, 2, &count);
   double m[3][3];
   if (!count || !pc_plane_covariance(points, chart, lua_toboolean(L, 3), m)) return luaL_pushfail(L), 1;
-  return push_table(L, (pc_column[]){pc_dense(m[0], PC_F64), pc_dense(m[1], PC_F64), pc_dense(m[2], PC_F64)}, 3, 3);
+  return push_table(L, (pc_column[]){pc_dense(m[0], PC_F64), pc_dense(m[1], PC_F64), pc_dense(m[2], PC_F64)},
+                    3, 3);
 }
 
 const luaL_Reg SHAPE_FUNCTIONS[] = {{"rings", rings}, {"covariance", covariance}, {0}};

@@ -8,8 +8,9 @@ int simulate(lua_State *L) {
   const pc_image *rays = check_range_image(L, 1);
   pc_context *ctx = begin_call(L, 3);
   pc_sensor s = {.seed = 1};
-  READ_OPTIONS(L, 3, VECTOR_OPTION("sigma", s.sigma), INTEGER_OPTION("blur", &s.blur, 0, 64), NUMBER_OPTION("step", &s.step, 0, 1e9),
-               NUMBER_OPTION("warp", &s.warp, 0, 1), NUMBER_OPTION("holes", &s.holes, 0, 1), NUMBER_OPTION("strays", &s.strays, 0, 1),
+  READ_OPTIONS(L, 3, VECTOR_OPTION("sigma", s.sigma), INTEGER_OPTION("blur", &s.blur, 0, 64),
+               NUMBER_OPTION("step", &s.step, 0, 1e9), NUMBER_OPTION("warp", &s.warp, 0, 1),
+               NUMBER_OPTION("holes", &s.holes, 0, 1), NUMBER_OPTION("strays", &s.strays, 0, 1),
                INTEGER_OPTION("seed", &s.seed, 0, INT_MAX));
   bulk data = check_bulk(L, ctx, 2, PC_F64);
   size_t count = data.count * sizeof(double) / sizeof(pc_shape);

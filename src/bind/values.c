@@ -5,7 +5,8 @@ static bulk packed_bulk(lua_State *L, int index, int type) {
   if (type < 0) option_error(L, index, "a packed string needs the option 'type', such as 'u16' or 'f32'");
   size_t length, size = pc_type_size(type);
   const char *bytes = lua_tolstring(L, index, &length);
-  if (length % size) option_error(L, index, "%I bytes are no whole number of %s", (lua_Integer)length, PC_TYPE_NAMES[type]);
+  if (length % size)
+    option_error(L, index, "%I bytes are no whole number of %s", (lua_Integer)length, PC_TYPE_NAMES[type]);
   return (bulk){pc_dense(bytes, type), length / size, 0, !pc_is_float(type)};
 }
 
@@ -13,7 +14,8 @@ static bulk packed_bulk(lua_State *L, int index, int type) {
 static void copy_numbers(lua_State *L, int index, size_t row, size_t count, double *out, bool *whole) {
   for (size_t i = 1; i <= count; i++) {
     if (lua_rawgeti(L, -1, (lua_Integer)i) != LUA_TNUMBER) {
-      const char *found = luaL_typename(L, -1), *place = row ? lua_pushfstring(L, " of row %I", (lua_Integer)row) : "";
+      const char *found = luaL_typename(L, -1),
+                 *place = row ? lua_pushfstring(L, " of row %I", (lua_Integer)row) : "";
       option_error(L, index, "entry %I%s is %s, not a number", (lua_Integer)i, place, found);
     }
     *whole &= lua_isinteger(L, -1);
@@ -37,7 +39,8 @@ bulk check_bulk(lua_State *L, pc_context *ctx, int index, int type) {
   if (!nested) copy_numbers(L, index, 0, rows, numbers, &b.whole);
   for (size_t row = 1; nested && row <= rows; row++) {
     if (lua_rawgeti(L, index, (lua_Integer)row) != LUA_TTABLE || lua_rawlen(L, -1) != b.row_length)
-      option_error(L, index, "row %I is not a table of %I numbers, as row 1 is", (lua_Integer)row, (lua_Integer)b.row_length);
+      option_error(L, index, "row %I is not a table of %I numbers, as row 1 is", (lua_Integer)row,
+                   (lua_Integer)b.row_length);
     copy_numbers(L, index, row, b.row_length, numbers + (row - 1) * b.row_length, &b.whole);
     lua_pop(L, 1);
   }
@@ -48,7 +51,10 @@ bulk check_bulk(lua_State *L, pc_context *ctx, int index, int type) {
 
 void push_scalar(lua_State *L, pc_column column, size_t index) {
   lua_Integer whole;
-  if (!pc_is_float(column.type) && pc_convert(pc_dense(&whole, PC_I64), pc_column_from(column, index), 1))
+  bool is_u64 = column.type == PC_U64; // keeps its bits, which a double would round
+  if (!pc_is_float(column.type) &&
+      pc_convert(pc_dense(&whole, is_u64 ? PC_U64 : PC_I64), pc_column_from(column, index), 1) &&
+      (!is_u64 || whole >= 0))
     lua_pushinteger(L, whole);
   else
     lua_pushnumber(L, pc_load(column, index));

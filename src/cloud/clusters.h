@@ -21,7 +21,7 @@ typedef struct {
   float *loose; // 1 where there is no normal. Such points agree with each other, and with no others.
   float lambda, offset;
   int32_t sign_mask; // clears a cosine's sign, or keeps it
-  double radius;      // R, in the cloud's unit
+  double radius;     // R, in the cloud's unit
   pc_tree tree;
 } pc_oriented;
 
@@ -29,7 +29,9 @@ static inline pc_floats pc_angle_costs(const pc_oriented *points, pc_floats cosi
   return points->lambda - points->lambda * ((pc_floats)((pc_ints)cosines & points->sign_mask) + both_loose);
 }
 
-static inline pc_vec3 pc_entry(float *const arrays[3], int i) { return (pc_vec3){arrays[0][i], arrays[1][i], arrays[2][i]}; }
+static inline pc_vec3 pc_entry(float *const arrays[3], int i) {
+  return (pc_vec3){arrays[0][i], arrays[1][i], arrays[2][i]};
+}
 
 bool pc_orient(pc_context *ctx, const pc_cloud *cloud, const pc_metric *metric, pc_oriented *points);
 
@@ -53,7 +55,8 @@ typedef struct {
 typedef struct pc_scorer pc_scorer;
 
 // For labels up to `top`, and one for each worker.
-pc_scorer *pc_make_scorer(pc_context *ctx, const pc_oriented *points, int top, const pc_score_options *options);
+pc_scorer *pc_make_scorer(pc_context *ctx, const pc_oriented *points, int top,
+                          const pc_score_options *options);
 
 // With a context, on all threads; without one, on the caller's own as `worker`.
 pc_scores pc_score(pc_context *ctx, pc_scorer *scorer, int worker, const int32_t *labels);
@@ -68,7 +71,9 @@ typedef struct {
   int32_t *labels;          // of the one with the lowest cost, in the points' order
 } pc_trials;
 
-bool pc_try_k(pc_context *ctx, const pc_oriented *points, int k, const pc_kmeans_options *options, pc_scorer *scorer, pc_trials *trials);
+bool pc_try_k(pc_context *ctx, const pc_oriented *points, int k, const pc_kmeans_options *options,
+              pc_scorer *scorer, pc_trials *trials);
 
 // Joins each point to its nearest, with weight exp(-(distance / sigma)^2) under the metric.
-pc_graph *pc_affinity(pc_context *ctx, const pc_cloud *cloud, const pc_metric *metric, int neighbours, double sigma);
+pc_graph *pc_affinity(pc_context *ctx, const pc_cloud *cloud, const pc_metric *metric, int neighbours,
+                      double sigma);

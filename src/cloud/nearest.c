@@ -13,11 +13,13 @@ typedef struct {
   pc_neighbour_lists lists;
 } nearest_job;
 
-static bool prepare(pc_context *ctx, const pc_cloud *cloud, const pc_cloud *queries, int k, nearest_job *job) {
+static bool prepare(pc_context *ctx, const pc_cloud *cloud, const pc_cloud *queries, int k,
+                    nearest_job *job) {
   *job = (nearest_job){.k = k};
   if (!pc_tree_of(ctx, cloud, &job->tree)) return false;
   job->queries = job->tree;
-  if (queries->points != cloud->points && !pc_build_tree(ctx, queries, &job->tree.frame, 1, &job->queries)) return false;
+  if (queries->points != cloud->points && !pc_build_tree(ctx, queries, &job->tree.frame, 1, &job->queries))
+    return false;
   return (job->batches = pc_make_batches(ctx, &job->tree, k));
 }
 
@@ -32,13 +34,15 @@ static void list_nearest(void *data, pc_span span) {
       size_t first = (size_t)job->queries.order[batch->first + lane] * job->k;
       for (int n = 0, count = pc_mini(pc_sorted_neighbours(batch, lane, sorted), job->k); n < count; n++) {
         job->lists.indices[first + n] = job->tree.order[sorted[n].item] + 1;
-        if (job->lists.distances) job->lists.distances[first + n] = sqrt(sorted[n].key) * job->tree.frame.unit;
+        if (job->lists.distances)
+          job->lists.distances[first + n] = sqrt(sorted[n].key) * job->tree.frame.unit;
       }
     }
   }
 }
 
-static bool find_lists(pc_context *ctx, const pc_cloud *cloud, const pc_cloud *queries, int k, pc_neighbour_lists lists) {
+static bool find_lists(pc_context *ctx, const pc_cloud *cloud, const pc_cloud *queries, int k,
+                       pc_neighbour_lists lists) {
   nearest_job job;
   if (!prepare(ctx, cloud, queries, k, &job)) return false;
   job.lists = lists, job.sorted = PC_SCRATCH(ctx, pc_ranked, (size_t)pc_workers(ctx) * job.batches->capacity);
@@ -49,14 +53,16 @@ static bool check_pairs(pc_context *ctx, double pairs) {
   return pairs <= MAX_PAIRS || pc_fail(ctx, "the neighbours are past the limit of %.0f in all", MAX_PAIRS);
 }
 
-bool pc_nearest(pc_context *ctx, const pc_cloud *cloud, const pc_cloud *queries, int k, pc_neighbour_lists *lists) {
+bool pc_nearest(pc_context *ctx, const pc_cloud *cloud, const pc_cloud *queries, int k,
+                pc_neighbour_lists *lists) {
   size_t size = (size_t)queries->count * k;
   if (!check_pairs(ctx, (double)size)) return false;
   *lists = (pc_neighbour_lists){PC_ZEROED(ctx, int, size), PC_ZEROED(ctx, double, size)};
   return find_lists(ctx, cloud, queries, k, *lists);
 }
 
-pc_labels *pc_carry(pc_context *ctx, const pc_cloud *cloud, const pc_cloud *sample, const pc_labels *labels, double max_distance) {
+pc_labels *pc_carry(pc_context *ctx, const pc_cloud *cloud, const pc_cloud *sample, const pc_labels *labels,
+                    double max_distance) {
   pc_labels *out = pc_labels_of(ctx, cloud);
   if (!out) return NULL;
   memset(out->data, 0, out->count * sizeof *out->data);
@@ -64,7 +70,8 @@ pc_labels *pc_carry(pc_context *ctx, const pc_cloud *cloud, const pc_cloud *samp
   for (int i = 0; i < out->count; i++) {
     int nearest = out->data[i] - 1;
     double squared = 0;
-    for (int k = 0; k < 3 && nearest >= 0 && isfinite(max_distance); k++) squared += pc_square(cloud->points[i][k] - sample->points[nearest][k]);
+    for (int k = 0; k < 3 && nearest >= 0 && isfinite(max_distance); k++)
+      squared += pc_square(cloud->points[i][k] - sample->points[nearest][k]);
     out->data[i] = nearest >= 0 && squared <= max_distance * max_distance ? labels->data[nearest] : 0;
   }
   out->top = labels->top;
@@ -72,7 +79,8 @@ pc_labels *pc_carry(pc_context *ctx, const pc_cloud *cloud, const pc_cloud *samp
 }
 
 // Counts each lane's neighbours and, if there is room for them, lists them.
-static void visit_within(const nearest_job *job, int index, float radius, const size_t *first, int *counts, int *indices) {
+static void visit_within(const nearest_job *job, int index, float radius, const size_t *first, int *counts,
+                         int *indices) {
   pc_batch *batch = job->batches;
   pc_load_batch(batch, &job->queries, index);
   for (pc_start_within(batch, radius); pc_next_within(batch);)
@@ -86,13 +94,15 @@ static void visit_within(const nearest_job *job, int index, float radius, const 
     }
 }
 
-bool pc_within(pc_context *ctx, const pc_cloud *cloud, const pc_cloud *queries, double radius, size_t **first, int **counts, int **indices) {
+bool pc_within(pc_context *ctx, const pc_cloud *cloud, const pc_cloud *queries, double radius, size_t **first,
+               int **counts, int **indices) {
   nearest_job job;
   *first = PC_SCRATCH(ctx, size_t, queries->count), *counts = PC_ZEROED(ctx, int, queries->count);
   if (!prepare(ctx, cloud, queries, 1, &job)) return false;
   float reach = (float)pc_min(radius / job.tree.frame.unit, 1e12);
   size_t total = 0;
-  for (int index = 0; index < pc_batch_count(&job.queries) && check_pairs(ctx, (double)total) && pc_proceed(ctx); index++) {
+  for (int index = 0;
+       index < pc_batch_count(&job.queries) && check_pairs(ctx, (double)total) && pc_proceed(ctx); index++) {
     visit_within(&job, index, reach, NULL, *counts, NULL);
     for (int lane = 0; lane < job.batches->lanes; lane++) {
       int query = job.queries.order[job.batches->first + lane];
@@ -100,6 +110,7 @@ bool pc_within(pc_context *ctx, const pc_cloud *cloud, const pc_cloud *queries, 
     }
   }
   *indices = PC_SCRATCH(ctx, int, total);
-  for (int index = 0; index < pc_batch_count(&job.queries) && pc_proceed(ctx); index++) visit_within(&job, index, reach, *first, *counts, *indices);
+  for (int index = 0; index < pc_batch_count(&job.queries) && pc_proceed(ctx); index++)
+    visit_within(&job, index, reach, *first, *counts, *indices);
   return !ctx->failed;
 }

@@ -2,7 +2,7 @@
 // face its way and lie on its plane. The flattest points are the first seeds.
 #include "cloud/stages.h"
 
-static const float MAX_SIGMAS = 3.5F;  // from the seed's plane
+static const float MAX_SIGMAS = 3.5F;              // from the seed's plane
 static const float FLAT_SEED = 1.3F, ANY_SEED = 6; // a seed's roughness over its noise's variance
 static const int MIN_POINTS = 8;
 
@@ -15,7 +15,9 @@ typedef struct {
   int *members;
 } grower;
 
-static pc_vec3 normal_of(const grower *g, int i) { return (pc_vec3){g->normal[0][i], g->normal[1][i], g->normal[2][i]}; }
+static pc_vec3 normal_of(const grower *g, int i) {
+  return (pc_vec3){g->normal[0][i], g->normal[1][i], g->normal[2][i]};
+}
 
 static int grow(const grower *g, int seed, int label) {
   const pc_tree *tree = &g->survey->tree;
@@ -29,19 +31,24 @@ static int grow(const grower *g, int seed, int label) {
     for (int k = 0; k < PC_LINKS && count < g->size; k++) {
       int i = g->survey->links[(size_t)g->members[head] * PC_LINKS + k];
       if (g->labels[i] > 0 || fabsf(pc_dot3(normal, normal_of(g, i))) < g->min_cosine) continue;
-      if (fabsf(pc_residual(plane, g->survey->sites, i)) < MAX_SIGMAS) g->labels[g->members[count++] = i] = label;
+      if (fabsf(pc_residual(plane, g->survey->sites, i)) < MAX_SIGMAS)
+        g->labels[g->members[count++] = i] = label;
     }
   return count;
 }
 
 pc_labels *pc_patches(pc_context *ctx, const pc_cloud *cloud, const pc_patch_options *options) {
-  grower g = {.survey = pc_survey_of(ctx, cloud), .min_cosine = (float)cos(pc_radians(options->angle)), .size = options->size};
+  grower g = {.survey = pc_survey_of(ctx, cloud),
+              .min_cosine = (float)cos(pc_radians(options->angle)),
+              .size = options->size};
   if (!g.survey || !pc_normals_in_order(ctx, cloud, &g.survey->tree, g.normal)) return NULL;
   int count = g.survey->tree.count, top = 0;
   g.labels = PC_ZEROED(ctx, int32_t, count), g.members = PC_SCRATCH(ctx, int, count);
   for (int pass = 0; pass < 2 && pc_proceed(ctx); pass++)
     for (int seed = 0; seed < count; seed++) {
-      if (g.labels[seed] || g.survey->fits.roughness[seed] * pc_squaref(g.survey->sites.w[seed]) > (pass ? ANY_SEED : FLAT_SEED)) continue;
+      if (g.labels[seed] || g.survey->fits.roughness[seed] * pc_squaref(g.survey->sites.w[seed]) >
+                                (pass ? ANY_SEED : FLAT_SEED))
+        continue;
       int size = grow(&g, seed, top + 1);
       bool kept = size >= pc_mini(MIN_POINTS, options->size);
       top += kept;

@@ -13,7 +13,9 @@ typedef struct {
   bool *queued;
 } settler;
 
-static inline float error_on(const settler *s, int32_t label, int i) { return pc_squaref(pc_residual(s->offers[label].plane, s->survey->sites, i)); }
+static inline float error_on(const settler *s, int32_t label, int i) {
+  return pc_squaref(pc_residual(s->offers[label].plane, s->survey->sites, i));
+}
 
 static inline int32_t best_label(const settler *s, int i, const int32_t near[PC_LINKS]) {
   int32_t best = 0, label = s->labels[i];
@@ -21,7 +23,8 @@ static inline int32_t best_label(const settler *s, int i, const int32_t near[PC_
   for (unsigned unheard = (1U << PC_LINKS) - 1;; label = near[__builtin_ctz(unheard)]) {
     unsigned agreeing = 0;
     for (int k = 0; k < PC_LINKS; k++) agreeing |= (unsigned)(near[k] == label) << k;
-    float error = error_on(s, label, i), cost = error + s->offers[label].price - DISAGREEMENT * (float)__builtin_popcount(agreeing);
+    float error = error_on(s, label, i),
+          cost = error + s->offers[label].price - DISAGREEMENT * (float)__builtin_popcount(agreeing);
     if (error < PC_MAX_SETTLED_ERROR && cost < least) least = cost, best = label;
     if (!(unheard &= ~agreeing)) return best;
   }
@@ -43,14 +46,16 @@ static int queue_borders(const settler *s) {
 
 static void visit_queue(const settler *s, int tail) {
   int head = 0, last = s->survey->tree.count;
-  for (long visits = (long)VISITS * last; head != tail && visits > 0; visits--, head = head == last ? 0 : head + 1) {
+  for (long visits = (long)VISITS * last; head != tail && visits > 0;
+       visits--, head = head == last ? 0 : head + 1) {
     int i = s->queue[head];
     const int *links = s->survey->links + (size_t)i * PC_LINKS;
     int32_t near[PC_LINKS];
     for (int k = 0; k < PC_LINKS; k++) near[k] = s->labels[links[k]];
     int32_t label = best_label(s, i, near);
     for (int k = 0; label != s->labels[i] && k < PC_LINKS; k++)
-      if (near[k] != label && !s->queued[links[k]]) s->queued[s->queue[tail] = links[k]] = true, tail = tail == last ? 0 : tail + 1;
+      if (near[k] != label && !s->queued[links[k]])
+        s->queued[s->queue[tail] = links[k]] = true, tail = tail == last ? 0 : tail + 1;
     s->labels[i] = label, s->queued[i] = false;
   }
 }
@@ -62,7 +67,8 @@ pc_labels *pc_refine_cloud(pc_context *ctx, const pc_cloud *cloud, const pc_labe
   pc_borders borders;
   if (!survey || !pc_cloud_regions(ctx, survey, labels, &regions, &borders)) return NULL;
   int count = survey->tree.count;
-  const settler s = {survey, pc_make_offers(ctx, &regions, &borders), regions.labels->data, PC_SCRATCH(ctx, int, count + 1), PC_SCRATCH(ctx, bool, count)};
+  const settler s = {survey, pc_make_offers(ctx, &regions, &borders), regions.labels->data,
+                     PC_SCRATCH(ctx, int, count + 1), PC_SCRATCH(ctx, bool, count)};
   if (ctx->failed) return NULL;
   for (int i = 0; i < count; i++) s.labels[i] *= error_on(&s, s.labels[i], i) < PC_MAX_SETTLED_ERROR;
   for (int round = 0; round < ROUNDS && pc_proceed(ctx); round++) visit_queue(&s, queue_borders(&s));

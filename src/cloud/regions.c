@@ -1,7 +1,8 @@
 // A labelled cloud as regions: their borders, their refinement and their planes.
 #include "cloud/stages.h"
 
-pc_labels *pc_in_cloud_order(pc_context *ctx, const pc_cloud *cloud, const pc_tree *tree, const int32_t *labels, int top) {
+pc_labels *pc_in_cloud_order(pc_context *ctx, const pc_cloud *cloud, const pc_tree *tree,
+                             const int32_t *labels, int top) {
   pc_labels *out = pc_labels_of(ctx, cloud);
   if (!out) return NULL;
   out->top = top;
@@ -10,12 +11,14 @@ pc_labels *pc_in_cloud_order(pc_context *ctx, const pc_cloud *cloud, const pc_tr
   return out;
 }
 
-static bool find_borders(pc_context *ctx, const pc_survey *survey, const int32_t *labels, int top, pc_borders *borders) {
+static bool find_borders(pc_context *ctx, const pc_survey *survey, const int32_t *labels, int top,
+                         pc_borders *borders) {
   if (!pc_start_borders(ctx, borders, top)) return false;
   for (int i = 0; i < survey->tree.count; i++) {
     const int *links = survey->links + (size_t)i * PC_LINKS;
     unsigned foreign = 0;
-    for (int k = 0; k < PC_LINKS; k++) foreign |= (unsigned)(labels[links[k]] > labels[i]) << k; // most links have a twin
+    for (int k = 0; k < PC_LINKS; k++)
+      foreign |= (unsigned)(labels[links[k]] > labels[i]) << k; // most links have a twin
     while (labels[i] && foreign) {
       int j = links[pc_take_bit(&foreign)];
       pc_border *border = pc_border_of(ctx, borders, labels[i], labels[j]);
@@ -27,14 +30,16 @@ static bool find_borders(pc_context *ctx, const pc_survey *survey, const int32_t
 }
 
 // The regions' labels are a copy in the tree's order.
-bool pc_cloud_regions(pc_context *ctx, const pc_survey *survey, const pc_labels *labels, pc_regions *regions, pc_borders *borders) {
+bool pc_cloud_regions(pc_context *ctx, const pc_survey *survey, const pc_labels *labels, pc_regions *regions,
+                      pc_borders *borders) {
   const pc_tree *tree = &survey->tree;
   pc_labels *ordered = PC_SCRATCH(ctx, pc_labels, 1);
   int32_t *data = PC_SCRATCH(ctx, int32_t, tree->count);
   if (ctx->failed) return false;
   *ordered = (pc_labels){.count = tree->count, .top = labels->top, .data = data};
   for (int i = 0; i < tree->count; i++) data[i] = labels->data[tree->order[i]];
-  return pc_gather_regions(ctx, survey->sites, &tree->frame, ordered, regions) && (!borders || find_borders(ctx, survey, data, labels->top, borders));
+  return pc_gather_regions(ctx, survey->sites, &tree->frame, ordered, regions) &&
+         (!borders || find_borders(ctx, survey, data, labels->top, borders));
 }
 
 pc_surface *pc_fit_cloud(pc_context *ctx, const pc_cloud *cloud, const pc_labels *labels) {
@@ -46,7 +51,8 @@ pc_surface *pc_fit_cloud(pc_context *ctx, const pc_cloud *cloud, const pc_labels
   for (int i = 0; i < cloud->count; i++) {
     double at[3];
     pc_to_frame(&frame, cloud->points[i], at);
-    if (labels->data[i] && pc_is_valid(cloud->points[i])) pc_add_site(&sums[labels->data[i]], at[0], at[1], at[2], 1);
+    if (labels->data[i] && pc_is_valid(cloud->points[i]))
+      pc_add_site(&sums[labels->data[i]], at[0], at[1], at[2], 1);
   }
   for (int label = 1; label <= labels->top; label++) surfaces[label] = pc_surface_of(&sums[label], &frame);
   return surfaces;

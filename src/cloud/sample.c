@@ -13,7 +13,9 @@ static pc_cloud *take_lowest(pc_context *ctx, const pc_cloud *cloud, const float
   if (ctx->failed) return NULL;
   for (int i = 0; i < cloud->count; i++) copy[available] = keys[i], available += !isnan(keys[i]);
   int ties = count = pc_mini(count, available);
-  float limit = count < available ? pc_quantile(copy, available, pc_maxi(count - 1, 0) / pc_max(available - 1, 1)) : INFINITY;
+  float limit = count < available
+                    ? pc_quantile(copy, available, pc_maxi(count - 1, 0) / pc_max(available - 1, 1))
+                    : INFINITY;
   for (int i = 0; i < cloud->count; i++) ties -= keys[i] < limit;
   for (int i = 0; i < cloud->count; i++)
     if (keys[i] < limit || (keys[i] == limit && ties-- > 0)) chosen[taken++] = i;
@@ -23,19 +25,22 @@ static pc_cloud *take_lowest(pc_context *ctx, const pc_cloud *cloud, const float
 static float *random_keys(pc_context *ctx, const pc_cloud *cloud, int seed) {
   float *keys = PC_SCRATCH(ctx, float, cloud->count);
   uint64_t state = (uint64_t)seed;
-  for (int i = 0; keys && i < cloud->count; i++) keys[i] = pc_is_valid(cloud->points[i]) ? (float)pc_uniform(&state) : NAN;
+  for (int i = 0; keys && i < cloud->count; i++)
+    keys[i] = pc_is_valid(cloud->points[i]) ? (float)pc_uniform(&state) : NAN;
   return keys;
 }
 
 // A point is drawn in proportion to the area that it stands for. Returns how many points give
 // the spacing.
-static int weigh_by_area(pc_context *ctx, const pc_cloud *cloud, const pc_sample_options *options, float *keys) {
+static int weigh_by_area(pc_context *ctx, const pc_cloud *cloud, const pc_sample_options *options,
+                         float *keys) {
   pc_tree tree;
   float *reaches = pc_tree_of(ctx, cloud, &tree) ? pc_reaches(ctx, &tree, DENSITY_NEIGHBOURS) : NULL;
   float *copy = PC_SCRATCH(ctx, float, tree.count);
   if (!reaches || !copy) return 0;
   float widest = pc_quantile(memcpy(copy, reaches, tree.count * sizeof *copy), tree.count, SPARSEST);
-  double to_share = M_PI / (DENSITY_NEIGHBOURS - 1) * pc_square(tree.frame.unit / options->spacing), total = 0;
+  double to_share = M_PI / (DENSITY_NEIGHBOURS - 1) * pc_square(tree.frame.unit / options->spacing),
+         total = 0;
   for (int i = 0; i < tree.count; i++) {
     if (options->spacing > 0) total += pc_min(reaches[i] * to_share, 1);
     float area = options->spacing > 0 ? reaches[i] : pc_minf(reaches[i], widest);
@@ -85,7 +90,8 @@ static double side_for(pc_context *ctx, const pc_cloud *cloud, int wanted, bool 
     *(count >= wanted ? &fine : &coarse) = side;
     if (count >= wanted && count <= 1.03 * wanted + 1) break;
     side *= sqrt((count + 1.0) / (1.015 * wanted + 1)) * (fine == 0 && step > 3 ? 0.25 : 1);
-    if (!(side > fine && side < coarse)) side = fine > 0 && coarse < INFINITY ? sqrt(fine * coarse) : fine > 0 ? 2 * fine : coarse / 2;
+    if (!(side > fine && side < coarse))
+      side = fine > 0 && coarse < INFINITY ? sqrt(fine * coarse) : fine > 0 ? 2 * fine : coarse / 2;
   }
   return fine > 0 ? fine : side;
 }
@@ -97,7 +103,8 @@ pc_cloud *pc_sample(pc_context *ctx, const pc_cloud *cloud, const pc_sample_opti
   if (ctx->failed) return NULL;
   if (!spaced && count >= cloud->count) return take_lowest(ctx, cloud, keys, count);
   if (options->method == PC_BY_VOXEL) {
-    mark_voxels(ctx, cloud, spaced ? options->spacing : side_for(ctx, cloud, count, marked), PC_MAX_POINTS, marked);
+    mark_voxels(ctx, cloud, spaced ? options->spacing : side_for(ctx, cloud, count, marked), PC_MAX_POINTS,
+                marked);
     for (int i = 0; i < cloud->count; i++) keys[i] = marked[i] ? keys[i] : NAN;
   } else if (options->method == PC_BY_DENSITY || spaced) {
     int for_spacing = weigh_by_area(ctx, cloud, options, keys);
@@ -122,7 +129,9 @@ static void compare_reaches(void *data, pc_span span) {
     pc_floats sum = {0}, count = {0};
     for (int c = 0; c < b->count; c++) {
       float reach = job->reaches[b->point[c]];
-      if (reach > 0) sum = pc_add_where(pc_reached(b, c), sum, pc_splat(1 / reach)), count = pc_add_where(pc_reached(b, c), count, pc_splat(1));
+      if (reach > 0)
+        sum = pc_add_where(pc_reached(b, c), sum, pc_splat(1 / reach)),
+        count = pc_add_where(pc_reached(b, c), count, pc_splat(1));
     }
     pc_store_lanes(job->sparseness, b, sum * b->reach / pc_higher(count, pc_splat(1)));
   }
@@ -133,7 +142,8 @@ static void compare_reaches(void *data, pc_span span) {
 pc_cloud *pc_drop_strays(pc_context *ctx, const pc_cloud *cloud, int neighbours, double factor) {
   pc_tree tree;
   if (!pc_tree_of(ctx, cloud, &tree)) return NULL;
-  stray_job job = {pc_make_batches(ctx, &tree, neighbours), neighbours, pc_reaches(ctx, &tree, neighbours), PC_SCRATCH(ctx, float, tree.count)};
+  stray_job job = {pc_make_batches(ctx, &tree, neighbours), neighbours, pc_reaches(ctx, &tree, neighbours),
+                   PC_SCRATCH(ctx, float, tree.count)};
   float *keys = random_keys(ctx, cloud, 0);
   if (!pc_parallel(ctx, compare_reaches, &job, pc_batch_count(&tree), PC_BATCH_CHUNK)) return NULL;
   for (int i = 0; i < tree.count; i++)

@@ -23,6 +23,7 @@ typedef struct {
 } grouping;
 
 struct pc_scorer {
+  const pc_context *ctx;
   const pc_oriented *points;
   pc_score_options options;
   int *shuffled;
@@ -40,8 +41,11 @@ static inline pair_sums sum_row(const pc_oriented *p, int i, int begin, int end,
   for (int j = begin; j < end; j += PC_LANES) {
     pc_mask inside = pc_first_lanes(end - j);
     pc_vectors v = pc_minus(pc_load3(p->at, j), at);
-    pc_floats squared = pc_dots(v, v), distances = pc_root(squared) + pc_angle_costs(p, pc_dots(normal, pc_load3(p->normal, j)), p->loose[i] * pc_loadf(p->loose + j));
-    pc_ints bits = (pc_ints)(product * pc_select(inside, pc_higher(distances, pc_splat(MIN_DISTANCE)), pc_splat(1)));
+    pc_floats squared = pc_dots(v, v),
+              distances = pc_root(squared) + pc_angle_costs(p, pc_dots(normal, pc_load3(p->normal, j)),
+                                                            p->loose[i] * pc_loadf(p->loose + j));
+    pc_ints bits =
+        (pc_ints)(product * pc_select(inside, pc_higher(distances, pc_splat(MIN_DISTANCE)), pc_splat(1)));
     exponent += (bits - one) >> 23, product = (pc_floats)((bits & fraction) | one);
     kernels = pc_add_where(inside, kernels, pc_decay(squared * over_width));
   }
@@ -56,7 +60,7 @@ static void sum_rows(void *data, pc_span rows) {
   const pc_score_options *options = &g->scorer->options;
   float over_width = (float)(1 / (4 * options->sigma * options->sigma));
   long span = options->pairs ? options->pairs / points.count + 1 : INT32_MAX;
-  for (int i = rows.begin; i < rows.end; i++) {
+  for (int i = rows.begin; i < rows.end && !pc_stopping(g->scorer->ctx); i++) {
     int begin = g->first[g->label[i]], end = g->first[g->label[i] + 1], size = end - begin;
     bool exact = 2 * span >= size;
     int last = exact ? end : i + 1 + (int)span;
@@ -82,7 +86,8 @@ static void group(grouping *g, const int32_t *labels, bool lumped) {
     if (labels && !labels[i]) continue;
     int label = lumped ? 1 : labels[i], at = g->first[label + 1]++;
     g->label[at] = label, g->points.loose[at] = from->loose[i];
-    for (int k = 0; k < 3; k++) g->points.at[k][at] = from->at[k][i], g->points.normal[k][at] = from->normal[k][i];
+    for (int k = 0; k < 3; k++)
+      g->points.at[k][at] = from->at[k][i], g->points.normal[k][at] = from->normal[k][i];
   }
 }
 
@@ -119,19 +124,31 @@ static int *shuffled_order(pc_context *ctx, int count, uint64_t seed) {
   return order;
 }
 
-pc_scorer *pc_make_scorer(pc_context *ctx, const pc_oriented *points, int top, const pc_score_options *options) {
+pc_scorer *pc_make_scorer(pc_context *ctx, const pc_oriented *points, int top,
+                          const pc_score_options *options) {
   int count = points->count;
   if ((options->pairs ? (double)options->pairs : pc_square(count) / 2) > MAX_EXACT_PAIRS)
-    return pc_fail(ctx, "an exact score of %d points is past the limit of %.0f pairs: pass the option 'pairs'", count, MAX_EXACT_PAIRS), NULL;
+    return pc_fail(ctx,
+                   "an exact score of %d points is past the limit of %.0f pairs: pass the option 'pairs'",
+                   count, MAX_EXACT_PAIRS),
+           NULL;
   pc_scorer *scorer = PC_SCRATCH(ctx, pc_scorer, 1);
   if (!scorer) return NULL;
-  *scorer = (pc_scorer){points, *options, options->pairs ? shuffled_order(ctx, count, options->seed) : NULL, 0, PC_SCRATCH(ctx, grouping, pc_workers(ctx))};
+  *scorer = (pc_scorer){ctx,      points,
+                        *options, options->pairs ? shuffled_order(ctx, count, options->seed) : NULL,
+                        0,        PC_SCRATCH(ctx, grouping, pc_workers(ctx))};
   for (int w = 0; w < pc_workers(ctx) && !ctx->failed; w++) {
     grouping *g = &scorer->groupings[w];
-    *g = (grouping){*points, PC_SCRATCH(ctx, int, top + 4), PC_SCRATCH(ctx, int32_t, count), pc_maxi(top, 1), scorer,
+    *g = (grouping){*points,
+                    PC_SCRATCH(ctx, int, top + 4),
+                    PC_SCRATCH(ctx, int32_t, count),
+                    pc_maxi(top, 1),
+                    scorer,
                     PC_SCRATCH(ctx, pair_sums, count / ROWS_IN_CHUNK + 1)};
     g->points.loose = PC_ZEROED(ctx, float, count + PC_LANES);
-    for (int k = 0; k < 3; k++) g->points.at[k] = PC_ZEROED(ctx, float, count + PC_LANES), g->points.normal[k] = PC_ZEROED(ctx, float, count + PC_LANES);
+    for (int k = 0; k < 3; k++)
+      g->points.at[k] = PC_ZEROED(ctx, float, count + PC_LANES),
+      g->points.normal[k] = PC_ZEROED(ctx, float, count + PC_LANES);
   }
   if (!ctx->failed) scorer->all_kernels = sum_groups(ctx, scorer->groupings, NULL, true).kernels;
   return ctx->failed ? NULL : scorer;

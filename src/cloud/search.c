@@ -4,10 +4,15 @@ enum { SPARE_ROOM = 256, ROUGH_STEPS = 3, FINE_STEPS = 12 }; // candidates; bise
 
 pc_batch *pc_make_batches(pc_context *ctx, const pc_tree *tree, int neighbours) {
   pc_batch *batches = PC_SCRATCH(ctx, pc_batch, pc_workers(ctx));
-  int capacity = (PC_LANES + 2) * neighbours + SPARE_ROOM; // what all lanes keep, and as much again as one needs
+  int capacity =
+      (PC_LANES + 2) * neighbours + SPARE_ROOM; // what all lanes keep, and as much again as one needs
   for (int w = 0; batches && w < pc_workers(ctx); w++)
-    batches[w] = (pc_batch){.capacity = capacity, .point = PC_SCRATCH(ctx, int, capacity), .distances = PC_SCRATCH(ctx, pc_floats, capacity), .column = PC_SCRATCH(ctx, float, capacity),
-                            .tree = tree, .stack = PC_SCRATCH(ctx, int, tree->depth + 2)};
+    batches[w] = (pc_batch){.capacity = capacity,
+                            .point = PC_SCRATCH(ctx, int, capacity),
+                            .distances = PC_SCRATCH(ctx, pc_floats, capacity),
+                            .column = PC_SCRATCH(ctx, float, capacity),
+                            .tree = tree,
+                            .stack = PC_SCRATCH(ctx, int, tree->depth + 2)};
   return ctx->failed ? NULL : batches;
 }
 
@@ -21,10 +26,13 @@ void pc_load_batch(pc_batch *batch, const pc_tree *queries, int index) {
   batch->at.z = pc_select(own, pc_loadf(queries->z + batch->first), pc_splat(queries->z[last]));
 }
 
-static inline pc_floats gap(pc_floats at, float low, float high) { return at - pc_lower(pc_higher(at, pc_splat(low)), pc_splat(high)); }
+static inline pc_floats gap(pc_floats at, float low, float high) {
+  return at - pc_lower(pc_higher(at, pc_splat(low)), pc_splat(high));
+}
 
 static inline pc_floats box_distances(const pc_batch *b, const pc_tree_node *node) {
-  pc_vectors v = {gap(b->at.x, node->low[0], node->high[0]), gap(b->at.y, node->low[1], node->high[1]), gap(b->at.z, node->low[2], node->high[2])};
+  pc_vectors v = {gap(b->at.x, node->low[0], node->high[0]), gap(b->at.y, node->low[1], node->high[1]),
+                  gap(b->at.z, node->low[2], node->high[2])};
   return pc_dots(v, v);
 }
 
@@ -47,9 +55,11 @@ static inline void offer(pc_batch *b, int begin, int end) {
 // Pushes the children that some lane reaches, with the one that most lanes are nearer to on top.
 static inline void push_children(pc_batch *b, int node) {
   int left = node + 1, right = b->tree->nodes[node].right;
-  pc_floats to_left = box_distances(b, &b->tree->nodes[left]), to_right = box_distances(b, &b->tree->nodes[right]);
+  pc_floats to_left = box_distances(b, &b->tree->nodes[left]),
+            to_right = box_distances(b, &b->tree->nodes[right]);
   bool left_first = __builtin_popcount(pc_bits(pc_at_most(to_left, to_right))) >= PC_LANES / 2;
-  int wants_left = pc_bits(pc_less(to_left, b->reach)) != 0, wants_right = pc_bits(pc_less(to_right, b->reach)) != 0;
+  int wants_left = pc_bits(pc_less(to_left, b->reach)) != 0,
+      wants_right = pc_bits(pc_less(to_right, b->reach)) != 0;
   b->stack[b->height] = left_first ? right : left, b->height += left_first ? wants_right : wants_left;
   b->stack[b->height] = left_first ? left : right, b->height += left_first ? wants_left : wants_right;
 }
@@ -73,7 +83,8 @@ static inline pc_floats count_within(const pc_batch *b, pc_floats limit) {
   pc_floats counts[CHAINS] = {{0}};
   int c = 0;
   for (; c + CHAINS <= b->count; c += CHAINS)
-    for (int k = 0; k < CHAINS; k++) counts[k] = pc_add_where(pc_at_most(distances[c + k], limit), counts[k], one);
+    for (int k = 0; k < CHAINS; k++)
+      counts[k] = pc_add_where(pc_at_most(distances[c + k], limit), counts[k], one);
   for (; c < b->count; c++) counts[0] = pc_add_where(pc_at_most(distances[c], limit), counts[0], one);
   return (counts[0] + counts[1]) + (counts[2] + counts[3]);
 }
@@ -84,8 +95,10 @@ static unsigned shrink(pc_batch *b, int steps, float aim) {
   const pc_floats k = pc_splat((float)b->wanted);
   pc_floats low = {0}, below = {0}, above = count_within(b, b->reach);
   for (int step = 0; step < steps && pc_bits(pc_less(k, above)); step++) {
-    pc_floats share = pc_lower(pc_higher((aim - below) / (above - below + 0.5F), pc_splat(0.03F)), pc_splat(0.9F));
-    pc_floats trial = low + (b->reach - low) * (step % 4 == 3 ? pc_splat(0.5F) : share), counts = count_within(b, trial);
+    pc_floats share =
+        pc_lower(pc_higher((aim - below) / (above - below + 0.5F), pc_splat(0.03F)), pc_splat(0.9F));
+    pc_floats trial = low + (b->reach - low) * (step % 4 == 3 ? pc_splat(0.5F) : share),
+              counts = count_within(b, trial);
     pc_mask enough = pc_at_most(k, counts);
     b->reach = pc_select(enough, trial, b->reach), above = pc_select(enough, counts, above);
     low = pc_select(enough, low, trial), below = pc_select(enough, below, counts);
@@ -98,7 +111,8 @@ static void shrink_roughly(pc_batch *b) { shrink(b, ROUGH_STEPS, 1.1F * (float)b
 // Lowers each reach onto the farthest candidate inside it.
 static void snap(pc_batch *b) {
   pc_floats farthest = {0};
-  for (int c = 0; c < b->count; c++) farthest = pc_higher(farthest, pc_only(pc_reached(b, c), b->distances[c]));
+  for (int c = 0; c < b->count; c++)
+    farthest = pc_higher(farthest, pc_only(pc_reached(b, c), b->distances[c]));
   b->reach = farthest;
 }
 
@@ -106,7 +120,8 @@ static void snap(pc_batch *b) {
 static void shrink_exactly(pc_batch *b) {
   for (unsigned lanes = shrink(b, FINE_STEPS, (float)b->wanted + 0.5F); lanes;) {
     int i = pc_take_bit(&lanes), count = 0;
-    for (int c = 0; c < b->count; c++) b->column[count] = b->distances[c][i], count += b->distances[c][i] <= b->reach[i];
+    for (int c = 0; c < b->count; c++)
+      b->column[count] = b->distances[c][i], count += b->distances[c][i] <= b->reach[i];
     b->reach[i] = pc_quantile(b->column, count, (b->wanted - 1.0) / (count - 1));
   }
   snap(b);
@@ -117,7 +132,8 @@ static inline void compact(pc_batch *b, bool ration) {
   const pc_floats reach = b->reach, k = pc_splat((float)b->wanted);
   pc_floats *distances = b->distances, held = {0};
   int kept = 0, count = b->count, *point = b->point;
-  for (int c = 0; ration && c < count; c++) held = pc_add_where(pc_less(distances[c], reach), held, pc_splat(1));
+  for (int c = 0; ration && c < count; c++)
+    held = pc_add_where(pc_less(distances[c], reach), held, pc_splat(1));
   for (int c = 0; c < count; c++) {
     pc_floats squared = distances[kept] = distances[c];
     pc_mask wanted = pc_at_most(squared, reach);
@@ -160,7 +176,8 @@ void pc_find_nearest(pc_batch *b, int k) {
   b->count = 0, b->wanted = pc_mini(k, b->tree->count);
   if (!b->wanted) return;
   int size = pc_mini(2 * b->wanted + PC_LANES, b->tree->count), window = seed_window(b, size);
-  int most = pc_maxi(b->wanted, PC_LEAF_SIZE), limit = b->capacity - most - 1, crowded = 2 * size + PC_LEAF_SIZE;
+  int most = pc_maxi(b->wanted, PC_LEAF_SIZE), limit = b->capacity - most - 1,
+      crowded = 2 * size + PC_LEAF_SIZE;
   b->stack[0] = 0, b->height = 1;
   for (const pc_tree_node *leaf; (leaf = next_leaf(b));) {
     int end = pc_mini(leaf->end, leaf->begin + most); // copies past the k-th add nothing

@@ -46,7 +46,9 @@ int pc_sorted_neighbours(const pc_batch *batch, int lane, pc_ranked *out);
 // The squared distance to each point's k-th nearest, itself included, in scratch memory.
 float *pc_reaches(pc_context *ctx, const pc_tree *tree, int k);
 
-static inline pc_mask pc_reached(const pc_batch *batch, int c) { return pc_at_most(batch->distances[c], batch->reach); }
+static inline pc_mask pc_reached(const pc_batch *batch, int c) {
+  return pc_at_most(batch->distances[c], batch->reach);
+}
 
 // From each lane to a point of the tree.
 static inline pc_vectors pc_offsets_to(const pc_batch *batch, int point) {
@@ -54,4 +56,6 @@ static inline pc_vectors pc_offsets_to(const pc_batch *batch, int point) {
   return pc_minus(pc_splat3((pc_vec3){tree->x[point], tree->y[point], tree->z[point]}), batch->at);
 }
 
-static inline void pc_store_lanes(void *out, const pc_batch *batch, pc_floats values) { pc_store_first((float *)out + batch->first, values, batch->lanes); }
+static inline void pc_store_lanes(void *out, const pc_batch *batch, pc_floats values) {
+  pc_store_first((float *)out + batch->first, values, batch->lanes);
+}

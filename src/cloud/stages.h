@@ -7,8 +7,8 @@ typedef enum { PC_VOTE_PLANE, PC_VOTE_BALL, PC_VOTE_STICK, PC_VOTE_FIT } pc_vote
 
 typedef struct {
   pc_vote_method method;
-  double sigma;   // ball and stick: the kernel's width, or 0 to take it from the spacing
-  int neighbours; // plane and fit: or 0 for the default, over as few voters as look flat
+  double sigma;       // ball and stick: the kernel's width, or 0 to take it from the spacing
+  int neighbours;     // plane and fit: or 0 for the default, over as few voters as look flat
   double max_scatter; // plane: no normal where few voters' roughness over breadth is this low
 } pc_vote_options;
 
@@ -43,18 +43,24 @@ pc_cloud *pc_sample(pc_context *ctx, const pc_cloud *cloud, const pc_sample_opti
 pc_cloud *pc_drop_strays(pc_context *ctx, const pc_cloud *cloud, int neighbours, double factor);
 
 // nearest.c
-bool pc_nearest(pc_context *ctx, const pc_cloud *cloud, const pc_cloud *queries, int k, pc_neighbour_lists *lists);
+bool pc_nearest(pc_context *ctx, const pc_cloud *cloud, const pc_cloud *queries, int k,
+                pc_neighbour_lists *lists);
 // The neighbours of query q are entries first[q] to first[q] + counts[q] - 1, in no order.
-bool pc_within(pc_context *ctx, const pc_cloud *cloud, const pc_cloud *queries, double radius, size_t **first, int **counts, int **indices);
-pc_labels *pc_carry(pc_context *ctx, const pc_cloud *cloud, const pc_cloud *sample, const pc_labels *labels, double max_distance);
+bool pc_within(pc_context *ctx, const pc_cloud *cloud, const pc_cloud *queries, double radius, size_t **first,
+               int **counts, int **indices);
+pc_labels *pc_carry(pc_context *ctx, const pc_cloud *cloud, const pc_cloud *sample, const pc_labels *labels,
+                    double max_distance);
 
 // regions.c
-bool pc_cloud_regions(pc_context *ctx, const pc_survey *survey, const pc_labels *labels, pc_regions *regions, pc_borders *borders);
+bool pc_cloud_regions(pc_context *ctx, const pc_survey *survey, const pc_labels *labels, pc_regions *regions,
+                      pc_borders *borders);
 pc_surface *pc_fit_cloud(pc_context *ctx, const pc_cloud *cloud, const pc_labels *labels);
-pc_labels *pc_in_cloud_order(pc_context *ctx, const pc_cloud *cloud, const pc_tree *tree, const int32_t *labels, int top);
+pc_labels *pc_in_cloud_order(pc_context *ctx, const pc_cloud *cloud, const pc_tree *tree,
+                             const int32_t *labels, int top);
 
 // points.c
-pc_labels *pc_refine_points(pc_context *ctx, const pc_cloud *cloud, const pc_cloud *sample, const pc_labels *labels);
+pc_labels *pc_refine_points(pc_context *ctx, const pc_cloud *cloud, const pc_cloud *sample,
+                            const pc_labels *labels);
 
 // A cloud's unit normals in a tree's order, in scratch memory; zero where there is none.
 bool pc_normals_in_order(pc_context *ctx, const pc_cloud *cloud, const pc_tree *tree, float *normals[3]);

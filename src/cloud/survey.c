@@ -3,19 +3,26 @@
 #include "base/order.h"
 #include "cloud/tensor.h"
 
-enum { PROBES = 64, PROBE_SIZE = 16, NOISE_PROBES = 4096, MIN_POINTS = 1000, NOISE_CHUNK = 1 << 13, SLOT_BITS = 15 };
+enum {
+  PROBES = 64,
+  PROBE_SIZE = 16,
+  NOISE_PROBES = 4096,
+  MIN_POINTS = 1000,
+  NOISE_CHUNK = 1 << 13,
+  SLOT_BITS = 15
+};
 static const float LINE = 1e-4F;       // the middle variance over the highest below which points are a line
 static const float FLAT = 0.12F;       // roughness over breadth that counts as flat
 static const float NARROWNESS = 0.02F; // what a neighbourhood's length over its breadth adds to that
 static const float WORTH_THINNING = 0.6F; // the drop in it that justifies a tree that is still not flat
-static const double THINNING = 0.4;    // the share of points that each attempt keeps
-static const float NOISE_FLOOR = 0.02F; // of a neighbourhood's spread, for data with no noise
-static const float SMOOTH = 0.25F; // roughness over breadth below which a neighbourhood shows noise
-static const double MIN_SMOOTH = 0.1; // the share of such neighbourhoods that is enough
+static const double THINNING = 0.4;       // the share of points that each attempt keeps
+static const float NOISE_FLOOR = 0.02F;   // of a neighbourhood's spread, for data with no noise
+static const float SMOOTH = 0.25F;        // roughness over breadth below which a neighbourhood shows noise
+static const double MIN_SMOOTH = 0.1;     // the share of such neighbourhoods that is enough
 static const double NOISE_QUANTILE = 0.3;
 static const float CHI2_AT_QUANTILE = 0.84F; // over its mean, for a fit of 32 points
-static const double WIDE_POINTS = 8000; // in the thin sample that shows noise which neighbours share
-static const float MAX_SHARED = 8;     // how much that may raise the noise
+static const double WIDE_POINTS = 8000;      // in the thin sample that shows noise which neighbours share
+static const float MAX_SHARED = 8;           // how much that may raise the noise
 static const float MIN_NOISE = 0.7F, MAX_NOISE = 2.5F; // local noise over the typical one
 static const float SPARSE_NOISE = 0.2F; // of a neighbourhood's spread: the far part of a scan may have more
 
@@ -54,7 +61,10 @@ static inline void link_lanes(const pc_batch *b, int *links) {
   for (int k = 0; k < PC_LINKS; k++) keys[k] = none;
   for (int c = 0; c < b->count; c++) {
     uint32_t seed = (uint32_t)b->point[c] * 0x9E3779B9U;
-    pc_floats luck = pc_to_floats((pc_ints)(((seed ^ (seed >> 15)) * (2 * (pc_unsigned)(b->first + pc_lane_numbers()) + 0x85EBCA6BU)) >> 8) + 1);
+    pc_floats luck = pc_to_floats(
+        (pc_ints)(((seed ^ (seed >> 15)) * (2 * (pc_unsigned)(b->first + pc_lane_numbers()) + 0x85EBCA6BU)) >>
+                  8) +
+        1);
     pc_floats key = (pc_floats)(((pc_ints)(b->distances[c] * luck) & ~slot_mask) | c);
     key = pc_select(pc_positive(b->distances[c]) & pc_reached(b, c), key, none);
     for (int k = 0; k < PC_LINKS; k++) {
@@ -64,7 +74,8 @@ static inline void link_lanes(const pc_batch *b, int *links) {
   }
   for (int i = 0; i < b->lanes; i++)
     for (int k = 0; k < PC_LINKS; k++)
-      links[(size_t)(b->first + i) * PC_LINKS + k] = isinf(keys[k][i]) ? b->first + i : b->point[pc_float_bits(keys[k][i]) & slot_mask];
+      links[(size_t)(b->first + i) * PC_LINKS + k] =
+          isinf(keys[k][i]) ? b->first + i : b->point[pc_float_bits(keys[k][i]) & slot_mask];
 }
 
 static void fit_batches(void *data, pc_span span) {
@@ -76,14 +87,17 @@ static void fit_batches(void *data, pc_span span) {
     pc_find_nearest(batch, job->neighbours);
     pc_floats offset;
     pc_decomposition fit = fit_lanes(batch, &offset);
-    pc_store_lanes(fits->x, batch, fit.vector.x), pc_store_lanes(fits->y, batch, fit.vector.y), pc_store_lanes(fits->z, batch, fit.vector.z);
+    pc_store_lanes(fits->x, batch, fit.vector.x), pc_store_lanes(fits->y, batch, fit.vector.y),
+        pc_store_lanes(fits->z, batch, fit.vector.z);
     pc_store_lanes(fits->offset, batch, offset);
     pc_store_lanes(fits->roughness, batch, fit.low), pc_store_lanes(fits->breadth, batch, fit.middle);
     if (job->survey->links) link_lanes(batch, job->survey->links);
   }
 }
 
-static float floored_variance(const pc_local_fits *fits, int i) { return fits->roughness[i] + NOISE_FLOOR * NOISE_FLOOR * fits->breadth[i]; }
+static float floored_variance(const pc_local_fits *fits, int i) {
+  return fits->roughness[i] + NOISE_FLOOR * NOISE_FLOOR * fits->breadth[i];
+}
 
 // Variances across local planes. Those of flat neighbourhoods fill the front, and the others the back.
 typedef struct {
@@ -92,18 +106,22 @@ typedef struct {
 } noise_sample;
 
 static void note_variance(noise_sample *s, float variance, float breadth) {
-  if (breadth > 0) s->variances[variance < SMOOTH * breadth ? s->flat++ : NOISE_PROBES - ++s->other] = variance;
+  if (breadth > 0)
+    s->variances[variance < SMOOTH * breadth ? s->flat++ : NOISE_PROBES - ++s->other] = variance;
 }
 
 // Smooth surfaces set the noise, not foliage or creases, unless there are hardly any.
 static float noise_from(noise_sample *s) {
   bool smooth = s->flat > MIN_SMOOTH * (s->flat + s->other);
-  return sqrtf(pc_quantile(smooth ? s->variances : s->variances + NOISE_PROBES - s->other, smooth ? s->flat : s->other, NOISE_QUANTILE) / CHI2_AT_QUANTILE);
+  return sqrtf(pc_quantile(smooth ? s->variances : s->variances + NOISE_PROBES - s->other,
+                           smooth ? s->flat : s->other, NOISE_QUANTILE) /
+               CHI2_AT_QUANTILE);
 }
 
 static float typical_noise(const pc_survey *survey) {
   noise_sample sample = {.flat = 0};
-  for (int i = 0; i < survey->tree.count; i += survey->tree.count / NOISE_PROBES + 1) note_variance(&sample, floored_variance(&survey->fits, i), survey->fits.breadth[i]);
+  for (int i = 0; i < survey->tree.count; i += survey->tree.count / NOISE_PROBES + 1)
+    note_variance(&sample, floored_variance(&survey->fits, i), survey->fits.breadth[i]);
   return pc_maxf(noise_from(&sample), 1e-7F);
 }
 
@@ -113,10 +131,12 @@ static void make_sites(void *data, pc_span span) {
   const pc_tree *tree = &survey->tree;
   for (int i = span.begin; i < span.end; i++) {
     float sum = 0;
-    for (int k = 0; k < PC_LINKS; k++) sum += 1 / floored_variance(&survey->fits, survey->links[(size_t)i * PC_LINKS + k]);
+    for (int k = 0; k < PC_LINKS; k++)
+      sum += 1 / floored_variance(&survey->fits, survey->links[(size_t)i * PC_LINKS + k]);
     float most = pc_maxf(MAX_NOISE * survey->noise, SPARSE_NOISE * sqrtf(survey->fits.breadth[i]));
     float w = 1 / pc_minf(pc_maxf(sqrtf(PC_LINKS / sum), MIN_NOISE * survey->noise), most);
-    survey->sites.x[i] = w * tree->x[i], survey->sites.y[i] = w * tree->y[i], survey->sites.z[i] = w * tree->z[i], survey->sites.w[i] = w;
+    survey->sites.x[i] = w * tree->x[i], survey->sites.y[i] = w * tree->y[i],
+    survey->sites.z[i] = w * tree->z[i], survey->sites.w[i] = w;
   }
 }
 
@@ -139,7 +159,9 @@ static impression probe(pc_context *ctx, const pc_tree *tree) {
       pc_decomposition fit = fit_lanes(batch, &(pc_floats){0});
       pc_floats ratio = (fit.low + NARROWNESS * fit.high) / fit.middle;
       for (int i = 0; i < batch->lanes; i++)
-        if (!isnan(ratio[i])) badness[count++] = ratio[i], note_variance(&sample, fit.low[i], fit.middle[i]); // copies of one point say nothing
+        if (!isnan(ratio[i]))
+          badness[count++] = ratio[i],
+          note_variance(&sample, fit.low[i], fit.middle[i]); // copies of one point say nothing
     }
   }
   return (impression){pc_quantile(badness, count, 0.5), noise_from(&sample)};
@@ -148,14 +170,17 @@ static impression probe(pc_context *ctx, const pc_tree *tree) {
 // Smoothed data is quiet between neighbours but not across a plane, which wider fits show.
 static float noise_with_shared(pc_context *ctx, const pc_cloud *cloud, const pc_survey *survey) {
   pc_tree thin;
-  if (survey->tree.count < 2 * WIDE_POINTS || !pc_build_tree(ctx, cloud, &survey->tree.frame, WIDE_POINTS / survey->tree.count, &thin)) return survey->noise;
+  if (survey->tree.count < 2 * WIDE_POINTS ||
+      !pc_build_tree(ctx, cloud, &survey->tree.frame, WIDE_POINTS / survey->tree.count, &thin))
+    return survey->noise;
   return pc_minf(pc_maxf(probe(ctx, &thin).noise, survey->noise), MAX_SHARED * survey->noise);
 }
 
 bool pc_fit_locally(pc_context *ctx, pc_survey *survey, int neighbours) {
   pc_local_fits *fits = &survey->fits;
   float **const arrays[] = {&fits->x, &fits->y, &fits->z, &fits->offset, &fits->roughness, &fits->breadth};
-  for (size_t k = 0; k < sizeof arrays / sizeof *arrays; k++) *arrays[k] = PC_SCRATCH(ctx, float, survey->tree.count);
+  for (size_t k = 0; k < sizeof arrays / sizeof *arrays; k++)
+    *arrays[k] = PC_SCRATCH(ctx, float, survey->tree.count);
   survey_job job = {survey, pc_make_batches(ctx, &survey->tree, neighbours), neighbours};
   if (!pc_parallel(ctx, fit_batches, &job, pc_batch_count(&survey->tree), PC_BATCH_CHUNK)) return false;
   survey->noise = typical_noise(survey);
@@ -165,7 +190,8 @@ bool pc_fit_locally(pc_context *ctx, pc_survey *survey, int neighbours) {
 bool pc_complete_survey(pc_context *ctx, const pc_cloud *cloud, pc_survey *survey) {
   int count = survey->tree.count;
   survey->links = PC_SCRATCH(ctx, int, (size_t)count *PC_LINKS);
-  survey->sites = (pc_sites){PC_SCRATCH(ctx, float, count), PC_SCRATCH(ctx, float, count), PC_SCRATCH(ctx, float, count), PC_SCRATCH(ctx, float, count)};
+  survey->sites = (pc_sites){PC_SCRATCH(ctx, float, count), PC_SCRATCH(ctx, float, count),
+                             PC_SCRATCH(ctx, float, count), PC_SCRATCH(ctx, float, count)};
   if (!pc_fit_locally(ctx, survey, PC_FIT_NEIGHBOURS)) return false;
   survey->noise = noise_with_shared(ctx, cloud, survey);
   return pc_parallel(ctx, make_sites, survey, count, NOISE_CHUNK);
@@ -186,5 +212,6 @@ bool pc_flat_tree(pc_context *ctx, const pc_cloud *cloud, double share, pc_tree 
 const pc_survey *pc_survey_of(pc_context *ctx, const pc_cloud *cloud) {
   if (cloud->reduced) return cloud->reduced->survey;
   pc_survey *survey = PC_SCRATCH(ctx, pc_survey, 1);
-  return survey && pc_tree_of(ctx, cloud, &survey->tree) && pc_complete_survey(ctx, cloud, survey) ? survey : NULL;
+  return survey && pc_tree_of(ctx, cloud, &survey->tree) && pc_complete_survey(ctx, cloud, survey) ? survey
+                                                                                                   : NULL;
 }

@@ -15,7 +15,8 @@ typedef struct {
 // Adds weight * v v'.
 static inline void pc_add_outer(pc_tensors *t, pc_vectors v, pc_floats weight) {
   pc_vectors w = pc_times(v, weight);
-  t->xx += w.x * v.x, t->xy += w.x * v.y, t->xz += w.x * v.z, t->yy += w.y * v.y, t->yz += w.y * v.z, t->zz += w.z * v.z;
+  t->xx += w.x * v.x, t->xy += w.x * v.y, t->xz += w.x * v.z, t->yy += w.y * v.y, t->yz += w.y * v.z,
+      t->zz += w.z * v.z;
 }
 
 // With the eigenvector of the highest eigenvalue, or of the lowest.

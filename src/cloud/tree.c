@@ -77,7 +77,8 @@ static inline int partition(entry *entries, int begin, int end, int axis, float 
 // The depth is bounded by the floats' range: a side can be halved only so often.
 static void split(builder *b, int begin, int end, int depth) {
   pc_tree *tree = b->tree;
-  if ((size_t)tree->node_count == b->capacity) tree->nodes = pc_grow(b->ctx, tree->nodes, &b->capacity, sizeof *tree->nodes);
+  if ((size_t)tree->node_count == b->capacity)
+    tree->nodes = pc_grow(b->ctx, tree->nodes, &b->capacity, sizeof *tree->nodes);
   if (b->ctx->failed || (end - begin > POLL_POINTS && !pc_proceed(b->ctx))) return;
   int index = tree->node_count++, axis = 0;
   pc_tree_node node = tree->nodes[index] = bound(b->entries, begin, end);
@@ -100,23 +101,33 @@ static int draw_entries(const pc_cloud *cloud, const pc_frame *frame, double sha
     if (!pc_is_valid(cloud->points[i]) || (share < 1 && pc_uniform(&seed) >= share)) continue;
     double at[3];
     pc_to_frame(frame, cloud->points[i], at);
-    for (int k = 0; entries && k < 3; k++) entries[count].at[k] = (float)pc_min(pc_max(at[k], -MAX_COORDINATE), MAX_COORDINATE);
+    for (int k = 0; entries && k < 3; k++)
+      entries[count].at[k] = (float)pc_min(pc_max(at[k], -MAX_COORDINATE), MAX_COORDINATE);
     if (entries) entries[count].index = i;
     count++;
   }
   return count;
 }
 
-bool pc_build_tree(pc_context *ctx, const pc_cloud *cloud, const pc_frame *frame, double share, pc_tree *tree) {
+bool pc_build_tree(pc_context *ctx, const pc_cloud *cloud, const pc_frame *frame, double share,
+                   pc_tree *tree) {
   int room = share < 1 ? draw_entries(cloud, frame, share, NULL) : cloud->count;
   builder b = {ctx, tree, PC_SCRATCH(ctx, entry, room), room / 6 + 1};
-  *tree = (pc_tree){*frame, 0, 0, 0, PC_SCRATCH(ctx, float, room), PC_SCRATCH(ctx, float, room), PC_SCRATCH(ctx, float, room),
-                    PC_SCRATCH(ctx, int, room), PC_SCRATCH(ctx, pc_tree_node, b.capacity)};
+  *tree = (pc_tree){*frame,
+                    0,
+                    0,
+                    0,
+                    PC_SCRATCH(ctx, float, room),
+                    PC_SCRATCH(ctx, float, room),
+                    PC_SCRATCH(ctx, float, room),
+                    PC_SCRATCH(ctx, int, room),
+                    PC_SCRATCH(ctx, pc_tree_node, b.capacity)};
   if (ctx->failed) return false;
   tree->count = draw_entries(cloud, frame, share, b.entries);
   if (tree->count) split(&b, 0, tree->count, 1);
   for (int i = 0; i < tree->count; i++)
-    tree->x[i] = b.entries[i].at[0], tree->y[i] = b.entries[i].at[1], tree->z[i] = b.entries[i].at[2], tree->order[i] = b.entries[i].index;
+    tree->x[i] = b.entries[i].at[0], tree->y[i] = b.entries[i].at[1], tree->z[i] = b.entries[i].at[2],
+    tree->order[i] = b.entries[i].index;
   return !ctx->failed;
 }
 

@@ -24,7 +24,8 @@ pc_frame pc_cloud_frame(const pc_cloud *cloud);
 
 // Over a share of the valid points, drawn at random, in scratch memory. A smaller share draws a
 // subset of a larger one.
-bool pc_build_tree(pc_context *ctx, const pc_cloud *cloud, const pc_frame *frame, double share, pc_tree *tree);
+bool pc_build_tree(pc_context *ctx, const pc_cloud *cloud, const pc_frame *frame, double share,
+                   pc_tree *tree);
 
 // Over all valid points, in the cloud's own frame.
 bool pc_tree_of(pc_context *ctx, const pc_cloud *cloud, pc_tree *tree);

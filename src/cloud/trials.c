@@ -27,7 +27,8 @@ static void renumber(int32_t *labels, int count, int k, int *numbers) {
 }
 
 static bool is_better(const pc_trials *trials, int restart, int than) {
-  return than < 0 || trials->cost[restart] < trials->cost[than] || (trials->cost[restart] == trials->cost[than] && restart < than);
+  return than < 0 || trials->cost[restart] < trials->cost[than] ||
+         (trials->cost[restart] == trials->cost[than] && restart < than);
 }
 
 static void run_restarts(void *data, pc_span span) {
@@ -36,27 +37,32 @@ static void run_restarts(void *data, pc_span span) {
   pc_trials *trials = job->trials;
   size_t size = job->points->count * sizeof *w->labels;
   for (int r = span.begin; r < span.end; r++) {
-    uint64_t seed = pc_random(&(uint64_t){(uint64_t)job->options->seed << 32 | (uint64_t)job->k << 16 | (uint64_t)r});
+    uint64_t seed =
+        pc_random(&(uint64_t){(uint64_t)job->options->seed << 32 | (uint64_t)job->k << 16 | (uint64_t)r});
     trials->cost[r] = pc_run_kmeans(w->lloyd, job->k, seed, job->options->iterations, w->labels);
     renumber(w->labels, job->points->count, job->k, w->numbers);
     if (job->scorer) {
       bool seen = w->best >= 0 && memcmp(w->labels, w->best_labels, size) == 0;
-      pc_scores scores = seen ? (pc_scores){trials->nic[w->best], trials->cef[w->best]} : pc_score(NULL, job->scorer, span.worker, w->labels);
+      pc_scores scores = seen ? (pc_scores){trials->nic[w->best], trials->cef[w->best]}
+                              : pc_score(NULL, job->scorer, span.worker, w->labels);
       trials->nic[r] = scores.nic, trials->cef[r] = scores.cef;
     }
     if (is_better(trials, r, w->best)) memcpy(w->best_labels, w->labels, size), w->best = r;
   }
 }
 
-bool pc_try_k(pc_context *ctx, const pc_oriented *points, int k, const pc_kmeans_options *options, pc_scorer *scorer, pc_trials *trials) {
+bool pc_try_k(pc_context *ctx, const pc_oriented *points, int k, const pc_kmeans_options *options,
+              pc_scorer *scorer, pc_trials *trials) {
   int restarts = options->restarts, best = -1;
-  *trials = (pc_trials){PC_SCRATCH(ctx, double, restarts), PC_SCRATCH(ctx, double, restarts), PC_SCRATCH(ctx, double, restarts), NULL};
+  *trials = (pc_trials){PC_SCRATCH(ctx, double, restarts), PC_SCRATCH(ctx, double, restarts),
+                        PC_SCRATCH(ctx, double, restarts), NULL};
   trial_job job = {points, k, options, scorer, trials, PC_SCRATCH(ctx, worker_state, pc_workers(ctx))};
   for (int w = 0; w < pc_workers(ctx) && !ctx->failed; w++)
-    job.workers[w] = (worker_state){pc_make_lloyd(ctx, points, k), PC_SCRATCH(ctx, int32_t, points->count), PC_SCRATCH(ctx, int32_t, points->count), -1,
-                                    PC_SCRATCH(ctx, int, k + 1)};
+    job.workers[w] = (worker_state){pc_make_lloyd(ctx, points, k), PC_SCRATCH(ctx, int32_t, points->count),
+                                    PC_SCRATCH(ctx, int32_t, points->count), -1, PC_SCRATCH(ctx, int, k + 1)};
   if (!pc_parallel(ctx, run_restarts, &job, restarts, 1)) return false;
   for (int w = 0; w < pc_workers(ctx); w++)
-    if (job.workers[w].best >= 0 && is_better(trials, job.workers[w].best, best)) best = job.workers[w].best, trials->labels = job.workers[w].best_labels;
+    if (job.workers[w].best >= 0 && is_better(trials, job.workers[w].best, best))
+      best = job.workers[w].best, trials->labels = job.workers[w].best_labels;
   return true;
 }

@@ -8,12 +8,16 @@
 #include "cloud/tensor.h"
 #include "cloud/votes.h"
 
-enum { SPACING_NEIGHBOURS = 16, STREAM = 16 }; // sigma is the distance to this one; sizes a radius search's buffer
-static const float UNDEFINED = 1e-4F;      // the stick over the first eigenvalue below which no normal stands out
-static const double VOTERS = 3;           // in the plane pass, over the neighbours in a fit
-static const float OWN_WIDTH = 0.065F;    // of a receiver's own fit, squared, over its voters' reach
-static const float BEND_SPREAD = 0.04F;   // the second eigenvalue over the first at which that fit equals the votes
-static const float CREASE_SPREAD = 0.3F;  // and past which it is a crease
+enum {
+  SPACING_NEIGHBOURS = 16,
+  STREAM = 16
+};                                     // sigma is the distance to this one; sizes a radius search's buffer
+static const float UNDEFINED = 1e-4F;  // the stick over the first eigenvalue below which no normal stands out
+static const double VOTERS = 3;        // in the plane pass, over the neighbours in a fit
+static const float OWN_WIDTH = 0.065F; // of a receiver's own fit, squared, over its voters' reach
+static const float BEND_SPREAD =
+    0.04F; // the second eigenvalue over the first at which that fit equals the votes
+static const float CREASE_SPREAD = 0.3F; // and past which it is a crease
 static const float MAX_TRUST = 10;
 static const float FLAT_VOTERS = 0.2F; // the share that must be within max_scatter; a crease has more
 
@@ -50,18 +54,22 @@ static pc_tensors gather_sticks(const vote_job *job, pc_batch *b) {
   const outcome *first = &job->first;
   float over_sigma2 = 1 / (job->sigma * job->sigma);
   pc_tensors t = {.xx = {0}};
-  pc_add_outer(&t, pc_load3((float *[]){first->x, first->y, first->z}, b->first), pc_loadf(first->stick + b->first));
+  pc_add_outer(&t, pc_load3((float *[]){first->x, first->y, first->z}, b->first),
+               pc_loadf(first->stick + b->first));
   for (pc_start_within(b, PC_VOTE_REACH * job->sigma); pc_next_within(b);)
     for (int c = 0; c < b->count; c++) {
       int p = b->point[c];
       pc_vectors normal = pc_splat3((pc_vec3){first->x[p], first->y[p], first->z[p]});
-      pc_cast vote = pc_stick_vote(pc_offsets_to(b, p), b->distances[c], over_sigma2, normal, first->stick[p]);
+      pc_cast vote =
+          pc_stick_vote(pc_offsets_to(b, p), b->distances[c], over_sigma2, normal, first->stick[p]);
       pc_add_outer(&t, vote.u, vote.weight);
     }
   return t;
 }
 
-static pc_vectors normal_of(const pc_local_fits *fits, int p) { return pc_splat3((pc_vec3){fits->x[p], fits->y[p], fits->z[p]}); }
+static pc_vectors normal_of(const pc_local_fits *fits, int p) {
+  return pc_splat3((pc_vec3){fits->x[p], fits->y[p], fits->z[p]});
+}
 
 // The normal of a narrow fit around each receiver: noisy, but true to a bend.
 static pc_vectors own_normals(const pc_batch *b) {
@@ -83,7 +91,8 @@ static pc_vectors own_normals(const pc_batch *b) {
 // disagree a little, and their mean is biased: there the receiver trusts its own fit.
 static void trust_bends(pc_tensors *t, pc_vectors own) {
   pc_decomposition d = pc_decompose(t, true);
-  pc_floats spread = d.middle / d.high, trust = pc_lower(spread * spread / (BEND_SPREAD * BEND_SPREAD), pc_splat(MAX_TRUST));
+  pc_floats spread = d.middle / d.high,
+            trust = pc_lower(spread * spread / (BEND_SPREAD * BEND_SPREAD), pc_splat(MAX_TRUST));
   pc_add_outer(t, own, d.high * pc_only(pc_less(spread, pc_splat(CREASE_SPREAD)), trust));
 }
 
@@ -114,14 +123,18 @@ static pc_tensors gather_fit(const vote_job *job, pc_batch *b) {
   pc_find_nearest(b, 1);
   for (int c = 0; c < b->count; c++) {
     int p = b->point[c];
-    pc_add_outer(&t, normal_of(fits, p), pc_only(pc_reached(b, c), pc_splat(1 - fits->roughness[p] / pc_maxf(fits->breadth[p], 1e-37F))));
+    pc_add_outer(
+        &t, normal_of(fits, p),
+        pc_only(pc_reached(b, c), pc_splat(1 - fits->roughness[p] / pc_maxf(fits->breadth[p], 1e-37F))));
   }
   return t;
 }
 
 static void count_votes(void *data, pc_span span) {
-  static pc_tensors (*const gather[])(const vote_job *, pc_batch *) = {
-      [PC_VOTE_PLANE] = gather_planes, [PC_VOTE_BALL] = gather_balls, [PC_VOTE_STICK] = gather_sticks, [PC_VOTE_FIT] = gather_fit};
+  static pc_tensors (*const gather[])(const vote_job *, pc_batch *) = {[PC_VOTE_PLANE] = gather_planes,
+                                                                       [PC_VOTE_BALL] = gather_balls,
+                                                                       [PC_VOTE_STICK] = gather_sticks,
+                                                                       [PC_VOTE_FIT] = gather_fit};
   const vote_job *job = data;
   const outcome *out = &job->out;
   pc_batch *b = &job->batches[span.worker];
@@ -129,17 +142,21 @@ static void count_votes(void *data, pc_span span) {
     pc_load_batch(b, job->receivers, index);
     pc_tensors t = gather[job->pass](job, b);
     pc_decomposition d = pc_decompose(&t, true);
-    pc_vectors normal = pc_times(d.vector, pc_only(pc_less(UNDEFINED * d.high, d.high - d.middle), pc_splat(1)));
-    pc_store_lanes(out->x, b, normal.x), pc_store_lanes(out->y, b, normal.y), pc_store_lanes(out->z, b, normal.z);
-    pc_store_lanes(out->stick, b, d.high - d.middle), pc_store_lanes(out->plate, b, d.middle - d.low), pc_store_lanes(out->ball, b, d.low);
+    pc_vectors normal =
+        pc_times(d.vector, pc_only(pc_less(UNDEFINED * d.high, d.high - d.middle), pc_splat(1)));
+    pc_store_lanes(out->x, b, normal.x), pc_store_lanes(out->y, b, normal.y),
+        pc_store_lanes(out->z, b, normal.z);
+    pc_store_lanes(out->stick, b, d.high - d.middle), pc_store_lanes(out->plate, b, d.middle - d.low),
+        pc_store_lanes(out->ball, b, d.low);
   }
 }
 
 static bool run_pass(pc_context *ctx, vote_job *job, pc_vote_method pass) {
   int count = job->receivers->count;
   job->pass = pass, job->first = job->out;
-  job->out = (outcome){PC_SCRATCH(ctx, float, count), PC_SCRATCH(ctx, float, count), PC_SCRATCH(ctx, float, count),
-                       PC_SCRATCH(ctx, float, count), PC_SCRATCH(ctx, float, count), PC_SCRATCH(ctx, float, count)};
+  job->out =
+      (outcome){PC_SCRATCH(ctx, float, count), PC_SCRATCH(ctx, float, count), PC_SCRATCH(ctx, float, count),
+                PC_SCRATCH(ctx, float, count), PC_SCRATCH(ctx, float, count), PC_SCRATCH(ctx, float, count)};
   return pc_parallel(ctx, count_votes, job, pc_batch_count(job->receivers), job->survey ? PC_BATCH_CHUNK : 4);
 }
 
@@ -152,27 +169,33 @@ static float default_sigma(pc_context *ctx, const pc_cloud *cloud) {
   return sqrtf(pc_quantile(reaches, count, 0.5));
 }
 
-static bool vote_by_radius(pc_context *ctx, const pc_cloud *cloud, const pc_vote_options *options, pc_tree *tree, vote_job *job) {
+static bool vote_by_radius(pc_context *ctx, const pc_cloud *cloud, const pc_vote_options *options,
+                           pc_tree *tree, vote_job *job) {
   if (!pc_tree_of(ctx, cloud, tree)) return false;
   double sigma = options->sigma > 0 ? options->sigma / tree->frame.unit : default_sigma(ctx, cloud);
   job->sigma = (float)pc_min(pc_max(sigma, 1e-12), 1e12), job->batches = pc_make_batches(ctx, tree, STREAM);
-  return run_pass(ctx, job, PC_VOTE_BALL) && (options->method == PC_VOTE_BALL || run_pass(ctx, job, PC_VOTE_STICK));
+  return run_pass(ctx, job, PC_VOTE_BALL) &&
+         (options->method == PC_VOTE_BALL || run_pass(ctx, job, PC_VOTE_STICK));
 }
 
-static bool vote_by_fits(pc_context *ctx, const pc_cloud *cloud, const pc_vote_options *options, pc_tree *tree, vote_job *job) {
+static bool vote_by_fits(pc_context *ctx, const pc_cloud *cloud, const pc_vote_options *options,
+                         pc_tree *tree, vote_job *job) {
   int neighbours = options->neighbours ? options->neighbours : PC_FIT_NEIGHBOURS, valid = 0;
   if (cloud->reduced && !options->neighbours) {
     job->survey = cloud->reduced->survey;
   } else {
     pc_survey *survey = PC_ZEROED(ctx, pc_survey, 1);
-    if (!survey || !(options->neighbours ? pc_tree_of(ctx, cloud, &survey->tree) : pc_flat_tree(ctx, cloud, 1, &survey->tree))) return false;
+    if (!survey || !(options->neighbours ? pc_tree_of(ctx, cloud, &survey->tree)
+                                         : pc_flat_tree(ctx, cloud, 1, &survey->tree)))
+      return false;
     if (!pc_fit_locally(ctx, survey, neighbours)) return false;
     job->survey = survey;
   }
   *tree = job->survey->tree;
   for (int i = 0; i < cloud->count; i++) valid += pc_is_valid(cloud->points[i]);
   if (tree->count < valid && !pc_build_tree(ctx, cloud, &job->survey->tree.frame, 1, tree)) return false;
-  job->neighbours = (int)(VOTERS * neighbours), job->batches = pc_make_batches(ctx, &job->survey->tree, job->neighbours);
+  job->neighbours = (int)(VOTERS * neighbours),
+  job->batches = pc_make_batches(ctx, &job->survey->tree, job->neighbours);
   return run_pass(ctx, job, options->method);
 }
 
@@ -194,7 +217,8 @@ static pc_cloud *with_outcome(pc_context *ctx, const pc_cloud *cloud, const pc_t
   if (cloud->has_viewpoint) pc_to_frame(&frame, cloud->viewpoint, frame.facing);
   for (int i = 0; i < tree->count; i++) {
     size_t at = tree->order[i];
-    pc_plane plane = {{o->x[i], o->y[i], o->z[i]}, -(o->x[i] * tree->x[i] + o->y[i] * tree->y[i] + o->z[i] * tree->z[i])};
+    pc_plane plane = {{o->x[i], o->y[i], o->z[i]},
+                      -(o->x[i] * tree->x[i] + o->y[i] * tree->y[i] + o->z[i] * tree->z[i])};
     double sign = pc_dot(plane.n, plane.n) < 0.5 ? NAN : pc_faces_away(&plane, &frame) ? -1 : 1;
     for (int k = 0; k < 3; k++) normals[3 * at + k] = (float)(sign * plane.n[k]);
     stick[at] = o->stick[i], plate[at] = o->plate[i], ball[at] = o->ball[i];
@@ -206,7 +230,9 @@ pc_cloud *pc_vote(pc_context *ctx, const pc_cloud *cloud, const pc_vote_options 
   pc_tree tree;
   vote_job job = {.receivers = &tree, .max_scatter = (float)options->max_scatter};
   bool by_radius = options->method == PC_VOTE_BALL || options->method == PC_VOTE_STICK;
-  return (by_radius ? vote_by_radius : vote_by_fits)(ctx, cloud, options, &tree, &job) ? with_outcome(ctx, cloud, &tree, &job.out) : NULL;
+  return (by_radius ? vote_by_radius : vote_by_fits)(ctx, cloud, options, &tree, &job)
+             ? with_outcome(ctx, cloud, &tree, &job.out)
+             : NULL;
 }
 
 bool pc_normals_in_order(pc_context *ctx, const pc_cloud *cloud, const pc_tree *tree, float *normals[3]) {
@@ -215,7 +241,8 @@ bool pc_normals_in_order(pc_context *ctx, const pc_cloud *cloud, const pc_tree *
   float(*given)[3] = field->type == PC_F32 ? field->data : pc_scratch(ctx, cloud->count, sizeof *given);
   for (int k = 0; k < 3; k++) normals[k] = PC_SCRATCH(ctx, float, tree->count);
   if (ctx->failed) return false;
-  if (field->type != PC_F32) pc_convert(pc_dense(given, PC_F32), pc_dense(field->data, field->type), 3 * (size_t)cloud->count);
+  if (field->type != PC_F32)
+    pc_convert(pc_dense(given, PC_F32), pc_dense(field->data, field->type), 3 * (size_t)cloud->count);
   for (int i = 0; i < tree->count; i++) {
     const float *n = given[tree->order[i]];
     float length = sqrtf(n[0] * n[0] + n[1] * n[1] + n[2] * n[2]);

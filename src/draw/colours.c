@@ -4,7 +4,8 @@
 
 enum { PROBES = 4096, STOPS = 6 };
 static const double TAIL = 0.02; // the share of values that a picture clips at each end
-static const float SCALE[STOPS][3] = {{50, 20, 110}, {40, 90, 200}, {30, 170, 170}, {120, 205, 80}, {245, 215, 50}, {235, 90, 40}};
+static const float SCALE[STOPS][3] = {{50, 20, 110},  {40, 90, 200},  {30, 170, 170},
+                                      {120, 205, 80}, {245, 215, 50}, {235, 90, 40}};
 static const float AMBIENT = 0.25F;
 static const pc_vec3 LIGHT = {-0.3F, -0.45F, 0}; // added to the direction of the sensor
 
@@ -15,12 +16,15 @@ static void stretch(const pc_image *image, int channel, float *out) {
   float probes[PROBES];
   for (int i = 0; i < count; i += (count / PROBES + 1) | 1)
     if (values[i] > least && values[i] < INFINITY) probes[found++] = values[i];
-  float low = pc_quantile(probes, found, TAIL), high = pc_quantile(probes, found, 1 - TAIL), gain = high > low ? 1 / (high - low) : 0;
-  for (int i = 0; i < count; i++) out[i] = values[i] > least ? pc_minf(pc_maxf(gain > 0 ? (values[i] - low) * gain : 0.5F, 0), 1) : NAN;
+  float low = pc_quantile(probes, found, TAIL), high = pc_quantile(probes, found, 1 - TAIL),
+        gain = high > low ? 1 / (high - low) : 0;
+  for (int i = 0; i < count; i++)
+    out[i] = values[i] > least ? pc_minf(pc_maxf(gain > 0 ? (values[i] - low) * gain : 0.5F, 0), 1) : NAN;
 }
 
 pc_image *pc_show_values(pc_context *ctx, const pc_image *image) {
-  if (image->channels != 1 && image->channels != 3) return pc_fail(ctx, "a picture needs 1 or 3 channels, not %d", image->channels), NULL;
+  if (image->channels != 1 && image->channels != 3)
+    return pc_fail(ctx, "a picture needs 1 or 3 channels, not %d", image->channels), NULL;
   pc_image *out = pc_image_new(ctx, PC_COLOURS, image->width, image->height, 3);
   if (!out) return NULL;
   size_t count = pc_pixel_count(image);
@@ -29,7 +33,9 @@ pc_image *pc_show_values(pc_context *ctx, const pc_image *image) {
   for (size_t i = 0; image->channels == 1 && i < count; i++) {
     float place = out->data[i] * (STOPS - 1);
     int stop = place > 0 ? pc_mini((int)place, STOPS - 2) : 0;
-    for (int k = 0; k < 3; k++) out->data[k * count + i] = SCALE[stop][k] + (place - (float)stop) * (SCALE[stop + 1][k] - SCALE[stop][k]);
+    for (int k = 0; k < 3; k++)
+      out->data[k * count + i] =
+          SCALE[stop][k] + (place - (float)stop) * (SCALE[stop + 1][k] - SCALE[stop][k]);
   }
   return out;
 }
@@ -38,7 +44,8 @@ pc_image *pc_shade(pc_context *ctx, const pc_image *normals, const pc_image *dep
   pc_image *out = pc_image_new(ctx, PC_COLOURS, depth->width, depth->height, 3);
   for (int row = 0, i = 0; out && row < depth->height; row++)
     for (int column = 0; column < depth->width; column++, i++) {
-      pc_vec3 n = {pc_channel(normals, 0)[i], pc_channel(normals, 1)[i], pc_channel(normals, 2)[i]}, ray = pc_ray(depth, column, row);
+      pc_vec3 n = {pc_channel(normals, 0)[i], pc_channel(normals, 1)[i], pc_channel(normals, 2)[i]},
+              ray = pc_ray(depth, column, row);
       float lit = 0.75F * (pc_dot3(n, LIGHT) - pc_dot3(n, ray) / sqrtf(pc_dot3(ray, ray)));
       float shade = depth->data[i] > 0 ? 255 * pc_minf(AMBIENT + pc_maxf(lit, 0), 1) : 0;
       for (int k = 0; k < 3; k++) pc_channel(out, k)[i] = shade;

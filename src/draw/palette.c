@@ -5,14 +5,15 @@
 
 enum { COLOURS = 18, NEAR = 3 }; // labels this many pixels apart are neighbours too
 static const float PALETTE[COLOURS][3] = {
-    {70, 130, 235},  {245, 150, 40}, {60, 185, 85},   {230, 60, 70},  {165, 100, 225}, {245, 225, 60},
-    {55, 210, 215},  {245, 125, 195}, {150, 100, 50}, {175, 235, 120}, {20, 125, 125}, {185, 30, 140},
-    {175, 205, 255}, {135, 145, 25}, {255, 200, 165}, {85, 60, 190},  {150, 25, 30},   {225, 255, 225}};
-static const float CLEAR = 130;       // the distance between two colours that nobody confuses
+    {70, 130, 235},  {245, 150, 40},  {60, 185, 85},   {230, 60, 70},   {165, 100, 225}, {245, 225, 60},
+    {55, 210, 215},  {245, 125, 195}, {150, 100, 50},  {175, 235, 120}, {20, 125, 125},  {185, 30, 140},
+    {175, 205, 255}, {135, 145, 25},  {255, 200, 165}, {85, 60, 190},   {150, 25, 30},   {225, 255, 225}};
+static const float CLEAR = 130; // the distance between two colours that nobody confuses
 static const float UNLABELLED = 0.45F, TINT = 0.45F, EDGE = 0.35F; // brightness over a picture; of a border
 
 static float contrast(int a, int b) {
-  return sqrtf(pc_squaref(PALETTE[a][0] - PALETTE[b][0]) + pc_squaref(PALETTE[a][1] - PALETTE[b][1]) + pc_squaref(PALETTE[a][2] - PALETTE[b][2]));
+  return sqrtf(pc_squaref(PALETTE[a][0] - PALETTE[b][0]) + pc_squaref(PALETTE[a][1] - PALETTE[b][1]) +
+               pc_squaref(PALETTE[a][2] - PALETTE[b][2]));
 }
 
 // Pairs of neighbouring labels, keyed by the higher one.
@@ -22,12 +23,14 @@ static pc_ranked *list_neighbours(pc_context *ctx, const pc_labels *labels, int 
   int counts[4] = {0};
   for (int s = 0; s < 4 && labels->width; s++) {
     pc_labels before = {.count = labels->count - shifts[s], .data = labels->data};
-    if (before.count > 0) lists[s] = pc_overlaps(ctx, &before, &(pc_labels){.data = labels->data + shifts[s]}, &counts[s]);
+    if (before.count > 0)
+      lists[s] = pc_overlaps(ctx, &before, &(pc_labels){.data = labels->data + shifts[s]}, &counts[s]);
   }
   pc_ranked *pairs = PC_SCRATCH(ctx, pc_ranked, (size_t)counts[0] + counts[1] + counts[2] + counts[3]);
   for (int s = 0; pairs && s < 4; s++)
     for (const pc_overlap *o = lists[s]; counts[s] && o < lists[s] + counts[s]; o++)
-      if (o->a && o->b && o->a != o->b) pairs[(*count)++] = (pc_ranked){pc_maxi(o->a, o->b), pc_mini(o->a, o->b)};
+      if (o->a && o->b && o->a != o->b)
+        pairs[(*count)++] = (pc_ranked){pc_maxi(o->a, o->b), pc_mini(o->a, o->b)};
   pc_sort_ranked(pairs, *count);
   return pairs;
 }
@@ -45,7 +48,8 @@ static uint8_t *choose_colours(pc_context *ctx, const pc_labels *labels) {
     for (int k = 0; k < COLOURS && best < CLEAR; k++) {
       int colour = (label - 1 + k) % COLOURS;
       float least = CLEAR;
-      for (int other = 0; other < COLOURS; other++) least = taken[other] ? pc_minf(least, contrast(colour, other)) : least;
+      for (int other = 0; other < COLOURS; other++)
+        least = taken[other] ? pc_minf(least, contrast(colour, other)) : least;
       if (least > best) best = least, colours[label] = (uint8_t)colour;
     }
   }
@@ -56,17 +60,20 @@ void pc_darken_borders(pc_image *picture, const pc_labels *labels) {
   long width = picture->width, height = picture->height;
   for (long y = 0; y < height; y++) {
     const int32_t *row = labels->data + y * labels->height / height * labels->width;
-    const int32_t *next_row = y + 1 < height ? labels->data + (y + 1) * labels->height / height * labels->width : row;
+    const int32_t *next_row =
+        y + 1 < height ? labels->data + (y + 1) * labels->height / height * labels->width : row;
     for (long x = 0, column = 0, next; x < width; x++, column = next) {
       next = x + 1 < width ? (x + 1) * labels->width / width : column;
-      for (int k = 0; k < 3 && (row[next] != row[column] || next_row[column] != row[column]); k++) pc_channel(picture, k)[y * width + x] *= EDGE;
+      for (int k = 0; k < 3 && (row[next] != row[column] || next_row[column] != row[column]); k++)
+        pc_channel(picture, k)[y * width + x] *= EDGE;
     }
   }
 }
 
 pc_image *pc_paint_labels(pc_context *ctx, const pc_labels *labels, const pc_image *under) {
   const uint8_t *colours = choose_colours(ctx, labels);
-  pc_image *image = pc_image_new(ctx, PC_COLOURS, labels->width ? labels->width : labels->count, pc_maxi(labels->height, 1), 3);
+  pc_image *image = pc_image_new(ctx, PC_COLOURS, labels->width ? labels->width : labels->count,
+                                 pc_maxi(labels->height, 1), 3);
   for (int k = 0; !ctx->failed && k < 3; k++) {
     float *out = pc_channel(image, k);
     const float *below = under ? pc_channel(under, k) : NULL;

@@ -2,7 +2,8 @@
 
 // On failure the old table stays.
 static bool grow(pc_context *ctx, pc_borders *borders, size_t capacity) {
-  pc_borders grown = {PC_SCRATCH(ctx, pc_border, capacity), borders->count, capacity, PC_ZEROED(ctx, int, PC_SLOTS_A_BORDER *capacity)};
+  pc_borders grown = {PC_SCRATCH(ctx, pc_border, capacity), borders->count, capacity,
+                      PC_ZEROED(ctx, int, PC_SLOTS_A_BORDER *capacity)};
   if (ctx->failed) return false;
   for (size_t i = 0; i < borders->count; i++) {
     grown.list[i] = borders->list[i];

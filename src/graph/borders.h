@@ -32,7 +32,9 @@ static inline int *pc_border_slot(const pc_borders *borders, int a, int b) {
 }
 
 // Its place in the list, for a < b; -1 if they do not touch.
-static inline int pc_find_border(const pc_borders *borders, int a, int b) { return *pc_border_slot(borders, a, b) - 1; }
+static inline int pc_find_border(const pc_borders *borders, int a, int b) {
+  return *pc_border_slot(borders, a, b) - 1;
+}
 
 // The border between two different labels, which is made if it is new. NULL on failure.
 static inline pc_border *pc_border_of(pc_context *ctx, pc_borders *borders, int one, int other) {

@@ -13,11 +13,14 @@ static pc_graph bridged(pc_context *ctx, const pc_graph *graph, int *members) {
   joined.edges = PC_SCRATCH(ctx, pc_edge, (size_t)graph->edge_count + graph->node_count);
   if (!pc_parts_of(ctx, graph, &parts)) return joined;
   double heaviest = 0;
-  for (int e = 0; e < graph->edge_count; e++) heaviest = pc_max(heaviest, (joined.edges[e] = graph->edges[e]).weight);
+  for (int e = 0; e < graph->edge_count; e++)
+    heaviest = pc_max(heaviest, (joined.edges[e] = graph->edges[e]).weight);
   for (int begin = 0, end, previous = -1; begin < parts.count; begin = end) {
     end = pc_lead_component(&parts, begin, parts.count);
     if (end - begin == 1) continue;
-    if (previous >= 0) joined.edges[joined.edge_count++] = (pc_edge){previous, parts.members[begin], pc_max(BRIDGE * heaviest, 5e-324)};
+    if (previous >= 0)
+      joined.edges[joined.edge_count++] =
+          (pc_edge){previous, parts.members[begin], pc_max(BRIDGE * heaviest, 5e-324)};
     *members = previous = parts.members[end - 1];
   }
   return joined;
@@ -64,23 +67,27 @@ static bool reassign(const double *rows, int n, int k, double *directions, int *
     changed |= cluster[i] != best + 1, cluster[i] = best + 1;
   }
   memset(directions, 0, (size_t)k * k * sizeof *directions);
-  for (size_t at = 0; at < (size_t)n * k; at++) directions[(size_t)(cluster[at / k] - 1) * k + at % k] += rows[at];
+  for (size_t at = 0; at < (size_t)n * k; at++)
+    directions[(size_t)(cluster[at / k] - 1) * k + at % k] += rows[at];
   for (int c = 0; c < k; c++) normalize(directions + (size_t)c * k, k);
   return changed;
 }
 
 static int *cluster_piece(pc_context *ctx, const pc_connected *piece, int k, pc_solver solver) {
   int n = piece->node_count, *cluster = PC_ZEROED(ctx, int, n);
-  double *modes = PC_SCRATCH(ctx, double, (size_t)n *k), *rows = PC_SCRATCH(ctx, double, (size_t)n *k), volume = 0;
+  double *modes = PC_SCRATCH(ctx, double, (size_t)n *k), *rows = PC_SCRATCH(ctx, double, (size_t)n *k),
+         volume = 0;
   double *directions = PC_SCRATCH(ctx, double, (size_t)k *k), *basis = PC_SCRATCH(ctx, double, (size_t)k *k);
   if (ctx->failed || (k > 1 && !pc_lowest_modes(ctx, piece, k - 1, solver, modes))) return NULL;
   for (int i = 0; i < n; i++) volume += piece->degree[i];
   for (int i = 0; i < n; i++) {
-    for (int c = 0; c < k; c++) rows[(size_t)i * k + c] = c ? modes[(size_t)(c - 1) * n + i] : 1 / sqrt(volume);
+    for (int c = 0; c < k; c++)
+      rows[(size_t)i * k + c] = c ? modes[(size_t)(c - 1) * n + i] : 1 / sqrt(volume);
     normalize(rows + (size_t)i * k, k);
   }
   pivot(rows, n, k, directions, basis, modes);
-  for (int round = 0; round < ROUNDS && pc_proceed(ctx) && reassign(rows, n, k, directions, cluster);) round++;
+  for (int round = 0; round < ROUNDS && pc_proceed(ctx) && reassign(rows, n, k, directions, cluster);)
+    round++;
   return ctx->failed ? NULL : cluster;
 }
 
@@ -94,7 +101,9 @@ pc_labels *pc_spectral(pc_context *ctx, const pc_graph *graph, int k, pc_solver 
   memset(labels->data, 0, labels->count * sizeof *labels->data);
   if (member < 0) return labels;
   int end = pc_lead_from(&parts, member, 0, parts.count);
-  const int *cluster = pc_extract(ctx, &parts, 0, end, &piece) ? cluster_piece(ctx, &piece, labels->top = pc_mini(k, end), solver) : NULL;
+  const int *cluster = pc_extract(ctx, &parts, 0, end, &piece)
+                           ? cluster_piece(ctx, &piece, labels->top = pc_mini(k, end), solver)
+                           : NULL;
   if (!cluster) return NULL;
   for (int i = 0; i < end; i++) labels->data[parts.members[i]] = cluster[i];
   return pc_rank_labels(ctx, labels, 1) ? labels : NULL;

@@ -40,18 +40,21 @@ typedef struct {
 
 // Sensors blur a depth edge into a thin veil, which they then see almost edge-on.
 static bool is_veil(const pc_regions *regions, const pc_region *region, const pc_region_sample *sample) {
-  if (pc_facing(&region->moments, &region->fit.plane, regions->frame.model) > cos(pc_radians(VEIL_ANGLE))) return false;
+  if (pc_facing(&region->moments, &region->fit.plane, regions->frame.model) > cos(pc_radians(VEIL_ANGLE)))
+    return false;
   int inner = 0, width = regions->labels->width;
   for (int k = 0; k < sample->count; k++) {
     int i = sample->site[k];
     const int32_t *at = regions->labels->data + i;
-    inner += i >= width && i + width < regions->site_count && at[-1] == *at && at[1] == *at && at[-width] == *at && at[width] == *at;
+    inner += i >= width && i + width < regions->site_count && at[-1] == *at && at[1] == *at &&
+             at[-width] == *at && at[width] == *at;
   }
   return inner < VEIL_INNER * sample->count;
 }
 
 // Sensors round the edges of a flat face. A curved surface bends in its middle too.
-static bool is_flat_inside(const pc_regions *regions, const pc_region *region, const shape *s, const pc_region_sample *whole) {
+static bool is_flat_inside(const pc_regions *regions, const pc_region *region, const shape *s,
+                           const pc_region_sample *whole) {
   pc_region_sample core = *whole;
   pc_quadric quadric;
   pc_keep_core(&s->quadric, CORE * s->turn, &core);
@@ -65,10 +68,13 @@ static bool fails_alone(const pc_regions *regions, int label, double max_turn, s
   pc_sample_region(regions, label, PC_SAMPLE_SIZE, &sample);
   if (is_veil(regions, region, &sample)) return true;
   if (sample.count < 2 * PC_QUADRIC_TERMS) return false;
-  double curved = pc_fit_quadric(&s->quadric, region, regions->frame.model, &sample), flat = pc_sample_error(&sample, &region->fit.plane);
+  double curved = pc_fit_quadric(&s->quadric, region, regions->frame.model, &sample),
+         flat = pc_sample_error(&sample, &region->fit.plane);
   s->gain = (flat - curved) * region->moments.count / sample.count / regions->frame.correlation;
   s->turn = pc_quadric_turn(&s->quadric, &sample);
-  if (s->turn > FACET_TURN * max_turn && region->moments.count > MIN_CORED && is_flat_inside(regions, region, s, &sample)) s->turn = 0;
+  if (s->turn > FACET_TURN * max_turn && region->moments.count > MIN_CORED &&
+      is_flat_inside(regions, region, s, &sample))
+    s->turn = 0;
   double allowed = pc_region_rms(region) < SAGGING_RMS ? SAGGING_TURN * max_turn : max_turn;
   return curved < LONE_GAIN * flat && s->gain > LONE_CHANCE && s->turn > allowed;
 }
@@ -79,31 +85,39 @@ static double closure(const pc_regions *regions, const shape *shapes, const pc_b
   if (shapes[label].turn == 0) return 0;
   pc_plane own = regions->of[label].fit.plane, other = regions->of[side ? border->a : border->b].fit.plane;
   pc_normalize(own.n), pc_normalize(other.n);
-  double sign = regions->frame.model == PC_ALONG_RAYS ? 1 : copysign(1, pc_dot(own.n, other.n)), bent[3], apart[3];
+  double sign = regions->frame.model == PC_ALONG_RAYS ? 1 : copysign(1, pc_dot(own.n, other.n)), bent[3],
+         apart[3];
   pc_site_sum place = border->side[0] + border->side[1];
   pc_quadric_normal(&shapes[label].quadric, (const float *)&place, bent);
   for (int k = 0; k < 3; k++) bent[k] -= own.n[k], apart[k] = sign * other.n[k] - own.n[k];
   return pc_dot(bent, apart) / pc_dot(apart, apart);
 }
 
-static void judge_pair(const pc_regions *regions, const shape *shapes, const pc_border *border, double max_turn, bool *curved) {
+static void judge_pair(const pc_regions *regions, const shape *shapes, const pc_border *border,
+                       double max_turn, bool *curved) {
   const int labels[2] = {border->a, border->b};
   const pc_region *pair[2] = {&regions->of[border->a], &regions->of[border->b]};
   double cosine = pc_plane_cosine(&pair[0]->fit.plane, &pair[1]->fit.plane, regions->frame.model);
   if (!(cosine > cos(pc_radians(MAX_PAIR_ANGLE)) && cosine < cos(pc_radians(max_turn / 2)))) return;
   if (border->length < MIN_BORDER * sqrt(pc_min(pair[0]->moments.count, pair[1]->moments.count))) return;
   const double closed[2] = {closure(regions, shapes, border, 0), closure(regions, shapes, border, 1)};
-  if (!(closed[0] + closed[1] > CLOSURE) || shapes[labels[0]].gain + shapes[labels[1]].gain < FACET_CHANCE) return;
+  if (!(closed[0] + closed[1] > CLOSURE) || shapes[labels[0]].gain + shapes[labels[1]].gain < FACET_CHANCE)
+    return;
   for (int side = 0; side < 2; side++)
     curved[labels[side]] |= closed[side] > OWN_CLOSURE && shapes[labels[side]].turn > FACET_TURN * max_turn &&
                             pair[side]->moments.count < MAX_SIZE_RATIO * pair[!side]->moments.count;
 }
 
 // Whether one side carries on from the other's quadric, with no step and no crease.
-static bool carries_on(const pc_regions *regions, const shape *shapes, const pc_border *border, int label, int from) {
+static bool carries_on(const pc_regions *regions, const shape *shapes, const pc_border *border, int label,
+                       int from) {
   const pc_region *own = &regions->of[label], *other = &regions->of[from];
-  if (shapes[from].turn == 0 || own->moments.count > pc_min(FRINGE_RATIO * other->moments.count, FRINGE_SHARE * regions->site_count)) return false;
-  if (border->length < MIN_BORDER * sqrt(own->moments.count) || pc_step_across(border, &own->fit.plane, &own->fit.plane) > FRINGE_STEP) return false;
+  if (shapes[from].turn == 0 ||
+      own->moments.count > pc_min(FRINGE_RATIO * other->moments.count, FRINGE_SHARE * regions->site_count))
+    return false;
+  if (border->length < MIN_BORDER * sqrt(own->moments.count) ||
+      pc_step_across(border, &own->fit.plane, &own->fit.plane) > FRINGE_STEP)
+    return false;
   pc_plane tangent;
   pc_site_sum place = border->side[0] + border->side[1];
   pc_quadric_normal(&shapes[from].quadric, (const float *)&place, tangent.n);
@@ -115,11 +129,13 @@ bool *pc_find_curved(pc_context *ctx, const pc_regions *regions, const pc_border
   shape *shapes = PC_ZEROED(ctx, shape, regions->top + 1);
   if (ctx->failed) return NULL;
   for (int label = 1; label <= regions->top; label++)
-    curved[label] = !isfinite(regions->of[label].fit.error) || fails_alone(regions, label, max_turn, &shapes[label]);
-  for (size_t i = 0; i < borders->count; i++) judge_pair(regions, shapes, &borders->list[i], max_turn, curved);
-    for (const pc_border *border = borders->list; border < borders->list + borders->count; border++) {
-      int from = curved[border->a] ? border->a : border->b, label = border->a + border->b - from;
-      if (curved[from] && !curved[label]) curved[label] = carries_on(regions, shapes, border, label, from);
-    }
+    curved[label] =
+        !isfinite(regions->of[label].fit.error) || fails_alone(regions, label, max_turn, &shapes[label]);
+  for (size_t i = 0; i < borders->count; i++)
+    judge_pair(regions, shapes, &borders->list[i], max_turn, curved);
+  for (const pc_border *border = borders->list; border < borders->list + borders->count; border++) {
+    int from = curved[border->a] ? border->a : border->b, label = border->a + border->b - from;
+    if (curved[from] && !curved[label]) curved[label] = carries_on(regions, shapes, border, label, from);
+  }
   return curved;
 }

@@ -75,7 +75,8 @@ pc_labels *pc_label_sets(pc_context *ctx, const pc_graph *graph, int *parent);
 pc_labels *pc_components(pc_context *ctx, const pc_graph *graph, double min_weight);
 
 // weights.c
-pc_graph *pc_region_graph(pc_context *ctx, const pc_regions *regions, const pc_borders *borders, pc_planar_test test);
+pc_graph *pc_region_graph(pc_context *ctx, const pc_regions *regions, const pc_borders *borders,
+                          pc_planar_test test);
 bool pc_weigh_as_paper(pc_context *ctx, pc_graph *graph, const pc_paper_weight *options);
 double pc_allowed_error(const pc_graph *graph, double count);
 double pc_join_cost(const pc_graph *graph, const pc_node *a, const pc_node *b); // under 1 for one plane

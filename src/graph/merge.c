@@ -6,9 +6,10 @@
 
 #include "base/order.h"
 
-static const double WARP_ANGLE = 10;  // degrees
-static const double WARP_STEP = 3.5;  // standard deviations, across their border
-static const double WARP_DEPTH = 0.016; // how far the smaller strays from the larger's plane, over its distance
+static const double WARP_ANGLE = 10; // degrees
+static const double WARP_STEP = 3.5; // standard deviations, across their border
+static const double WARP_DEPTH =
+    0.016;                         // how far the smaller strays from the larger's plane, over its distance
 static const double GRAZING = 0.6; // the cosine of incidence below which errors along a ray count for less
 // A small, shallow dent in a large plane may be steeper.
 static const double DENT_ANGLE = 30, DENT_DEPTH = 0.01, DENT_SHARE = 0.1, DENT_SIGMAS = 8;
@@ -73,15 +74,19 @@ static bool only_warped(const pc_graph *graph, int edge, double tolerance) {
   const pc_node *a = &graph->nodes[graph->edges[edge].a], *b = &graph->nodes[graph->edges[edge].b];
   const pc_node *small = a->moments.count < b->moments.count ? a : b, *large = small == a ? b : a;
   double across = pc_min(pc_facing(&large->moments, &large->fit.plane, graph->frame.model) / GRAZING, 1);
-  if (across * pc_step_across(&graph->borders[edge], &a->fit.plane, &b->fit.plane) > tolerance * WARP_STEP) return false;
+  if (across * pc_step_across(&graph->borders[edge], &a->fit.plane, &b->fit.plane) > tolerance * WARP_STEP)
+    return false;
   double cosine = pc_plane_cosine(&a->fit.plane, &b->fit.plane, graph->frame.model);
-  double added = pc_max(pc_plane_error(&small->moments, &large->fit.plane) - small->fit.error, 0), stray = across * sqrt(added / small->moments.ww);
+  double added = pc_max(pc_plane_error(&small->moments, &large->fit.plane) - small->fit.error, 0),
+         stray = across * sqrt(added / small->moments.ww);
   pc_moments joint = pc_joined(&a->moments, &b->moments);
   pc_plane shared = pc_fit_plane(&joint, graph->frame.model).plane;
-  double bend = across * sqrt(pc_max(pc_plane_error(&small->moments, &shared) - small->fit.error, 0) / small->moments.ww);
+  double bend = across * sqrt(pc_max(pc_plane_error(&small->moments, &shared) - small->fit.error, 0) /
+                              small->moments.ww);
   if (cosine > cos(pc_radians(tolerance * WARP_ANGLE))) return bend < tolerance * WARP_DEPTH;
   return cosine > cos(pc_radians(tolerance * DENT_ANGLE)) && stray < tolerance * DENT_DEPTH &&
- (small->moments.count < DENT_SHARE * large->moments.count || added < pc_square(DENT_SIGMAS) * small->moments.count);
+         (small->moments.count < DENT_SHARE * large->moments.count ||
+          added < pc_square(DENT_SIGMAS) * small->moments.count);
 }
 
 pc_labels *pc_merge(pc_context *ctx, const pc_graph *graph, const pc_merge_options *options) {
@@ -89,7 +94,8 @@ pc_labels *pc_merge(pc_context *ctx, const pc_graph *graph, const pc_merge_optio
   if (!parent) return NULL;
   if (options->method == PC_MERGE_BEST) merge_best_first(ctx, graph, parent, options->tolerance);
   for (int e = 0; options->method != PC_MERGE_BEST && e < graph->edge_count; e++)
-    if (options->method == PC_MERGE_WARP ? only_warped(graph, e, options->tolerance) : within_limits(graph, e, options))
+    if (options->method == PC_MERGE_WARP ? only_warped(graph, e, options->tolerance)
+                                         : within_limits(graph, e, options))
       pc_unite(parent, graph->edges[e].a, graph->edges[e].b);
   return pc_label_sets(ctx, graph, parent);
 }

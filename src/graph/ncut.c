@@ -48,7 +48,8 @@ static pc_ranked sweep(const pc_connected *piece, const pc_ranked *order, bool *
       cut += moved[piece->edges.node[at]] ? -piece->edges.weight[at] : piece->edges.weight[at];
     moved[node] = true;
     volume += piece->degree[node];
-    double value = pc_min(pc_max(cut, 1e-15 * volume) * (1 / volume + 1 / rest[k]), 2); // rounding leaves that much
+    double value =
+        pc_min(pc_max(cut, 1e-15 * volume) * (1 / volume + 1 / rest[k]), 2); // rounding leaves that much
     if (value < best.key) best = (pc_ranked){value, k + 1};
   }
   return best;
@@ -64,7 +65,8 @@ static pc_ranked bisect(pc_context *ctx, cutter *c, int begin, int end) {
   pc_ranked *order = PC_SCRATCH(ctx, pc_ranked, n);
   bool *moved = PC_ZEROED(ctx, bool, n);
   pc_connected piece;
-  if (pc_extract(ctx, &c->parts, begin, end, &piece) && pc_lowest_modes(ctx, &piece, 1, c->options->solver, mode)) {
+  if (pc_extract(ctx, &c->parts, begin, end, &piece) &&
+      pc_lowest_modes(ctx, &piece, 1, c->options->solver, mode)) {
     for (int i = 0; i < n; i++) order[i] = (pc_ranked){mode[i], i};
     pc_sort_ranked(order, n);
     best = sweep(&piece, order, moved, mode);

@@ -37,8 +37,10 @@ bool pc_extract(pc_context *ctx, pc_parts *parts, int begin, int end, pc_connect
   pc_lead_from(parts, parts->members[end - 1], begin, end);
   const pc_adjacency *all = &parts->edges;
   int n = end - begin, entries = 0;
-  for (int i = begin; i < end; i++) entries += all->first[parts->members[i] + 1] - all->first[parts->members[i]];
-  pc_adjacency own = {PC_SCRATCH(ctx, int, n + 1), PC_SCRATCH(ctx, int, entries), PC_SCRATCH(ctx, double, entries)};
+  for (int i = begin; i < end; i++)
+    entries += all->first[parts->members[i] + 1] - all->first[parts->members[i]];
+  pc_adjacency own = {PC_SCRATCH(ctx, int, n + 1), PC_SCRATCH(ctx, int, entries),
+                      PC_SCRATCH(ctx, double, entries)};
   *piece = (pc_connected){n, own, PC_ZEROED(ctx, double, n)};
   if (ctx->failed) return false;
 

@@ -14,7 +14,8 @@ typedef struct {
 } pc_quadric;
 
 // These return a sum of squared errors. Sites with w = 0 are left out.
-double pc_fit_quadric(pc_quadric *quadric, const pc_region *region, pc_noise_model model, const pc_region_sample *sample);
+double pc_fit_quadric(pc_quadric *quadric, const pc_region *region, pc_noise_model model,
+                      const pc_region_sample *sample);
 double pc_sample_error(const pc_region_sample *sample, const pc_plane *plane);
 
 // The angle through which it turns over the sample, in degrees: that of an even arc whose normals

@@ -7,7 +7,7 @@
 enum { SAMPLE = 64 };                  // sites tested in a region
 static const double EXTRA_ERROR = 1.3; // variances a site that the neighbours may add
 static const double CHANCE_ERROR = 50; // variances in all that a plane of its own gains by chance
-static const float MAX_ERROR = 25;    // variances; one stray site counts no more
+static const float MAX_ERROR = 25;     // variances; one stray site counts no more
 static const float MAX_SPREAD = 2.5F;  // how much a rough region may widen its sites' noise
 
 // The neighbours of label l are entries first[l] to first[l + 1] - 1.
@@ -18,7 +18,8 @@ typedef struct {
 static neighbours list_neighbours(pc_context *ctx, int top, const pc_borders *borders) {
   neighbours near = {PC_ZEROED(ctx, int, top + 2), PC_SCRATCH(ctx, int, 2 * borders->count)};
   if (ctx->failed) return near;
-  for (size_t i = 0; i < borders->count; i++) near.first[borders->list[i].a]++, near.first[borders->list[i].b]++;
+  for (size_t i = 0; i < borders->count; i++)
+    near.first[borders->list[i].a]++, near.first[borders->list[i].b]++;
   for (int label = 0; label <= top; label++) near.first[label + 1] += near.first[label];
   for (size_t i = 0; i < borders->count; i++) {
     pc_border border = borders->list[i];
@@ -37,7 +38,8 @@ static bool is_explained(const pc_regions *regions, neighbours near, const bool 
     pc_site_lanes sites = pc_sample_lanes(&sample, i);
     pc_floats best = pc_splat(MAX_ERROR), own = pc_residuals(pc_region_plane(region, 1), sites);
     for (int at = near.first[label]; at < near.first[label + 1]; at++) {
-      pc_floats other = pc_residuals(pc_region_plane(&regions->of[near.label[at]], redundant[near.label[at]] ? NAN : 1), sites);
+      pc_floats other = pc_residuals(
+          pc_region_plane(&regions->of[near.label[at]], redundant[near.label[at]] ? NAN : 1), sites);
       best = pc_lower(other * other, best);
     }
     extra = pc_add_where(pc_positive(sites.w), extra, best - pc_lower(own * own, pc_splat(MAX_ERROR)));
@@ -55,7 +57,8 @@ static bool *find_redundant(pc_context *ctx, const pc_regions *regions, const pc
   pc_sort_ranked(order, regions->top);
   for (int i = 0; i < regions->top; i++) {
     int label = order[i].item;
-    redundant[label] = !isfinite(regions->of[label].fit.error) || is_explained(regions, near, redundant, label);
+    redundant[label] =
+        !isfinite(regions->of[label].fit.error) || is_explained(regions, near, redundant, label);
   }
   return redundant;
 }
@@ -65,7 +68,8 @@ pc_offer *pc_make_offers(pc_context *ctx, const pc_regions *regions, const pc_bo
   pc_offer *offers = PC_SCRATCH(ctx, pc_offer, regions->top + 1);
   for (int label = 0; offers && label <= regions->top; label++) {
     float spread = pc_minf(pc_region_spread(&regions->of[label]), MAX_SPREAD);
-    offers[label] = (pc_offer){pc_region_plane(&regions->of[label], redundant[label] ? NAN : 1 / spread), 2 * logf(spread)};
+    offers[label] = (pc_offer){pc_region_plane(&regions->of[label], redundant[label] ? NAN : 1 / spread),
+                               2 * logf(spread)};
   }
   return offers;
 }

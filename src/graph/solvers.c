@@ -68,8 +68,8 @@ bool pc_lanczos(pc_context *ctx, pc_operator op, int count, double *vectors) {
 
   pthread_mutex_lock(&arpack_lock);
   while (pc_proceed(ctx)) {
-    dsaupd_c(&request, "I", n, "LA", count, TOLERANCE, residual, basis, v, n, settings, places, exchange, work,
-             work_size, &info);
+    dsaupd_c(&request, "I", n, "LA", count, TOLERANCE, residual, basis, v, n, settings, places, exchange,
+             work, work_size, &info);
     if (request != 1 && request != -1) break;
     op.apply(op.state, exchange + places[0] - 1, exchange + places[1] - 1);
   }
@@ -86,12 +86,13 @@ bool pc_lanczos(pc_context *ctx, pc_operator op, int count, double *vectors) {
 
 bool pc_dense_eigenvectors(pc_context *ctx, pc_operator op, int count, double *vectors) {
   int n = op.size, found = 0;
-  if (n > MAX_DENSE) return pc_fail(ctx, "a component of %d nodes is past the dense solver's limit of %d", n, MAX_DENSE);
+  if (n > MAX_DENSE)
+    return pc_fail(ctx, "a component of %d nodes is past the dense solver's limit of %d", n, MAX_DENSE);
   enum { WORK = 40, INTEGER_WORK = 10 }; // a row; dsyevr asks for at least 26 and 10
   double *matrix = PC_SCRATCH(ctx, double, (size_t)n *n), *unit = PC_ZEROED(ctx, double, n);
   double *values = PC_SCRATCH(ctx, double, n), *rising = PC_SCRATCH(ctx, double, (size_t)n *count);
   double *work = PC_SCRATCH(ctx, double, (size_t)WORK *n);
-  lapack_int *integers = PC_SCRATCH(ctx, lapack_int, (size_t)INTEGER_WORK *n);
+  lapack_int *integers = PC_SCRATCH(ctx, lapack_int, (size_t)INTEGER_WORK * n);
   lapack_int *support = PC_SCRATCH(ctx, lapack_int, 2 * (size_t)n);
   if (ctx->failed) return false;
   for (int i = 0; i < n; i++) {
@@ -99,8 +100,9 @@ bool pc_dense_eigenvectors(pc_context *ctx, pc_operator op, int count, double *v
     op.apply(op.state, unit, matrix + (size_t)i * n);
     unit[i] = 0;
   }
-  int info = LAPACKE_dsyevr_work(LAPACK_COL_MAJOR, 'V', 'I', 'L', n, matrix, n, 0, 0, n - count + 1, n, 0, &found,
-                                 values, rising, n, support, work, WORK * n, integers, INTEGER_WORK * n);
+  int info =
+      LAPACKE_dsyevr_work(LAPACK_COL_MAJOR, 'V', 'I', 'L', n, matrix, n, 0, 0, n - count + 1, n, 0, &found,
+                          values, rising, n, support, work, WORK * n, integers, INTEGER_WORK * n);
   if (info != 0 || found < count)
     return pc_fail(ctx, "LAPACK found no eigenvector for a component of %d nodes (code %d)", n, info);
   copy_reversed(vectors, rising, n, count);

@@ -9,8 +9,8 @@
 
 enum { SMALL = 400, MAX_ITERATIONS = 24 }; // nodes that inverse iteration serves
 enum { NARROW_BAND = 24 };
-static const double SHIFT = 1e-10;         // makes L positive definite
-static const double SETTLED = 1e-2;        // the relative change in an eigenvalue that ends iteration
+static const double SHIFT = 1e-10;  // makes L positive definite
+static const double SETTLED = 1e-2; // the relative change in an eigenvalue that ends iteration
 static const double MAX_FACTOR_WORK = 3e10, MAX_FACTOR_SIZE = 1e8; // flops; entries
 static const double CHEAP_BAND = 4; // a band over this times the root of the size marks a well-knit graph
 
@@ -109,7 +109,8 @@ static bool factorize(pc_context *ctx, laplacian *l) {
     column[0] = 1 + SHIFT;
     for (int at = edges->first[i]; at < edges->first[i + 1]; at++)
       if (edges->node[at] > i)
-        column[edges->node[at] - i] -= edges->weight[at] * l->inverse_root[i] * l->inverse_root[edges->node[at]];
+        column[edges->node[at] - i] -=
+            edges->weight[at] * l->inverse_root[i] * l->inverse_root[edges->node[at]];
   }
   int info = LAPACKE_dpbtrf_work(LAPACK_COL_MAJOR, 'L', n, l->band, l->factor, height);
   return info == 0 || pc_fail(ctx, "LAPACK could not factorize a component of %d nodes (code %d)", n, info);

@@ -6,11 +6,11 @@
 
 const pc_planar_test PC_PLANAR_TEST = {.max_sigmas = 1.6};
 
-static const double CHANCE_ERROR = 15;   // what chance adds to a joint fit, in variances (3 degrees of freedom)
-static const double BIAS_ERROR = 0.8;   // variances a site that a sensor's fixed pattern adds
-static const double BIAS_GROWTH = 20;    // how much that grows for a region as large as the data
-static const double WEIGHT_DECAY = 3;    // weight = border length * exp(-WEIGHT_DECAY * cost)
-static const double MAX_COST = 1.5;        // past this the weight is 0
+static const double CHANCE_ERROR = 15; // what chance adds to a joint fit, in variances (3 degrees of freedom)
+static const double BIAS_ERROR = 0.8;  // variances a site that a sensor's fixed pattern adds
+static const double BIAS_GROWTH = 20;  // how much that grows for a region as large as the data
+static const double WEIGHT_DECAY = 3;  // weight = border length * exp(-WEIGHT_DECAY * cost)
+static const double MAX_COST = 1.5;    // past this the weight is 0
 
 static double added_error(const pc_graph *graph, const pc_node *a, const pc_node *b) {
   pc_moments joint = pc_joined(&a->moments, &b->moments);
@@ -18,7 +18,8 @@ static double added_error(const pc_graph *graph, const pc_node *a, const pc_node
 }
 
 double pc_allowed_error(const pc_graph *graph, double count) {
-  return CHANCE_ERROR * graph->frame.correlation + BIAS_ERROR * count * (1 + BIAS_GROWTH * count / graph->site_count);
+  return CHANCE_ERROR * graph->frame.correlation +
+         BIAS_ERROR * count * (1 + BIAS_GROWTH * count / graph->site_count);
 }
 
 double pc_join_cost(const pc_graph *graph, const pc_node *a, const pc_node *b) {
@@ -32,7 +33,8 @@ static bool is_planar(const pc_region *region, const pc_frame *frame, pc_planar_
   return pc_region_rms(region) < test.max_sigmas;
 }
 
-pc_graph *pc_region_graph(pc_context *ctx, const pc_regions *regions, const pc_borders *borders, pc_planar_test test) {
+pc_graph *pc_region_graph(pc_context *ctx, const pc_regions *regions, const pc_borders *borders,
+                          pc_planar_test test) {
   pc_graph *graph = pc_graph_new(ctx, regions->top, (int)borders->count);
   pc_node *nodes = PC_KEEP(ctx, pc_node, regions->top);
   pc_border *kept = PC_KEEP(ctx, pc_border, borders->count);
@@ -55,7 +57,9 @@ pc_graph *pc_region_graph(pc_context *ctx, const pc_regions *regions, const pc_b
 
 // The paper's d, made symmetric: the mean distance of each centroid from the other's plane.
 double pc_surface_gap(const pc_surface *a, const pc_surface *b) {
-  return (fabs(pc_dot(a->plane.n, b->centroid) + a->plane.d) + fabs(pc_dot(b->plane.n, a->centroid) + b->plane.d)) / 2;
+  return (fabs(pc_dot(a->plane.n, b->centroid) + a->plane.d) +
+          fabs(pc_dot(b->plane.n, a->centroid) + b->plane.d)) /
+         2;
 }
 
 bool pc_weigh_as_paper(pc_context *ctx, pc_graph *graph, const pc_paper_weight *options) {
@@ -67,7 +71,8 @@ bool pc_weigh_as_paper(pc_context *ctx, pc_graph *graph, const pc_paper_weight *
     const double *second = options->features + (size_t)edge->b * options->channels;
     double colour = 0;
     for (int k = 0; k < options->channels; k++) colour += pc_square(first[k] - second[k]);
-    double gap = pc_plane_cosine(&a.plane, &b.plane, graph->frame.model) > parallel ? pc_surface_gap(&a, &b) : 0;
+    double gap =
+        pc_plane_cosine(&a.plane, &b.plane, graph->frame.model) > parallel ? pc_surface_gap(&a, &b) : 0;
     edge->weight = isnan(colour) ? 0 : exp(-colour / options->sigma_f - gap / options->sigma_d);
   }
   return pc_proceed(ctx);

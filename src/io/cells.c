@@ -8,9 +8,11 @@ bool pc_next_cell(pc_cells *cells, pc_text *cell) {
   while (at < end && pc_is_space(*at) && (*at != cells->separator || *at == ' ')) at++;
   const char *start = at;
   bool quoted = at < end && *at == '"';
-  for (bool inside = false; at < end && (inside || !ends_cell(*at, cells->separator)); at++) inside ^= quoted && *at == '"';
+  for (bool inside = false; at < end && (inside || !ends_cell(*at, cells->separator)); at++)
+    inside ^= quoted && *at == '"';
   *cell = pc_trim((pc_text){start, at});
-  if (quoted && pc_length(*cell) > 1 && cell->end[-1] == '"') *cell = pc_trim((pc_text){cell->at + 1, cell->end - 1});
+  if (quoted && pc_length(*cell) > 1 && cell->end[-1] == '"')
+    *cell = pc_trim((pc_text){cell->at + 1, cell->end - 1});
   cells->done = at == end;
   cells->rest.at = at + !cells->done;
   return true;
@@ -24,5 +26,6 @@ char pc_cell_number(pc_text cell, double *value) {
 }
 
 bool pc_cell_is_missing(pc_text cell) {
-  return !pc_length(cell) || pc_equals(cell, "NA") || pc_equals(cell, "N/A") || pc_equals(cell, "#N/A") || pc_equals(cell, "null");
+  return !pc_length(cell) || pc_equals(cell, "NA") || pc_equals(cell, "N/A") || pc_equals(cell, "#N/A") ||
+         pc_equals(cell, "null");
 }

@@ -19,7 +19,9 @@ static const char *const FOREIGN[][2] = {
 static bool is_ply(pc_text file) { return pc_equals(pc_trim(pc_take_line(&file)), "ply"); }
 static bool is_vtk(pc_text file) { return pc_contains(pc_take_filled_line(&file), "vtk DataFile"); }
 
-bool pc_is_cloud_format(pc_text file) { return is_ply(file) || is_vtk(file) || pc_is_pcd(file) || pc_is_npy(file); }
+bool pc_is_cloud_format(pc_text file) {
+  return is_ply(file) || is_vtk(file) || pc_is_pcd(file) || pc_is_npy(file);
+}
 
 static bool are_unit_vectors(const pc_table *table, int first) {
   int units = 0;
@@ -36,7 +38,8 @@ static bool are_unit_vectors(const pc_table *table, int first) {
 static const char *usual_names(const pc_table *table, const char *path) {
   bool pts = pc_has_extension(path, ".pts");
   if (table->count == 6 && (pts || pc_has_extension(path, ".xyzrgb"))) return "x y z red green blue";
-  if (table->count == 6 && (pc_has_extension(path, ".xyzn") || are_unit_vectors(table, 3))) return "x y z nx ny nz";
+  if (table->count == 6 && (pc_has_extension(path, ".xyzn") || are_unit_vectors(table, 3)))
+    return "x y z nx ny nz";
   if (table->count == 7 && pts) return "x y z intensity red green blue";
   return table->count == 4 && (pts || pc_has_extension(path, ".xyzi")) ? "x y z intensity" : "x y z";
 }
@@ -55,20 +58,23 @@ bool pc_name_columns(pc_context *ctx, pc_table *table, const char *path, pc_colu
   return true;
 }
 
-static bool read_text(pc_context *ctx, const char *path, pc_text file, pc_column_names names, pc_table *table) {
+static bool read_text(pc_context *ctx, const char *path, pc_text file, pc_column_names names,
+                      pc_table *table) {
   static const char *const HEADED[] = {".ply", ".pcd", ".vtk", ".las", ".laz", ".npy"};
   for (size_t k = 0; k < sizeof FOREIGN / sizeof *FOREIGN; k++)
-    if (pc_has_magic(file, FOREIGN[k][0]))
-      return pc_fail(ctx, "is %s", FOREIGN[k][1]);
+    if (pc_has_magic(file, FOREIGN[k][0])) return pc_fail(ctx, "is %s", FOREIGN[k][1]);
   for (size_t k = 0; k < sizeof HEADED / sizeof *HEADED; k++)
     if (pc_has_extension(path, HEADED[k])) return pc_fail(ctx, "does not start as a %s file does", HEADED[k]);
-  if (pc_has_extension(path, ".obj") || pc_has_extension(path, ".stl") || pc_has_extension(path, ".off")) return pc_fail(ctx, "is a mesh format that is not supported: export it as PLY");
-  if (memchr(file.at, 0, pc_length(file))) return pc_fail(ctx, "is neither text nor PCD, PLY, VTK, NumPy, LAS or KITTI .bin");
+  if (pc_has_extension(path, ".obj") || pc_has_extension(path, ".stl") || pc_has_extension(path, ".off"))
+    return pc_fail(ctx, "is a mesh format that is not supported: export it as PLY");
+  if (memchr(file.at, 0, pc_length(file)))
+    return pc_fail(ctx, "is neither text nor PCD, PLY, VTK, NumPy, LAS or KITTI .bin");
   if (!pc_read_delimited(ctx, file, 3, names, table)) return false;
   return table->columns[0].name[0] || pc_name_columns(ctx, table, path, names);
 }
 
-static bool read_table(pc_context *ctx, const char *path, pc_text file, pc_column_names names, pc_table *table) {
+static bool read_table(pc_context *ctx, const char *path, pc_text file, pc_column_names names,
+                       pc_table *table) {
   if (pc_is_npy(file)) return pc_read_npy_table(ctx, file, names, table);
   if (pc_has_magic(file, "LASF")) return pc_read_las(ctx, file, table);
   if (pc_has_extension(path, ".bin") && !pc_is_cloud_format(file)) return pc_read_kitti(ctx, file, table);
@@ -97,12 +103,18 @@ bool pc_write_cloud(pc_context *ctx, const char *path, const pc_cloud *cloud, pc
     const char *extension;
     pc_emitter *emit;
     int encodings; // besides the default
-  } WRITERS[] = {{".pcd", pc_emit_pcd, ASCII | COMPRESSED}, {".ply", pc_emit_ply, ASCII | BIG}, {".vtk", pc_emit_vtk, ASCII | BIG},
-                 {".csv", pc_emit_csv, ASCII}, {".tsv", pc_emit_tsv, ASCII}, {".xyz", pc_emit_xyz, ASCII}, {".txt", pc_emit_xyz, ASCII},
+  } WRITERS[] = {{".pcd", pc_emit_pcd, ASCII | COMPRESSED},
+                 {".ply", pc_emit_ply, ASCII | BIG},
+                 {".vtk", pc_emit_vtk, ASCII | BIG},
+                 {".csv", pc_emit_csv, ASCII},
+                 {".tsv", pc_emit_tsv, ASCII},
+                 {".xyz", pc_emit_xyz, ASCII},
+                 {".txt", pc_emit_xyz, ASCII},
                  {".npy", pc_emit_npy, 0}};
   for (size_t k = 0; k < sizeof WRITERS / sizeof *WRITERS; k++) {
     if (!pc_has_extension(path, WRITERS[k].extension)) continue;
-    if (encoding != PC_BINARY && !(WRITERS[k].encodings & 1 << encoding)) return pc_fail(ctx, "%s has no such encoding", WRITERS[k].extension);
+    if (encoding != PC_BINARY && !(WRITERS[k].encodings & 1 << encoding))
+      return pc_fail(ctx, "%s has no such encoding", WRITERS[k].extension);
     return pc_write_file(ctx, path, WRITERS[k].emit, &(pc_cloud_output){cloud, encoding});
   }
   return pc_fail(ctx, "a cloud is written as .pcd, .ply, .vtk, .npy, .csv, .tsv, .xyz or .txt");

@@ -3,7 +3,8 @@
 
 // XYZ has no header. Where fields need one, it is a comment, which other readers pass over.
 static bool emit(pc_context *ctx, FILE *out, const pc_cloud_output *output, char separator) {
-  const pc_naming naming = {{"nx", "ny", "nz"}, {"red", "green", "blue"}, separator == ' ' ? " ,;|\"" : ",;|\""};
+  const pc_naming naming = {
+      {"nx", "ny", "nz"}, {"red", "green", "blue"}, separator == ' ' ? " ,;|\"" : ",;|\""};
   pc_table table;
   if (!pc_table_from_cloud(ctx, output->cloud, &naming, &table)) return false;
   bool headed = separator != ' ' || table.count > 3 || table.rows == 0;

@@ -25,7 +25,8 @@ static bool read_all(pc_context *ctx, int descriptor, size_t limit, pc_text *fil
   size_t size = 0, capacity = (size_t)status.st_size + 4096;
   char *data = NULL;
   for (ssize_t got = -1; got != 0 && pc_proceed(ctx); size += got > 0 ? (size_t)got : 0) {
-    if (size >= limit || (size_t)status.st_size > limit) return pc_fail(ctx, "is past the limit of %zu MiB", limit >> 20);
+    if (size >= limit || (size_t)status.st_size > limit)
+      return pc_fail(ctx, "is past the limit of %zu MiB", limit >> 20);
     if (!data) data = PC_SCRATCH(ctx, char, capacity);
     if (size == capacity) data = pc_grow(ctx, data, &capacity, 1);
     if (!data) return false;
@@ -38,7 +39,9 @@ static bool read_all(pc_context *ctx, int descriptor, size_t limit, pc_text *fil
   return true;
 }
 
-bool pc_read_file(pc_context *ctx, const char *path, pc_text *file) { return pc_read_small_file(ctx, path, MAX_FILE, file); }
+bool pc_read_file(pc_context *ctx, const char *path, pc_text *file) {
+  return pc_read_small_file(ctx, path, MAX_FILE, file);
+}
 
 bool pc_read_small_file(pc_context *ctx, const char *path, size_t limit, pc_text *file) {
   int descriptor = open(path, O_RDONLY | O_CLOEXEC);

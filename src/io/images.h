@@ -7,10 +7,12 @@
 
 // Raw values pixel by pixel, as an image with a channel each. With `as_depth`, the highest value
 // of a 16 or 32-bit unsigned type is "no data", as sensors use it.
-pc_image *pc_image_from_values(pc_context *ctx, pc_column values, int width, int height, int channels, bool as_depth);
+pc_image *pc_image_from_values(pc_context *ctx, pc_column values, int width, int height, int channels,
+                               bool as_depth);
 
 // x, y and z pixel by pixel, as a range image seen from `origin`.
-pc_image *pc_image_from_points(pc_context *ctx, const pc_column xyz[3], int width, int height, const double origin[3]);
+pc_image *pc_image_from_points(pc_context *ctx, const pc_column xyz[3], int width, int height,
+                               const double origin[3]);
 
 // A range image, if the file holds x, y and z. Otherwise raw depth values of type `stored`, which
 // need a camera.

@@ -35,7 +35,8 @@ static long long product(const long long *shape, int rank) {
 
 // Reads a type such as "<f4". `size` is its bytes; text and padding have one but are no numbers.
 static bool parse_type(pc_text name, pc_column *column, long long *size) {
-  if (pc_length(name) < 3 || !pc_parse_count((pc_text){name.at + 2, name.end}, size)) return *size = -1, false;
+  if (pc_length(name) < 3 || !pc_parse_count((pc_text){name.at + 2, name.end}, size))
+    return *size = -1, false;
   char kind = name.at[1];
   column->big_endian = name.at[0] == '>';
   if (kind == 'U') *size *= 4;
@@ -51,14 +52,18 @@ static bool take_fields(pc_context *ctx, pc_text *rest, pc_table *table, size_t 
     long long shape[PC_MAX_RANK], size;
     int rank = 0;
     pc_column column = {0};
-    if (!take_mark(rest, '(') || !take_string(rest, &name) || !take_mark(rest, ',') || !take_string(rest, &type)) return false;
+    if (!take_mark(rest, '(') || !take_string(rest, &name) || !take_mark(rest, ',') ||
+        !take_string(rest, &type))
+      return false;
     if ((take_mark(rest, ',') && !take_shape(rest, shape, &rank)) || !take_mark(rest, ')')) return false;
     bool number = parse_type(type, &column, &size);
     long long width = product(shape, rank);
-    if (size < 0 || (double)size * (double)width > INT32_MAX) return pc_fail(ctx, "has a field of type \"%.*s\", which is not supported", PC_QUOTE(type));
+    if (size < 0 || (double)size * (double)width > INT32_MAX)
+      return pc_fail(ctx, "has a field of type \"%.*s\", which is not supported", PC_QUOTE(type));
     pc_table_column *columns = pc_add_columns(ctx, table, name, column.type, number ? width : 0);
     if (!columns) return false;
-    for (int k = 0; number && k < width; k++) columns[k].values = column, columns[k].values.stride = *record + k * size;
+    for (int k = 0; number && k < width; k++)
+      columns[k].values = column, columns[k].values.stride = *record + k * size;
     *record += size * width;
   }
   return true;
@@ -69,7 +74,10 @@ static bool take_type(pc_context *ctx, pc_text *rest, pc_npy *array, size_t *rec
   pc_text type;
   long long size;
   if (!take_string(rest, &type)) return false;
-  if (!parse_type(type, &array->values, &size)) return pc_fail(ctx, "has the type \"%.*s\"; save it as integers, float32 or float64", PC_QUOTE(type));
+  array->halves = pc_equals(type, "<f2");
+  if (array->halves) return *record = 2, true;
+  if (!parse_type(type, &array->values, &size))
+    return pc_fail(ctx, "has the type \"%.*s\"; save it as integers, float32 or float64", PC_QUOTE(type));
   *record = size;
   return true;
 }
@@ -82,8 +90,10 @@ static bool read_header(pc_context *ctx, pc_text rest, pc_npy *array, size_t *re
     if (pc_equals(key, "descr") && !*record) {
       if (!take_type(ctx, &rest, array, record)) return false;
     } else if (pc_equals(key, "shape")) {
-      if (!take_shape(&rest, array->shape, &array->rank)) return pc_fail(ctx, "has no shape of at most %d axes", PC_MAX_RANK);
-    } else if (pc_equals(key, "fortran_order") && ((*fortran = pc_has_magic(rest, "True")) || pc_has_magic(rest, "False"))) {
+      if (!take_shape(&rest, array->shape, &array->rank))
+        return pc_fail(ctx, "has no shape of at most %d axes", PC_MAX_RANK);
+    } else if (pc_equals(key, "fortran_order") &&
+               ((*fortran = pc_has_magic(rest, "True")) || pc_has_magic(rest, "False"))) {
       rest.at += strlen(*fortran ? "True" : "False");
     } else {
       return false;
@@ -93,10 +103,26 @@ static bool read_header(pc_context *ctx, pc_text rest, pc_npy *array, size_t *re
 }
 
 static const char *to_c_order(pc_context *ctx, const char *data, const pc_npy *array, size_t record) {
-  long long a = array->shape[0], b = array->shape[1], c = array->rank > 2 ? array->shape[2] : 1, count = product(array->shape, array->rank);
+  long long a = array->shape[0], b = array->shape[1], c = array->rank > 2 ? array->shape[2] : 1,
+            count = product(array->shape, array->rank);
   char *out = pc_scratch(ctx, count, record);
-  for (long long i = 0; out && i < count; i++) memcpy(out + i * record, data + (i / (b * c) + a * (i / c % b + b * (i % c))) * record, record);
+  for (long long i = 0; out && i < count; i++)
+    memcpy(out + i * record, data + (i / (b * c) + a * (i / c % b + b * (i % c))) * record, record);
   return out;
+}
+
+// IEEE 754 binary16, in which depth networks often save their output.
+static bool widen_halves(pc_context *ctx, const char *data, pc_npy *array) {
+  float *values = PC_SCRATCH(ctx, float, array->fields.rows);
+  for (long long i = 0; values && i < array->fields.rows; i++) {
+    uint16_t bits;
+    memcpy(&bits, data + i * sizeof bits, sizeof bits);
+    int exponent = bits >> 10 & 31, fraction = bits & 1023;
+    float finite = ldexpf((float)(exponent ? fraction + 1024 : 2 * fraction), exponent - 25);
+    values[i] = (bits >> 15 ? -1.0F : 1.0F) * (exponent < 31 ? finite : fraction ? NAN : INFINITY);
+  }
+  array->values = pc_dense(values, PC_F32);
+  return values;
 }
 
 bool pc_read_npy(pc_context *ctx, pc_text file, pc_npy *array) {
@@ -104,13 +130,17 @@ bool pc_read_npy(pc_context *ctx, pc_text file, pc_npy *array) {
   const char *start = pc_take_bytes(ctx, &file, 1, MAGIC + 2);
   pc_type length_type = start && start[MAGIC] == 1 ? PC_U16 : PC_U32;
   const char *length = pc_take_bytes(ctx, &file, 1, pc_type_size(length_type));
-  const char *header = ctx->failed ? NULL : pc_take_bytes(ctx, &file, (long long)pc_load(pc_dense(length, length_type), 0), 1);
+  const char *header =
+      ctx->failed ? NULL : pc_take_bytes(ctx, &file, (long long)pc_load(pc_dense(length, length_type), 0), 1);
   size_t record = 0;
   bool fortran = false;
-  if (!header || !read_header(ctx, (pc_text){header, file.at}, array, &record, &fortran)) return pc_fail(ctx, "has a NumPy header that cannot be read");
-  const char *data = pc_take_bytes(ctx, &file, array->fields.rows = product(array->shape, array->rank), record);
+  if (!header || !read_header(ctx, (pc_text){header, file.at}, array, &record, &fortran))
+    return pc_fail(ctx, "has a NumPy header that cannot be read");
+  const char *data =
+      pc_take_bytes(ctx, &file, array->fields.rows = product(array->shape, array->rank), record);
   if (data && fortran && array->rank > 1) data = to_c_order(ctx, data, array, record);
   if (!data) return false;
+  if (array->halves) return widen_halves(ctx, data, array);
   array->values.data = (void *)data, array->values.stride = record;
   for (size_t c = 0; c < array->fields.count; c++) {
     pc_column *values = &array->fields.columns[c].values;
@@ -128,7 +158,9 @@ bool pc_read_npy_table(pc_context *ctx, pc_text file, pc_column_names names, pc_
   if (table->count) return true;
   long long columns = array.shape[axes];
   if (axes == 0 || columns < 3 || (columns > MAX_PLAIN_COLUMNS && columns != names.count))
-    return pc_fail(ctx, "its last axis is %lld long, but points need a shape of N x 3 to N x %d, or H x W x 3; transpose it, or read depth with pc.image.read",
+    return pc_fail(ctx,
+                   "its last axis is %lld long, but points need a shape of N x 3 to N x %d, or H x W x 3; "
+                   "transpose it, or read depth with pc.image.read",
                    columns, MAX_PLAIN_COLUMNS);
   table->rows = product(array.shape, axes);
   if (!pc_add_columns(ctx, table, pc_text_of(""), array.values.type, columns)) return false;
@@ -137,7 +169,8 @@ bool pc_read_npy_table(pc_context *ctx, pc_text file, pc_column_names names, pc_
 }
 
 static char *format_type(char *at, pc_type type) {
-  return at + sprintf(at, "'%c%c%zu'", pc_type_size(type) > 1 ? '<' : '|', pc_type_kind(type), pc_type_size(type));
+  return at +
+         sprintf(at, "'%c%c%zu'", pc_type_size(type) > 1 ? '<' : '|', pc_type_kind(type), pc_type_size(type));
 }
 
 static bool emit(pc_context *ctx, FILE *out, const pc_table *table, bool structured) {
@@ -145,9 +178,12 @@ static bool emit(pc_context *ctx, FILE *out, const pc_table *table, bool structu
   if (!header) return false;
   at = stpcpy(at, structured ? "{'descr': [" : "{'descr': ");
   for (size_t c = 0; structured && c < table->count; c++)
-    at = stpcpy(format_type(at + sprintf(at, "('%s', ", table->columns[c].name), table->columns[c].type), "), ");
-  at = stpcpy(structured ? stpcpy(at, "]") : format_type(at, table->columns[0].type), ", 'fortran_order': False, 'shape': (");
-  at += table->width ? sprintf(at, "%lld, %lld,", table->height, table->width) : sprintf(at, "%lld,", table->rows);
+    at = stpcpy(format_type(at + sprintf(at, "('%s', ", table->columns[c].name), table->columns[c].type),
+                "), ");
+  at = stpcpy(structured ? stpcpy(at, "]") : format_type(at, table->columns[0].type),
+              ", 'fortran_order': False, 'shape': (");
+  at += table->width ? sprintf(at, "%lld, %lld,", table->height, table->width)
+                     : sprintf(at, "%lld,", table->rows);
   if (!structured && table->count > 1) at += sprintf(at, " %zu", table->count);
   size_t length = stpcpy(at, ")}") - header;
 

@@ -10,6 +10,7 @@ typedef struct {
   long long shape[PC_MAX_RANK];
   pc_column values; // a plain array's, in C order
   pc_table fields;  // a structured array's; no columns otherwise
+  bool halves;      // the file holds float16, which `values` has as f32
 } pc_npy;
 
 static inline bool pc_is_npy(pc_text file) { return pc_has_magic(file, "\x93NUMPY"); }

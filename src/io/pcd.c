@@ -4,7 +4,8 @@
 #include <lzf.h>
 
 enum { FIELDS, SIZE, TYPE, COUNT, WIDTH, HEIGHT, POINTS, VIEWPOINT, VERSION, DATA, KEYS };
-static const char *const KEY_NAMES[KEYS] = {"FIELDS", "SIZE", "TYPE", "COUNT", "WIDTH", "HEIGHT", "POINTS", "VIEWPOINT", "VERSION", "DATA"};
+static const char *const KEY_NAMES[KEYS] = {"FIELDS", "SIZE",   "TYPE",      "COUNT",   "WIDTH",
+                                            "HEIGHT", "POINTS", "VIEWPOINT", "VERSION", "DATA"};
 
 enum { MAX_LZF_RATIO = 88 }; // three bytes refer back to at most 264
 
@@ -24,7 +25,8 @@ bool pc_is_pcd(pc_text file) {
   for (int lines = 0; lines < 2; lines++) {
     pc_text line = take_statement(&file);
     int key = key_of(pc_take_word(&line));
-    if (key != VERSION) return key == FIELDS && (lines || (line = take_statement(&file), key_of(pc_take_word(&line)) < KEYS));
+    if (key != VERSION)
+      return key == FIELDS && (lines || (line = take_statement(&file), key_of(pc_take_word(&line)) < KEYS));
   }
   return false;
 }
@@ -33,7 +35,9 @@ static bool read_header(pc_context *ctx, pc_text file, pc_text *rest, pc_text va
   while (!values[DATA].at) {
     pc_text line = take_statement(rest), word = pc_take_word(&line);
     if (!pc_length(word)) return pc_fail(ctx, "is cut short: its header has no DATA line");
-    if (key_of(word) == KEYS) return pc_fail(ctx, "line %ld: \"%.*s\" is no PCD keyword", pc_line_number(file, word.at), PC_QUOTE(word));
+    if (key_of(word) == KEYS)
+      return pc_fail(ctx, "line %ld: \"%.*s\" is no PCD keyword", pc_line_number(file, word.at),
+                     PC_QUOTE(word));
     values[key_of(word)] = pc_trim(line);
   }
   return true;
@@ -45,7 +49,8 @@ static bool read_fields(pc_context *ctx, pc_text values[KEYS], pc_table *table) 
     pc_text kind = values[TYPE].at ? pc_take_word(&values[TYPE]) : pc_text_of("F");
     pc_type type;
     if ((values[SIZE].at && !pc_parse_count(pc_take_word(&values[SIZE]), &size)) ||
-        (values[COUNT].at && !pc_parse_count(pc_take_word(&values[COUNT]), &count)) || pc_length(kind) != 1 || !pc_type_of(*kind.at, size, &type))
+        (values[COUNT].at && !pc_parse_count(pc_take_word(&values[COUNT]), &count)) || pc_length(kind) != 1 ||
+        !pc_type_of(*kind.at, size, &type))
       return pc_fail(ctx, "field \"%.*s\" has no valid SIZE, TYPE and COUNT", PC_QUOTE(name));
     if (!pc_add_columns(ctx, table, name, type, count)) return false;
   }
@@ -58,14 +63,17 @@ static bool read_shape(pc_context *ctx, pc_text values[KEYS], pc_table *table) {
   long long *const targets[] = {[WIDTH] = &table->width, [HEIGHT] = &table->height, [POINTS] = &table->rows};
   table->height = 1;
   for (int key = WIDTH; key <= POINTS; key++)
-    if (values[key].at && !pc_parse_count(values[key], targets[key])) return pc_fail(ctx, "%s is not a count", KEY_NAMES[key]);
+    if (values[key].at && !pc_parse_count(values[key], targets[key]))
+      return pc_fail(ctx, "%s is not a count", KEY_NAMES[key]);
   if (!values[POINTS].at && !values[WIDTH].at) return pc_fail(ctx, "has neither POINTS nor WIDTH");
   double cells = (double)table->width * (double)table->height;
   if (!values[POINTS].at) table->rows = (long long)pc_min(cells, 0x1p62);
   if (cells > 0 && cells != (double)table->rows)
-    return pc_fail(ctx, "WIDTH %lld and HEIGHT %lld do not make POINTS %lld", table->width, table->height, table->rows);
+    return pc_fail(ctx, "WIDTH %lld and HEIGHT %lld do not make POINTS %lld", table->width, table->height,
+                   table->rows);
   for (int k = 0; values[VIEWPOINT].at && k < 3; k++) {
-    if (!pc_parse_number(pc_take_word(&values[VIEWPOINT]), &table->viewpoint[k])) return pc_fail(ctx, "VIEWPOINT is not a pose");
+    if (!pc_parse_number(pc_take_word(&values[VIEWPOINT]), &table->viewpoint[k]))
+      return pc_fail(ctx, "VIEWPOINT is not a pose");
     table->has_viewpoint |= table->viewpoint[k] != 0;
   }
   return pc_check_count(ctx, table->rows);
@@ -93,13 +101,15 @@ static bool read_compressed(pc_context *ctx, pc_text rest, pc_table *table) {
   uint32_t sizes[2] = {0}; // packed, unpacked
   const char *head = pc_take_bytes(ctx, &rest, table->rows ? 2 : 0, sizeof *sizes);
   if (head && table->rows) memcpy(sizes, head, sizeof sizes);
-  if (ctx->failed || sizes[0] > pc_length(rest)) return pc_fail(ctx, "is cut short: %zu of %u compressed bytes are there", pc_length(rest), sizes[0]);
+  if (ctx->failed || sizes[0] > pc_length(rest))
+    return pc_fail(ctx, "is cut short: %zu of %u compressed bytes are there", pc_length(rest), sizes[0]);
   if (sizes[1] != table->rows * pc_row_size(table)) drop_padding(table);
   if (sizes[1] != table->rows * pc_row_size(table) || sizes[1] / MAX_LZF_RATIO > sizes[0])
     return pc_fail(ctx, "its compressed data is not the size of %lld points", table->rows);
   char *block = PC_SCRATCH(ctx, char, sizes[1]);
   pc_column *places = PC_SCRATCH(ctx, pc_column, table->count);
-  if (ctx->failed || (sizes[1] && (!sizes[0] || lzf_decompress(rest.at, sizes[0], block, sizes[1]) != sizes[1])))
+  if (ctx->failed ||
+      (sizes[1] && (!sizes[0] || lzf_decompress(rest.at, sizes[0], block, sizes[1]) != sizes[1])))
     return pc_fail(ctx, "its compressed data is damaged");
   lay_out_by_field(table, block, places);
   for (size_t c = 0; c < table->count; c++) table->columns[c].values = places[c];
@@ -108,21 +118,27 @@ static bool read_compressed(pc_context *ctx, pc_text rest, pc_table *table) {
 
 bool pc_read_pcd(pc_context *ctx, pc_text file, pc_table *table) {
   pc_text values[KEYS] = {{0}}, rest = file;
-  if (!read_header(ctx, file, &rest, values) || !read_fields(ctx, values, table) || !read_shape(ctx, values, table)) return false;
+  if (!read_header(ctx, file, &rest, values) || !read_fields(ctx, values, table) ||
+      !read_shape(ctx, values, table))
+    return false;
   if (pc_equals(values[DATA], "binary")) return pc_take_binary_rows(ctx, &rest, table, false);
   if (pc_equals(values[DATA], "binary_compressed")) return read_compressed(ctx, rest, table);
-  if (!pc_equals(values[DATA], "ascii")) return pc_fail(ctx, "DATA \"%.*s\" is not ascii, binary or binary_compressed", PC_QUOTE(values[DATA]));
+  if (!pc_equals(values[DATA], "ascii"))
+    return pc_fail(ctx, "DATA \"%.*s\" is not ascii, binary or binary_compressed", PC_QUOTE(values[DATA]));
   return pc_take_text_rows(ctx, file, &rest, table) && pc_expect_end(ctx, file, rest, table);
 }
 
 // Replaces the columns of an 8-bit colour with PCL's packed one. Text would mangle it as a float.
 static void pack_colour(pc_context *ctx, pc_table *table, const pc_cloud *cloud, bool as_text) {
   const pc_field *colour = pc_find_field(cloud, "colour"), *alpha = pc_find_field(cloud, "alpha");
-  if (!colour || colour->type != PC_U8 || colour->width != 3 || pc_find_field(cloud, "rgb") || pc_find_field(cloud, "rgba")) return;
+  if (!colour || colour->type != PC_U8 || colour->width != 3 || pc_find_field(cloud, "rgb") ||
+      pc_find_field(cloud, "rgba"))
+    return;
   if (alpha && (alpha->type != PC_U8 || alpha->width != 1)) alpha = NULL;
   uint8_t *bytes = pc_zeroed(ctx, cloud->count, 4);
   if (!bytes) return;
-  for (int k = 0; k < 3; k++) pc_convert((pc_column){bytes + 2 - k, PC_U8, 4, false}, pc_field_column(colour, k), cloud->count);
+  for (int k = 0; k < 3; k++)
+    pc_convert((pc_column){bytes + 2 - k, PC_U8, 4, false}, pc_field_column(colour, k), cloud->count);
   if (alpha) pc_convert((pc_column){bytes + 3, PC_U8, 4, false}, pc_field_column(alpha, 0), cloud->count);
   size_t kept = 0;
   for (size_t c = 0; c < table->count; c++) {
@@ -141,7 +157,8 @@ static void emit_fields(FILE *out, const pc_table *table, int key) {
   fputs(KEY_NAMES[key], out);
   for (const pc_table_column *column = table->columns; column < table->columns + table->count; column++) {
     if (column->component > 0) continue;
-    int count = column + 1 < table->columns + table->count && column[1].component > 0 ? column->field->width : 1;
+    int count =
+        column + 1 < table->columns + table->count && column[1].component > 0 ? column->field->width : 1;
     if (key == FIELDS) fprintf(out, " %.*s", (int)strlen(column->name) - (count > 1 ? 2 : 0), column->name);
     if (key == SIZE) fprintf(out, " %zu", pc_type_size(column->type));
     if (key == TYPE) fprintf(out, " %c", pc_type_kind(column->type) - 'a' + 'A');
@@ -166,18 +183,26 @@ static bool emit_compressed(pc_context *ctx, FILE *out, pc_table *table) {
 
 bool pc_emit_pcd(pc_context *ctx, FILE *out, const void *subject) {
   static const pc_naming naming = {{"normal_x", "normal_y", "normal_z"}, {"red", "green", "blue"}, " "};
-  static const char *const encodings[] = {[PC_BINARY] = "binary", [PC_ASCII] = "ascii", [PC_COMPRESSED] = "binary_compressed"};
+  static const char *const encodings[] = {
+      [PC_BINARY] = "binary", [PC_ASCII] = "ascii", [PC_COMPRESSED] = "binary_compressed"};
   const pc_cloud_output *output = subject;
   pc_table table;
   if (!pc_table_from_cloud(ctx, output->cloud, &naming, &table)) return false;
   pack_colour(ctx, &table, output->cloud, output->encoding == PC_ASCII);
-  for (pc_table_column *column = table.columns; column < table.columns + table.count; column++)
-    if (column->field && column->field->width == 3 && (strcmp(column->field->name, "normal") == 0 || strcmp(column->field->name, "colour") == 0))
+  for (pc_table_column *column = table.columns; column < table.columns + table.count; column++) {
+    if (!column->field || column->field->width != 3) continue;
+    bool is_normal = strcmp(column->field->name, "normal") == 0;
+    if (is_normal || strcmp(column->field->name, "colour") == 0)
       column->component = 0; // each part has a name of its own
+    if (is_normal && table.columns[0].type == PC_F64)
+      column->type = PC_F64; // Open3D reads normals in the points' type
+  }
   fputs("# .PCD v0.7 - Point Cloud Data file format\nVERSION 0.7\n", out);
   for (int key = FIELDS; key <= COUNT; key++) emit_fields(out, &table, key);
-  fprintf(out, "WIDTH %lld\nHEIGHT %lld\nVIEWPOINT %.17g %.17g %.17g 1 0 0 0\nPOINTS %lld\nDATA %s\n", table.width ? table.width : table.rows,
-          table.width ? table.height : 1, table.viewpoint[0], table.viewpoint[1], table.viewpoint[2], table.rows, encodings[output->encoding]);
+  fprintf(out, "WIDTH %lld\nHEIGHT %lld\nVIEWPOINT %.17g %.17g %.17g 1 0 0 0\nPOINTS %lld\nDATA %s\n",
+          table.width ? table.width : table.rows, table.width ? table.height : 1, table.viewpoint[0],
+          table.viewpoint[1], table.viewpoint[2], table.rows, encodings[output->encoding]);
   if (output->encoding == PC_COMPRESSED) return emit_compressed(ctx, out, &table);
-  return output->encoding == PC_ASCII ? pc_emit_text_rows(ctx, out, &table, ' ') : pc_emit_binary_rows(ctx, out, &table, false);
+  return output->encoding == PC_ASCII ? pc_emit_text_rows(ctx, out, &table, ' ')
+                                      : pc_emit_binary_rows(ctx, out, &table, false);
 }

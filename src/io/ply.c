@@ -4,7 +4,10 @@
 static const char *const TYPE_NAMES[][PC_TYPE_COUNT] = {
     {"char", "uchar", "short", "ushort", "int", "uint", "int64", "uint64", "float", "double"},
     {"int8", "uint8", "int16", "uint16", "int32", "uint32", "int64", "uint64", "float32", "float64"}};
-static const char *const FORMATS[] = {[PC_BINARY] = "binary_little_endian", [PC_ASCII] = "ascii", [PC_COMPRESSED] = "", [PC_BIG_ENDIAN] = "binary_big_endian"};
+static const char *const FORMATS[] = {[PC_BINARY] = "binary_little_endian",
+                                      [PC_ASCII] = "ascii",
+                                      [PC_COMPRESSED] = "",
+                                      [PC_BIG_ENDIAN] = "binary_big_endian"};
 
 enum { MAX_ELEMENTS = 64, MAX_LISTS = 16, SLOT = 8 };
 
@@ -37,7 +40,8 @@ static bool parse_type(pc_text word, pc_type *type) {
 static bool read_property(pc_context *ctx, element *e, pc_text line) {
   pc_text word = pc_take_word(&line);
   pc_type type;
-  if (!pc_equals(word, "list")) return parse_type(word, &type) && pc_add_columns(ctx, &e->table, pc_trim(line), type, 1);
+  if (!pc_equals(word, "list"))
+    return parse_type(word, &type) && pc_add_columns(ctx, &e->table, pc_trim(line), type, 1);
   if (e->list_count == MAX_LISTS) return false;
   list *l = &e->lists[e->list_count++];
   l->before = e->table.count;
@@ -56,7 +60,8 @@ static void read_info(pc_table *info, pc_text line) {
 static bool read_statement(pc_context *ctx, reader *r, pc_text key, pc_text line) {
   if (pc_equals(key, "obj_info")) read_info(&r->info, line);
   if (pc_equals(key, "obj_info") || pc_equals(key, "comment") || pc_equals(key, "ply")) return true;
-  if (pc_equals(key, "property")) return r->element_count && read_property(ctx, &r->elements[r->element_count - 1], line);
+  if (pc_equals(key, "property"))
+    return r->element_count && read_property(ctx, &r->elements[r->element_count - 1], line);
   pc_text word = pc_take_word(&line);
   if (pc_equals(key, "element") && r->element_count < MAX_ELEMENTS) {
     element *e = &r->elements[r->element_count++];
@@ -74,7 +79,8 @@ static bool read_header(pc_context *ctx, reader *r) {
     if (!pc_length(key)) return pc_fail(ctx, "is cut short: its header has no end_header");
     if (pc_equals(key, "end_header")) break;
     if (!read_statement(ctx, r, key, line))
-      return pc_fail(ctx, "line %ld: \"%.*s\" is not a valid PLY header line", pc_line_number(r->file, key.at), PC_QUOTE(whole));
+      return pc_fail(ctx, "line %ld: \"%.*s\" is not a valid PLY header line",
+                     pc_line_number(r->file, key.at), PC_QUOTE(whole));
   }
   // Where lines end in a bare CR, a line feed after the last one is data.
   bool bare_returns = pc_has_magic(r->file, "ply\r") && r->file.at[4] != '\n';
@@ -91,9 +97,11 @@ static bool skip_list(pc_context *ctx, reader *r, pc_text *from, list l) {
     const char *at = pc_take_bytes(ctx, from, 1, pc_type_size(l.length));
     if (at) length = pc_load((pc_column){(void *)at, l.length, 0, r->encoding == PC_BIG_ENDIAN}, 0);
   }
-  if (ctx->failed || !(length >= 0 && length < 0x1p53)) return pc_fail(ctx, "has a list of length %g", length);
+  if (ctx->failed || !(length >= 0 && length < 0x1p53))
+    return pc_fail(ctx, "has a list of length %g", length);
   if (r->encoding != PC_ASCII) return pc_take_bytes(ctx, from, (long long)length, pc_type_size(l.item));
-  for (long long k = 0; k < (long long)length && !ctx->failed; k++) pc_take_text_value(ctx, r->file, from, &entry, &ignored);
+  for (long long k = 0; k < (long long)length && !ctx->failed; k++)
+    pc_take_text_value(ctx, r->file, from, &entry, &ignored);
   return !ctx->failed;
 }
 
@@ -117,16 +125,23 @@ static char *read_uneven_row(pc_context *ctx, reader *r, const element *e, char 
 static bool read_element(pc_context *ctx, reader *r, element *e) {
   pc_table *table = &e->table;
   bool ascii = r->encoding == PC_ASCII, big_endian = r->encoding == PC_BIG_ENDIAN;
-  if (!e->list_count) return ascii ? pc_take_text_rows(ctx, r->file, &r->rest, table) : pc_take_binary_rows(ctx, &r->rest, table, big_endian);
-  if (!pc_take_bytes(ctx, &(pc_text){r->rest.at, r->rest.end}, table->rows, (ascii ? 0 : pc_row_size(table)) + 1)) return false;
-  char *start = ascii ? pc_make_text_room(ctx, r->rest, table) : pc_scratch(ctx, table->rows, pc_row_size(table)), *end = start;
+  if (!e->list_count)
+    return ascii ? pc_take_text_rows(ctx, r->file, &r->rest, table)
+                 : pc_take_binary_rows(ctx, &r->rest, table, big_endian);
+  if (!pc_take_bytes(ctx, &(pc_text){r->rest.at, r->rest.end}, table->rows,
+                     (ascii ? 0 : pc_row_size(table)) + 1))
+    return false;
+  char *start =
+           ascii ? pc_make_text_room(ctx, r->rest, table) : pc_scratch(ctx, table->rows, pc_row_size(table)),
+       *end = start;
   for (long long row = 0; row < table->rows && pc_proceed(ctx); row++) end = read_uneven_row(ctx, r, e, end);
   return !ctx->failed && (ascii || pc_take_binary_rows(ctx, &(pc_text){start, end}, table, big_endian));
 }
 
 // PCL stores the viewpoint and the grid in a "camera" element.
 static void read_camera(pc_table *info, const pc_table *camera) {
-  for (const pc_table_column *column = camera->columns; camera->rows && column < camera->columns + camera->count; column++) {
+  for (const pc_table_column *column = camera->columns;
+       camera->rows && column < camera->columns + camera->count; column++) {
     double value = pc_load(column->values, 0);
     for (int k = 0; k < 3; k++)
       if (strcmp(column->name, (const char *[]){"view_px", "view_py", "view_pz"}[k]) == 0 && value != 0)
@@ -148,7 +163,8 @@ bool pc_read_ply(pc_context *ctx, pc_text file, pc_table *table) {
   }
   if (!vertices) return pc_fail(ctx, "has no vertex element");
   *table = r.info;
-  table->rows = vertices->table.rows, table->columns = vertices->table.columns, table->count = vertices->table.count;
+  table->rows = vertices->table.rows, table->columns = vertices->table.columns,
+  table->count = vertices->table.count;
   return r.encoding != PC_ASCII || pc_expect_end(ctx, file, r.rest, table);
 }
 
@@ -158,7 +174,8 @@ static bool choose_type(pc_context *ctx, pc_table_column *column, long long rows
   double largest = 0;
   for (long long row = 0; row < rows; row++) largest = pc_max(largest, fabs(pc_load(column->values, row)));
   column->type = largest <= INT32_MAX ? PC_I32 : column->type == PC_U32 ? PC_U32 : PC_F64;
-  return largest < 0x1p53 || pc_fail(ctx, "PLY cannot hold the 64-bit integers of \"%s\": write PCD, VTK or NumPy", column->name);
+  return largest < 0x1p53 ||
+         pc_fail(ctx, "PLY cannot hold the 64-bit integers of \"%s\": write PCD, VTK or NumPy", column->name);
 }
 
 bool pc_emit_ply(pc_context *ctx, FILE *out, const void *subject) {
@@ -167,8 +184,11 @@ bool pc_emit_ply(pc_context *ctx, FILE *out, const void *subject) {
   pc_table table;
   if (!pc_table_from_cloud(ctx, output->cloud, &naming, &table)) return false;
   fprintf(out, "ply\nformat %s 1.0\n", FORMATS[output->encoding]);
-  if (table.width) fprintf(out, "obj_info num_cols %lld\nobj_info num_rows %lld\n", table.width, table.height);
-  if (table.has_viewpoint) fprintf(out, "obj_info viewpoint %.17g %.17g %.17g\n", table.viewpoint[0], table.viewpoint[1], table.viewpoint[2]);
+  if (table.width)
+    fprintf(out, "obj_info num_cols %lld\nobj_info num_rows %lld\n", table.width, table.height);
+  if (table.has_viewpoint)
+    fprintf(out, "obj_info viewpoint %.17g %.17g %.17g\n", table.viewpoint[0], table.viewpoint[1],
+            table.viewpoint[2]);
   fprintf(out, "element vertex %lld\n", table.rows);
   for (pc_table_column *column = table.columns; column < table.columns + table.count; column++) {
     if (!choose_type(ctx, column, table.rows)) return false;

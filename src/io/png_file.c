@@ -8,7 +8,9 @@
 enum { MAX_DEFLATE_RATIO = 1032 };
 
 // libpng's memory is scratch memory, so its jumps can leak nothing.
-static png_voidp allocate(png_structp png, png_alloc_size_t size) { return pc_scratch(png_get_mem_ptr(png), size, 1); }
+static png_voidp allocate(png_structp png, png_alloc_size_t size) {
+  return pc_scratch(png_get_mem_ptr(png), size, 1);
+}
 static void keep_until_the_end(png_structp png, png_voidp block) { (void)png, (void)block; }
 static void ignore_warning(png_structp png, png_const_charp message) { (void)png, (void)message; }
 
@@ -24,14 +26,16 @@ static void take_bytes(png_structp png, png_bytep out, size_t length) {
   rest->at += length;
 }
 
-static bool decode(pc_context *ctx, png_structp png, png_infop info, size_t file_size, const char *wanted, pc_png *out) {
+static bool decode(pc_context *ctx, png_structp png, png_infop info, size_t file_size, const char *wanted,
+                   pc_png *out) {
   png_set_user_limits(png, PNG_UINT_31_MAX, PNG_UINT_31_MAX);
   png_set_keep_unknown_chunks(png, PNG_HANDLE_CHUNK_NEVER, NULL, -1); // skips all but the pixels
   png_read_info(png, info);
   size_t width = png_get_image_width(png, info), height = png_get_image_height(png, info);
   int kind = png_get_color_type(png, info), bits = png_get_bit_depth(png, info);
   if (!pc_check_size(ctx, (long long)width, (long long)height)) return false;
-  if (kind != PNG_COLOR_TYPE_PALETTE && (kind & PNG_COLOR_MASK_COLOR)) return pc_fail(ctx, "is a colour PNG, not %s", wanted);
+  if (kind != PNG_COLOR_TYPE_PALETTE && (kind & PNG_COLOR_MASK_COLOR))
+    return pc_fail(ctx, "is a colour PNG, not %s", wanted);
   if (width * height * bits / 8 > file_size * MAX_DEFLATE_RATIO) png_error(png, "it ends early");
   png_set_packing(png), png_set_strip_alpha(png), png_set_swap(png);
   int passes = png_set_interlace_handling(png);
@@ -42,13 +46,15 @@ static bool decode(pc_context *ctx, png_structp png, png_infop info, size_t file
   png_bytep pixels = PC_ZEROED(ctx, png_byte, height * row_size);
   *out = (pc_png){(int)width, (int)height, 1, kind == PNG_COLOR_TYPE_PALETTE, pc_dense(pixels, type)};
   for (int pass = 0; pass < passes; pass++)
-    for (size_t row = 0; row < height && pc_proceed(ctx); row++) png_read_row(png, pixels + row * row_size, NULL);
+    for (size_t row = 0; row < height && pc_proceed(ctx); row++)
+      png_read_row(png, pixels + row * row_size, NULL);
   if (!ctx->failed) png_read_end(png, NULL);
   return !ctx->failed;
 }
 
 bool pc_read_png(pc_context *ctx, pc_text file, const char *wanted, pc_png *out) {
-  png_structp png = png_create_read_struct_2(PNG_LIBPNG_VER_STRING, ctx, on_error, ignore_warning, ctx, allocate, keep_until_the_end);
+  png_structp png = png_create_read_struct_2(PNG_LIBPNG_VER_STRING, ctx, on_error, ignore_warning, ctx,
+                                             allocate, keep_until_the_end);
   png_infop info = png ? png_create_info_struct(png) : NULL;
   if (!info) return pc_fail(ctx, "libpng could not start");
   if (setjmp(png_jmpbuf(png))) return false;
@@ -57,23 +63,28 @@ bool pc_read_png(pc_context *ctx, pc_text file, const char *wanted, pc_png *out)
 }
 
 // pc_write_file finds a failed write, and names its cause better than libpng does.
-static void put_bytes(png_structp png, png_bytep bytes, size_t length) { fwrite(bytes, 1, length, png_get_io_ptr(png)); }
+static void put_bytes(png_structp png, png_bytep bytes, size_t length) {
+  fwrite(bytes, 1, length, png_get_io_ptr(png));
+}
 
 static void encode(pc_context *ctx, png_structp png, png_infop info, const pc_png *image) {
   size_t size = pc_type_size(image->values.type), row_size = size * image->width * image->channels;
   png_set_user_limits(png, PNG_UINT_31_MAX, PNG_UINT_31_MAX);
-  png_set_IHDR(png, info, image->width, image->height, 8 * (int)size, image->channels == 3 ? PNG_COLOR_TYPE_RGB : PNG_COLOR_TYPE_GRAY,
-               PNG_INTERLACE_NONE, PNG_COMPRESSION_TYPE_DEFAULT, PNG_FILTER_TYPE_DEFAULT);
+  png_set_IHDR(png, info, image->width, image->height, 8 * (int)size,
+               image->channels == 3 ? PNG_COLOR_TYPE_RGB : PNG_COLOR_TYPE_GRAY, PNG_INTERLACE_NONE,
+               PNG_COMPRESSION_TYPE_DEFAULT, PNG_FILTER_TYPE_DEFAULT);
   png_set_filter(png, 0, PNG_FILTER_SUB); // with run lengths: labels shrink well, and quickly
   png_set_compression_strategy(png, Z_RLE);
   png_write_info(png, info);
   png_set_swap(png);
-  for (int row = 0; row < image->height && pc_proceed(ctx); row++) png_write_row(png, (png_bytep)image->values.data + row * row_size);
+  for (int row = 0; row < image->height && pc_proceed(ctx); row++)
+    png_write_row(png, (png_bytep)image->values.data + row * row_size);
   if (!ctx->failed) png_write_end(png, NULL);
 }
 
 static bool emit(pc_context *ctx, FILE *out, const void *subject) {
-  png_structp png = png_create_write_struct_2(PNG_LIBPNG_VER_STRING, ctx, on_error, ignore_warning, ctx, allocate, keep_until_the_end);
+  png_structp png = png_create_write_struct_2(PNG_LIBPNG_VER_STRING, ctx, on_error, ignore_warning, ctx,
+                                              allocate, keep_until_the_end);
   png_infop info = png ? png_create_info_struct(png) : NULL;
   if (!info) return pc_fail(ctx, "libpng could not start");
   if (setjmp(png_jmpbuf(png))) return false;
@@ -82,4 +93,6 @@ static bool emit(pc_context *ctx, FILE *out, const void *subject) {
   return !ctx->failed;
 }
 
-bool pc_write_png(pc_context *ctx, const char *path, const pc_png *png) { return pc_write_file(ctx, path, emit, png); }
+bool pc_write_png(pc_context *ctx, const char *path, const pc_png *png) {
+  return pc_write_file(ctx, path, emit, png);
+}

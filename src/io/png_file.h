@@ -6,8 +6,8 @@
 
 typedef struct {
   int width, height;
-  int channels; // 1 or 3
-  bool palette; // the values are indices
+  int channels;     // 1 or 3
+  bool palette;     // the values are indices
   pc_column values; // u8 or u16, pixel by pixel
 } pc_png;
 

@@ -20,7 +20,8 @@ static bool read_row(pc_context *ctx, pc_text file, pc_text line, section *s) {
   for (pc_text word; pc_length(word = pc_take_word(&line));) {
     double value;
     if (!pc_parse_number(word, &value) && pc_scan_number(word, ',', &value) != word.end)
-      return pc_fail(ctx, "line %ld: \"%.*s\" is not a number", pc_line_number(file, word.at), PC_QUOTE(word));
+      return pc_fail(ctx, "line %ld: \"%.*s\" is not a number", pc_line_number(file, word.at),
+                     PC_QUOTE(word));
     if (s->count == PC_MAX_PIXELS) return pc_check_size(ctx, PC_MAX_PIXELS + 1, 1);
     if (s->count == s->capacity) s->values = pc_grow(ctx, s->values, &s->capacity, sizeof *s->values);
     if (ctx->failed) return false;
@@ -28,8 +29,8 @@ static bool read_row(pc_context *ctx, pc_text file, pc_text line, section *s) {
   }
   int width = (int)(s->count - before);
   if (before == 0) s->width = width;
-  return width == s->width ||
-         pc_fail(ctx, "line %ld has %d numbers, but the lines above have %d", pc_line_number(file, line.at), width, s->width);
+  return width == s->width || pc_fail(ctx, "line %ld has %d numbers, but the lines above have %d",
+                                      pc_line_number(file, line.at), width, s->width);
 }
 
 static bool read_sections(pc_context *ctx, pc_text file, section sections[SECTIONS]) {
@@ -41,7 +42,8 @@ static bool read_sections(pc_context *ctx, pc_text file, section sections[SECTIO
       current = NULL;
       for (int k = 0; k < SECTIONS; k++)
         if (pc_contains(line, TITLES[k])) current = &sections[k];
-      if (current && current->count) return pc_fail(ctx, "line %ld starts a second frame", pc_line_number(file, line.at));
+      if (current && current->count)
+        return pc_fail(ctx, "line %ld starts a second frame", pc_line_number(file, line.at));
       if (pc_contains(line, "Amplitude")) current = &ignored, ignored = (section){0}, has_amplitude = true;
     } else if (current && pc_length(line)) {
       read_row(ctx, file, line, current);
@@ -55,7 +57,8 @@ bool pc_is_swissranger(pc_text file) {
   if (pc_length(file) > 4096) file.end = file.at + 4096;
   while (pc_length(file)) {
     pc_text line = pc_trim(pc_take_line(&file));
-    if (pc_length(line) < 64 && pc_contains(line, "%") && pc_contains(line, "Calibrated Distance")) return true;
+    if (pc_length(line) < 64 && pc_contains(line, "%") && pc_contains(line, "Calibrated Distance"))
+      return true;
   }
   return false;
 }
@@ -66,7 +69,8 @@ pc_image *pc_read_swissranger(pc_context *ctx, pc_text file) {
   for (int k = 0; k < SECTIONS; k++) {
     if (!s[k].count && k != CONFIDENCE) pc_fail(ctx, "has no \"%% Calibrated %s\" section", TITLES[k]);
     if (s[k].count && (s[k].count != s[Z].count || s[k].width != s[Z].width))
-      pc_fail(ctx, "its %s section has %zu numbers, but its Distance section has %zu", TITLES[k], s[k].count, s[Z].count);
+      pc_fail(ctx, "its %s section has %zu numbers, but its Distance section has %zu", TITLES[k], s[k].count,
+              s[Z].count);
   }
   pc_image *image = ctx->failed ? NULL : pc_image_with_rays(ctx, s[Z].width, (int)s[Z].count / s[Z].width);
   if (!image) return NULL;

@@ -9,8 +9,8 @@ enum { PC_COLUMN_NAME_SIZE = 3 * PC_NAME_SIZE + 16 }; // with escapes and a comp
 
 typedef struct {
   char name[PC_COLUMN_NAME_SIZE];
-  pc_type type;     // as the file declares it
-  pc_column values; // where the numbers are; text is parsed into a wider type
+  pc_type type;          // as the file declares it
+  pc_column values;      // where the numbers are; text is parsed into a wider type
   const pc_field *field; // when writing: where the column comes from, or NULL for a coordinate
   int component;
 } pc_table_column;
@@ -26,7 +26,8 @@ typedef struct {
 
 // Adds a column called `name`, or `width` of them called name_0, name_1 and so on. They are read
 // back as one field. Returns the first, whose values the caller sets.
-pc_table_column *pc_add_columns(pc_context *ctx, pc_table *table, pc_text name, pc_type type, long long width);
+pc_table_column *pc_add_columns(pc_context *ctx, pc_table *table, pc_text name, pc_type type,
+                                long long width);
 
 // The bytes of one row, with no padding.
 size_t pc_row_size(const pc_table *table);
@@ -41,7 +42,8 @@ bool pc_expect_end(pc_context *ctx, pc_text file, pc_text rest, const pc_table *
 
 // For rows that need parsing one by one: room for the table's values, and one value of text.
 char *pc_make_text_room(pc_context *ctx, pc_text rest, pc_table *table);
-bool pc_take_text_value(pc_context *ctx, pc_text file, pc_text *rest, const pc_table_column *column, void *slot);
+bool pc_take_text_value(pc_context *ctx, pc_text file, pc_text *rest, const pc_table_column *column,
+                        void *slot);
 
 // 0, 1 or 2 for a name of x, y or z; otherwise -1.
 int pc_axis_named(const char *name);

@@ -10,16 +10,31 @@ enum { CHUNK_ROWS = 1 << 14 };
 
 typedef const char *const triple[3];
 
-static triple AXES[] = {{"x", "y", "z"}, {"easting", "northing", "elevation"}, {"east", "north", "height"},
-                        {"Points:0", "Points:1", "Points:2"}, {"Points_0", "Points_1", "Points_2"},
-                        {"xyz_0", "xyz_1", "xyz_2"}, {"position_0", "position_1", "position_2"}, {0}};
-static triple NORMALS[] = {{"nx", "ny", "nz"}, {"normal_x", "normal_y", "normal_z"}, {"NormalX", "NormalY", "NormalZ"},
-                           {"Normals_0", "Normals_1", "Normals_2"}, {"Normals:0", "Normals:1", "Normals:2"}, {0}};
-static triple COLOURS[] = {{"red", "green", "blue"}, {"r", "g", "b"}, {"diffuse_red", "diffuse_green", "diffuse_blue"},
-                           {"rgb_0", "rgb_1", "rgb_2"}, {0}};
+static triple AXES[] = {{"x", "y", "z"},
+                        {"easting", "northing", "elevation"},
+                        {"east", "north", "height"},
+                        {"Points:0", "Points:1", "Points:2"},
+                        {"Points_0", "Points_1", "Points_2"},
+                        {"xyz_0", "xyz_1", "xyz_2"},
+                        {"position_0", "position_1", "position_2"},
+                        {0}};
+static triple NORMALS[] = {{"nx", "ny", "nz"},
+                           {"normal_x", "normal_y", "normal_z"},
+                           {"NormalX", "NormalY", "NormalZ"},
+                           {"Normals_0", "Normals_1", "Normals_2"},
+                           {"Normals:0", "Normals:1", "Normals:2"},
+                           {0}};
+static triple COLOURS[] = {{"red", "green", "blue"},
+                           {"r", "g", "b"},
+                           {"diffuse_red", "diffuse_green", "diffuse_blue"},
+                           {"rgb_0", "rgb_1", "rgb_2"},
+                           {0}};
 
 // Other spellings of the fields that planecut knows.
-static const char *const SPELLINGS[][2] = {{"intensity", "intensity"}, {"scalar_intensity", "intensity"}, {"label", "label"}, {"scalar_label", "label"}};
+static const char *const SPELLINGS[][2] = {{"intensity", "intensity"},
+                                           {"scalar_intensity", "intensity"},
+                                           {"label", "label"},
+                                           {"scalar_label", "label"}};
 
 typedef struct {
   const pc_table *table;
@@ -47,17 +62,20 @@ static bool claim_triple(assembler *a, triple *spellings, bool mixed, const pc_t
   const pc_table_column *any[3] = {0};
   bool whole = false;
   for (; !whole && (*spellings)[0]; spellings++) {
-    for (int k = 0; k < 3; k++) found[k] = find_column(a, (*spellings)[k]), any[k] = any[k] ? any[k] : found[k];
+    for (int k = 0; k < 3; k++)
+      found[k] = find_column(a, (*spellings)[k]), any[k] = any[k] ? any[k] : found[k];
     whole = found[0] && found[1] && found[2];
   }
   if (!whole && !(mixed && any[0] && any[1] && any[2])) return false;
-  for (int k = 0; k < 3; k++) found[k] = whole ? found[k] : any[k], a->used[found[k] - a->table->columns] = true;
+  for (int k = 0; k < 3; k++)
+    found[k] = whole ? found[k] : any[k], a->used[found[k] - a->table->columns] = true;
   return true;
 }
 
 static void unescape(char *out, const char *name, size_t length) {
   for (const char *end = name + length; name < end; out++) {
-    bool escaped = *name == '%' && end - name > 2 && isxdigit((unsigned char)name[1]) && isxdigit((unsigned char)name[2]);
+    bool escaped = *name == '%' && end - name > 2 && isxdigit((unsigned char)name[1]) &&
+                   isxdigit((unsigned char)name[2]);
     long code = escaped ? strtol((char[]){name[1], name[2], 0}, NULL, 16) : 0;
     *out = (char)(code ? code : *name);
     name += code ? 3 : 1;
@@ -66,9 +84,11 @@ static void unescape(char *out, const char *name, size_t length) {
 }
 
 // Text that does not fit its declared type is kept as it is written.
-static bool add_field(pc_context *ctx, assembler *a, const char *name, const pc_table_column *const *parts, int width) {
+static bool add_field(pc_context *ctx, assembler *a, const char *name, const pc_table_column *const *parts,
+                      int width) {
   if (strlen(name) >= PC_NAME_SIZE) return pc_fail(ctx, "the name \"%.40s...\" is too long", name);
-  if (pc_find_field(a->cloud, name) || pc_equals(pc_text_of(name), "x") || pc_equals(pc_text_of(name), "y") || pc_equals(pc_text_of(name), "z"))
+  if (pc_find_field(a->cloud, name) || pc_equals(pc_text_of(name), "x") || pc_equals(pc_text_of(name), "y") ||
+      pc_equals(pc_text_of(name), "z"))
     return pc_fail(ctx, "has two columns for \"%s\"", name);
   pc_type type = parts[0]->type;
   for (int k = 1; k < width; k++) type = parts[k]->type == parts[0]->type ? type : PC_F64;
@@ -76,29 +96,34 @@ static bool add_field(pc_context *ctx, assembler *a, const char *name, const pc_
     const pc_field *field = pc_add_field(ctx, a->cloud, name, type, width);
     if (!field) return false;
     fits = true;
-    for (int k = 0; k < width; k++) fits &= pc_convert(pc_field_column(field, k), parts[k]->values, a->cloud->count);
+    for (int k = 0; k < width; k++)
+      fits &= pc_convert(pc_field_column(field, k), parts[k]->values, a->cloud->count);
   }
   return true;
 }
 
 // PCL packs alpha, red, green and blue into the 32 bits of an integer or a float.
 static void add_packed_colour(pc_context *ctx, assembler *a) {
-  const pc_table_column *with_alpha = find_column(a, "rgba"), *packed = with_alpha ? with_alpha : find_column(a, "rgb");
+  const pc_table_column *with_alpha = find_column(a, "rgba"),
+                        *packed = with_alpha ? with_alpha : find_column(a, "rgb");
   if (!packed || pc_type_size(packed->type) != 4) return;
   uint8_t *bytes = pc_scratch(ctx, a->cloud->count, 4);
   if (!bytes || !pc_convert(pc_dense(bytes, packed->type), packed->values, a->cloud->count)) return;
   a->used[packed - a->table->columns] = true;
   pc_table_column parts[4];
-  for (int k = 0; k < 4; k++) parts[k] = (pc_table_column){.type = PC_U8, .values = {bytes + k, PC_U8, 4, false}};
+  for (int k = 0; k < 4; k++)
+    parts[k] = (pc_table_column){.type = PC_U8, .values = {bytes + k, PC_U8, 4, false}};
   add_field(ctx, a, "colour", (const pc_table_column *[]){&parts[2], &parts[1], &parts[0]}, 3);
-  if (with_alpha && !find_column(a, "alpha")) add_field(ctx, a, "alpha", (const pc_table_column *[]){&parts[3]}, 1);
+  if (with_alpha && !find_column(a, "alpha"))
+    add_field(ctx, a, "alpha", (const pc_table_column *[]){&parts[3]}, 1);
 }
 
 // How many columns from `first` on are called stem_0, stem_1 and so on.
 static int group_width(const assembler *a, size_t first, size_t stem) {
   const pc_table_column *columns = a->table->columns;
   int width = 0;
-  for (char expected[PC_COLUMN_NAME_SIZE]; first + width < a->table->count && !a->used[first + width]; width++) {
+  for (char expected[PC_COLUMN_NAME_SIZE]; first + width < a->table->count && !a->used[first + width];
+       width++) {
     snprintf(expected, sizeof expected, "%.*s_%d", (int)stem, columns[first].name, width);
     if (strcmp(expected, columns[first + width].name) != 0) break;
   }
@@ -116,7 +141,8 @@ static void add_other_fields(pc_context *ctx, assembler *a) {
     unescape(name, spelt, width > 1 ? length - 2 : length);
     const char *known = name;
     for (size_t k = 0; k < sizeof SPELLINGS / sizeof *SPELLINGS; k++)
-      if (pc_equals(pc_text_of(spelt), SPELLINGS[k][0]) && !pc_find_field(a->cloud, SPELLINGS[k][1])) known = SPELLINGS[k][1];
+      if (pc_equals(pc_text_of(spelt), SPELLINGS[k][0]) && !pc_find_field(a->cloud, SPELLINGS[k][1]))
+        known = SPELLINGS[k][1];
     for (size_t k = 0; k < width; k++) parts[k] = &a->table->columns[c + k];
     add_field(ctx, a, known, parts, (int)width);
   }
@@ -130,7 +156,8 @@ typedef struct {
 static void copy_points(void *data, pc_span rows) {
   const point_job *job = data;
   for (int k = 0; k < 3; k++)
-    pc_convert(pc_column_from(pc_coordinate(job->cloud, k), rows.begin), pc_column_from(job->axes[k]->values, rows.begin), rows.end - rows.begin);
+    pc_convert(pc_column_from(pc_coordinate(job->cloud, k), rows.begin),
+               pc_column_from(job->axes[k]->values, rows.begin), rows.end - rows.begin);
 }
 
 // Floats in text stand for the same points as floats in binary do.
@@ -153,9 +180,13 @@ pc_cloud *pc_cloud_from_table(pc_context *ctx, const pc_table *table) {
   const pc_table_column *axes[3], *parts[3];
   if (ctx->failed || !claim_triple(&a, AXES, true, axes)) return fail_without_axes(ctx, table), NULL;
   pc_cloud *cloud = a.cloud = pc_cloud_new(ctx, table->rows, (int)table->count);
-  if (!cloud || !pc_parallel(ctx, copy_points, &(point_job){cloud, axes}, cloud->count, CHUNK_ROWS)) return NULL;
-  if (axes[0]->type == PC_F32 && axes[1]->type == PC_F32 && axes[2]->type == PC_F32 && axes[0]->values.type != PC_F32) round_to_floats(cloud);
-  if (table->width > 1 && table->height > 1 && (double)table->width * (double)table->height == (double)table->rows)
+  if (!cloud || !pc_parallel(ctx, copy_points, &(point_job){cloud, axes}, cloud->count, CHUNK_ROWS))
+    return NULL;
+  if (axes[0]->type == PC_F32 && axes[1]->type == PC_F32 && axes[2]->type == PC_F32 &&
+      axes[0]->values.type != PC_F32)
+    round_to_floats(cloud);
+  if (table->width > 1 && table->height > 1 &&
+      (double)table->width * (double)table->height == (double)table->rows)
     cloud->width = (int)table->width, cloud->height = (int)table->height;
   cloud->has_viewpoint = table->has_viewpoint && pc_is_valid(table->viewpoint);
   if (cloud->has_viewpoint) memcpy(cloud->viewpoint, table->viewpoint, sizeof cloud->viewpoint);

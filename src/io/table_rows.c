@@ -7,9 +7,12 @@
 
 enum { BUFFER = 1 << 18, SLOT = 8, POLL_ROWS = 1 << 14 }; // bytes written at once; bytes of a parsed value
 
-pc_table_column *pc_add_columns(pc_context *ctx, pc_table *table, pc_text name, pc_type type, long long width) {
-  if (width > PC_MAX_COLUMNS - (long long)table->count) return pc_fail(ctx, "has more than %d numbers a point", PC_MAX_COLUMNS), NULL;
-  if (pc_length(name) >= 3 * PC_NAME_SIZE) return pc_fail(ctx, "the name \"%.*s...\" is too long", PC_QUOTE(name)), NULL;
+pc_table_column *pc_add_columns(pc_context *ctx, pc_table *table, pc_text name, pc_type type,
+                                long long width) {
+  if (width > PC_MAX_COLUMNS - (long long)table->count)
+    return pc_fail(ctx, "has more than %d numbers a point", PC_MAX_COLUMNS), NULL;
+  if (pc_length(name) >= 3 * PC_NAME_SIZE)
+    return pc_fail(ctx, "the name \"%.*s...\" is too long", PC_QUOTE(name)), NULL;
   while (table->count + width >= table->capacity && !ctx->failed)
     table->columns = pc_grow(ctx, table->columns, &table->capacity, sizeof *table->columns);
   if (ctx->failed) return NULL;
@@ -17,7 +20,8 @@ pc_table_column *pc_add_columns(pc_context *ctx, pc_table *table, pc_text name, 
   bool padding = pc_equals(name, "_");
   for (int k = 0; k < width; k++) {
     first[k] = (pc_table_column){.type = type, .component = k};
-    snprintf(first[k].name, sizeof first[k].name, width > 1 && !padding ? "%.*s_%d" : "%.*s", (int)pc_length(name), name.at, k);
+    snprintf(first[k].name, sizeof first[k].name, width > 1 && !padding ? "%.*s_%d" : "%.*s",
+             (int)pc_length(name), name.at, k);
   }
   table->count += width;
   return first;
@@ -31,7 +35,8 @@ size_t pc_row_size(const pc_table *table) {
 
 const char *pc_take_bytes(pc_context *ctx, pc_text *rest, long long count, size_t size) {
   if (size && (size_t)count > pc_length(*rest) / size) {
-    pc_fail(ctx, "is cut short: its header promises %lld entries, but there is room for %zu", count, pc_length(*rest) / size);
+    pc_fail(ctx, "is cut short: its header promises %lld entries, but there is room for %zu", count,
+            pc_length(*rest) / size);
     return NULL;
   }
   rest->at += count * size;
@@ -54,7 +59,8 @@ char *pc_make_text_room(pc_context *ctx, pc_text rest, pc_table *table) {
   char *slots = pc_scratch(ctx, table->rows, SLOT * table->count);
   for (size_t c = 0; slots && c < table->count; c++) {
     pc_type type = table->columns[c].type;
-    table->columns[c].values = (pc_column){slots + SLOT * c, is_long(type) ? type : PC_F64, SLOT * table->count, false};
+    table->columns[c].values =
+        (pc_column){slots + SLOT * c, is_long(type) ? type : PC_F64, SLOT * table->count, false};
   }
   return slots;
 }
@@ -68,11 +74,14 @@ static const char *scan_long(pc_text text, pc_type type, void *slot) {
   return errno || end == text.at || (type == PC_U64 && *text.at == '-') ? NULL : end;
 }
 
-bool pc_take_text_value(pc_context *ctx, pc_text file, pc_text *rest, const pc_table_column *column, void *slot) {
+bool pc_take_text_value(pc_context *ctx, pc_text file, pc_text *rest, const pc_table_column *column,
+                        void *slot) {
   while (rest->at < rest->end && pc_is_space(*rest->at)) rest->at++;
   if (rest->at == rest->end)
-    return pc_fail(ctx, "is cut short at line %ld, where \"%s\" should follow", pc_line_number(file, rest->at), column->name);
-  const char *end = is_long(column->type) ? scan_long(*rest, column->type, slot) : pc_scan_number(*rest, '.', slot);
+    return pc_fail(ctx, "is cut short at line %ld, where \"%s\" should follow",
+                   pc_line_number(file, rest->at), column->name);
+  const char *end =
+      is_long(column->type) ? scan_long(*rest, column->type, slot) : pc_scan_number(*rest, '.', slot);
   if (end && (end == rest->end || pc_is_space(*end))) return rest->at = end, true;
   pc_text word = pc_take_word(rest);
   return pc_fail(ctx, "line %ld: \"%.*s\" is not a number", pc_line_number(file, word.at), PC_QUOTE(word));
@@ -83,10 +92,13 @@ bool pc_take_text_rows(pc_context *ctx, pc_text file, pc_text *rest, pc_table *t
   char *slot = pc_make_text_room(ctx, *rest, table);
   for (long long row = 0; slot && table->count && row < table->rows; row++) {
     pc_text line = pc_take_filled_line(rest);
-    if (!pc_length(line)) return pc_fail(ctx, "is cut short: its header promises %lld rows, but there are %lld", table->rows, row);
+    if (!pc_length(line))
+      return pc_fail(ctx, "is cut short: its header promises %lld rows, but there are %lld", table->rows,
+                     row);
     for (size_t c = 0; c < table->count; c++, slot += SLOT)
       if (!pc_take_text_value(ctx, file, &line, &table->columns[c], slot)) return false;
-    if (pc_length(line)) return pc_fail(ctx, "line %ld has more than %zu numbers", pc_line_number(file, line.at), table->count);
+    if (pc_length(line))
+      return pc_fail(ctx, "line %ld has more than %zu numbers", pc_line_number(file, line.at), table->count);
     if (row % POLL_ROWS == 0 && !pc_proceed(ctx)) return false;
   }
   return !ctx->failed;
@@ -95,7 +107,8 @@ bool pc_take_text_rows(pc_context *ctx, pc_text file, pc_text *rest, pc_table *t
 bool pc_expect_end(pc_context *ctx, pc_text file, pc_text rest, const pc_table *table) {
   pc_text word = pc_take_word(&rest);
   if (!pc_parse_number(word, &(double){0})) return true;
-  return pc_fail(ctx, "line %ld: there are more rows than its header counts (%lld points)", pc_line_number(file, word.at), table->rows);
+  return pc_fail(ctx, "line %ld: there are more rows than its header counts (%lld points)",
+                 pc_line_number(file, word.at), table->rows);
 }
 
 bool pc_emit_binary_rows(pc_context *ctx, FILE *out, const pc_table *table, bool big_endian) {
@@ -104,8 +117,10 @@ bool pc_emit_binary_rows(pc_context *ctx, FILE *out, const pc_table *table, bool
   for (size_t first = 0; first < (size_t)table->rows && pc_proceed(ctx) && !ferror(out); first += batch) {
     size_t count = table->rows - first < batch ? table->rows - first : batch;
     char *at = buffer;
-    for (const pc_table_column *column = table->columns; column < table->columns + table->count; at += pc_type_size(column++->type))
-      pc_convert((pc_column){at, column->type, size, big_endian}, pc_column_from(column->values, first), count);
+    for (const pc_table_column *column = table->columns; column < table->columns + table->count;
+         at += pc_type_size(column++->type))
+      pc_convert((pc_column){at, column->type, size, big_endian}, pc_column_from(column->values, first),
+                 count);
     fwrite(buffer, size, count, out);
   }
   return !ctx->failed;

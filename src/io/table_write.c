@@ -4,7 +4,8 @@
 // A leading sign would make a spreadsheet run the name as a formula, and "_" alone is padding.
 void pc_escape_name(char *out, const char *name, const char *reserved) {
   for (const char *c = name; *c; c++) {
-    bool leading = c == name && (strchr("=+-@#/. 0123456789", *c) || strcmp(name, "_") == 0), trailing = !c[1] && *c == ' ';
+    bool leading = c == name && (strchr("=+-@#/. 0123456789", *c) || strcmp(name, "_") == 0),
+         trailing = !c[1] && *c == ' ';
     if ((unsigned char)*c < ' ' || *c == '%' || strchr(reserved, *c) || leading || trailing)
       out += sprintf(out, "%%%02X", (unsigned char)*c);
     else
@@ -25,7 +26,9 @@ static bool add_field(pc_context *ctx, pc_table *table, const pc_field *field, c
   char name[PC_COLUMN_NAME_SIZE];
   pc_escape_name(name, field->name, naming->reserved);
   pc_table_column *columns = pc_add_columns(ctx, table, pc_text_of(name), field->type, field->width);
-  const char *const *spelling = strcmp(name, "normal") == 0 ? naming->normal : strcmp(name, "colour") == 0 ? naming->colour : NULL;
+  const char *const *spelling = strcmp(name, "normal") == 0   ? naming->normal
+                                : strcmp(name, "colour") == 0 ? naming->colour
+                                                              : NULL;
   for (int k = 0; columns && k < field->width; k++) {
     columns[k].values = pc_field_column(field, k), columns[k].field = field;
     if (spelling && field->width == 3) snprintf(columns[k].name, sizeof columns[k].name, "%s", spelling[k]);
@@ -34,7 +37,10 @@ static bool add_field(pc_context *ctx, pc_table *table, const pc_field *field, c
 }
 
 bool pc_table_from_cloud(pc_context *ctx, const pc_cloud *cloud, const pc_naming *naming, pc_table *table) {
-  *table = (pc_table){.rows = cloud->count, .width = cloud->width, .height = cloud->height, .has_viewpoint = cloud->has_viewpoint};
+  *table = (pc_table){.rows = cloud->count,
+                      .width = cloud->width,
+                      .height = cloud->height,
+                      .has_viewpoint = cloud->has_viewpoint};
   memcpy(table->viewpoint, cloud->viewpoint, sizeof table->viewpoint);
   pc_type type = floats_suffice(cloud) ? PC_F32 : PC_F64;
   for (int k = 0; k < 3; k++) {

@@ -7,8 +7,9 @@
 #include <strings.h>
 
 enum { EXACT_POWERS = 22, MAX_DIGITS = 19, MAX_NUMBER = 400 }; // 10^22 is a double; 10^19 fits 64 bits
-static const double POWERS[EXACT_POWERS + 1] = {1e0,  1e1,  1e2,  1e3,  1e4,  1e5,  1e6,  1e7,  1e8,  1e9,  1e10, 1e11,
-                                                1e12, 1e13, 1e14, 1e15, 1e16, 1e17, 1e18, 1e19, 1e20, 1e21, 1e22};
+static const double POWERS[EXACT_POWERS + 1] = {1e0,  1e1,  1e2,  1e3,  1e4,  1e5,  1e6,  1e7,
+                                                1e8,  1e9,  1e10, 1e11, 1e12, 1e13, 1e14, 1e15,
+                                                1e16, 1e17, 1e18, 1e19, 1e20, 1e21, 1e22};
 
 static locale_t c_locale;
 static void make_c_locale(void) { c_locale = newlocale(LC_ALL_MASK, "C", (locale_t)0); }
@@ -114,7 +115,8 @@ bool pc_parse_number(pc_text word, double *value) { return pc_scan_number(word, 
 
 bool pc_parse_count(pc_text word, long long *count) {
   double value;
-  if (!pc_parse_number(word, &value) || !(value >= 0 && value < 0x1p53) || value != floor(value)) return false;
+  if (!pc_parse_number(word, &value) || !(value >= 0 && value < 0x1p53) || value != floor(value))
+    return false;
   *count = (long long)value;
   return true;
 }
@@ -137,7 +139,8 @@ char *pc_format_number(char *out, double value, bool single) {
   for (int decimals = 0; decimals < MAX_DIGITS && size * POWERS[decimals] < 0x1p53; decimals++) {
     uint64_t number = (uint64_t)(int64_t)(size * POWERS[decimals] + 0.5);
     double back = (double)(int64_t)number / POWERS[decimals];
-    if (single ? (float)back == (float)size : back == size) return format_fixed(out, number, decimals, signbit(value));
+    if (single ? (float)back == (float)size : back == size)
+      return format_fixed(out, number, decimals, signbit(value));
   }
   locale_t host = uselocale(pc_c_locale());
   int length = snprintf(out, PC_NUMBER_ROOM, single ? "%.9g" : "%.17g", isnan(value) ? NAN : value);

@@ -4,16 +4,18 @@
 static const struct {
   const char *name;
   pc_type type;
-} TYPES[] = {{"char", PC_I8},         {"unsigned_char", PC_U8},  {"short", PC_I16},        {"unsigned_short", PC_U16},
-             {"int", PC_I32},         {"unsigned_int", PC_U32},  {"vtktypeint64", PC_I64}, {"vtktypeuint64", PC_U64},
-             {"float", PC_F32},       {"double", PC_F64},        {"signed_char", PC_I8},   {"long", PC_I64},
-             {"unsigned_long", PC_U64}, {"vtkIdType", PC_I32},   {"vtktypeint32", PC_I32}, {"vtktypeuint32", PC_U32}};
+} TYPES[] = {
+    {"char", PC_I8},           {"unsigned_char", PC_U8}, {"short", PC_I16},        {"unsigned_short", PC_U16},
+    {"int", PC_I32},           {"unsigned_int", PC_U32}, {"vtktypeint64", PC_I64}, {"vtktypeuint64", PC_U64},
+    {"float", PC_F32},         {"double", PC_F64},       {"signed_char", PC_I8},   {"long", PC_I64},
+    {"unsigned_long", PC_U64}, {"vtkIdType", PC_I32},    {"vtktypeint32", PC_I32}, {"vtktypeuint32", PC_U32}};
 
 // Attributes of the form "KEYWORD name type", and their numbers a point.
 static const struct {
   const char *keyword;
   int width;
-} ATTRIBUTES[] = {{"VECTORS", 3}, {"NORMALS", 3}, {"TENSORS", 9}, {"TENSORS6", 6}, {"GLOBAL_IDS", 1}, {"PEDIGREE_IDS", 1}, {"EDGE_FLAGS", 1}};
+} ATTRIBUTES[] = {{"VECTORS", 3},    {"NORMALS", 3},      {"TENSORS", 9},   {"TENSORS6", 6},
+                  {"GLOBAL_IDS", 1}, {"PEDIGREE_IDS", 1}, {"EDGE_FLAGS", 1}};
 
 static const char *const CELLS[] = {"VERTICES", "LINES", "POLYGONS", "TRIANGLE_STRIPS", "CELLS"};
 
@@ -27,7 +29,8 @@ typedef struct {
 } reader;
 
 static bool bad_line(reader *r, pc_text line) {
-  return pc_fail(r->ctx, "line %ld: \"%.*s\" is not valid here", pc_line_number(r->file, line.at), PC_QUOTE(line));
+  return pc_fail(r->ctx, "line %ld: \"%.*s\" is not valid here", pc_line_number(r->file, line.at),
+                 PC_QUOTE(line));
 }
 
 static bool parse_type(pc_text word, pc_type *type) {
@@ -44,14 +47,17 @@ static bool next_is(const reader *r, const char *keyword) {
 // Takes an array, and the METADATA block that may follow it.
 static bool take_array(reader *r, pc_type type, long long tuples, long long width, pc_column *values) {
   pc_table_column column = {.name = "a value", .type = type};
-  pc_table flat = {.rows = (long long)pc_min((double)tuples * (double)width, 0x1p62), .columns = &column, .count = 1};
+  pc_table flat = {
+      .rows = (long long)pc_min((double)tuples * (double)width, 0x1p62), .columns = &column, .count = 1};
   char *slots = r->binary ? NULL : pc_make_text_room(r->ctx, r->rest, &flat);
   if (r->binary) pc_take_binary_rows(r->ctx, &r->rest, &flat, true);
   for (long long i = 0; slots && i < flat.rows && (i % 65536 || pc_proceed(r->ctx)); i++)
-    if (!pc_take_text_value(r->ctx, r->file, &r->rest, &column, slots + i * column.values.stride)) return false;
+    if (!pc_take_text_value(r->ctx, r->file, &r->rest, &column, slots + i * column.values.stride))
+      return false;
   *values = column.values;
   if (next_is(r, "METADATA"))
-    for (pc_text line = pc_take_filled_line(&r->rest); pc_length(line);) line = pc_trim(pc_take_line(&r->rest));
+    for (pc_text line = pc_take_filled_line(&r->rest); pc_length(line);)
+      line = pc_trim(pc_take_line(&r->rest));
   return !r->ctx->failed;
 }
 
@@ -63,7 +69,8 @@ static bool skip_array(reader *r, pc_type type, long long count) {
 }
 
 // `parts` names each component, if it is given.
-static bool add_array(reader *r, pc_text name, const char *parts, pc_type type, long long width, pc_column values) {
+static bool add_array(reader *r, pc_text name, const char *parts, pc_type type, long long width,
+                      pc_column values) {
   pc_table_column *columns = pc_add_columns(r->ctx, r->table, name, type, width);
   pc_text names = pc_text_of(parts);
   for (int k = 0; columns && k < width; k++) {
@@ -76,13 +83,16 @@ static bool add_array(reader *r, pc_text name, const char *parts, pc_type type, 
 
 static bool read_attribute(reader *r, pc_text name, const char *parts, pc_type type, long long width) {
   pc_column values;
-  return take_array(r, type, r->tuples, width, &values) && (!r->on_points || add_array(r, name, parts, type, width, values));
+  return take_array(r, type, r->tuples, width, &values) &&
+         (!r->on_points || add_array(r, name, parts, type, width, values));
 }
 
 static bool read_points(reader *r, pc_text line) {
   pc_type type;
   pc_column values;
-  if (r->has_points || !pc_parse_count(pc_take_word(&line), &r->table->rows) || !parse_type(pc_take_word(&line), &type)) return false;
+  if (r->has_points || !pc_parse_count(pc_take_word(&line), &r->table->rows) ||
+      !parse_type(pc_take_word(&line), &type))
+    return false;
   r->has_points = true;
   return pc_check_count(r->ctx, r->table->rows) && take_array(r, type, r->table->rows, 3, &values) &&
          add_array(r, pc_text_of("points"), "x y z", type, 3, values);
@@ -91,7 +101,8 @@ static bool read_points(reader *r, pc_text line) {
 // Version 5 splits cells into two arrays, each under a line of its own.
 static bool skip_cells(reader *r, pc_text line) {
   long long counts[2];
-  if (!pc_parse_count(pc_take_word(&line), &counts[0]) || !pc_parse_count(pc_take_word(&line), &counts[1])) return false;
+  if (!pc_parse_count(pc_take_word(&line), &counts[0]) || !pc_parse_count(pc_take_word(&line), &counts[1]))
+    return false;
   if (!next_is(r, "OFFSETS")) return skip_array(r, PC_I32, counts[1]);
   for (int k = 0; k < 2; k++) {
     pc_type type;
@@ -106,7 +117,9 @@ static bool read_scalars(reader *r, pc_text line) {
   pc_text name = pc_take_word(&line);
   pc_type type;
   long long width = 1;
-  if (!parse_type(pc_take_word(&line), &type) || (pc_length(line) && !pc_parse_count(pc_take_word(&line), &width))) return false;
+  if (!parse_type(pc_take_word(&line), &type) ||
+      (pc_length(line) && !pc_parse_count(pc_take_word(&line), &width)))
+    return false;
   if (next_is(r, "LOOKUP_TABLE")) pc_take_filled_line(&r->rest);
   return read_attribute(r, name, "", type, width);
 }
@@ -116,8 +129,10 @@ static bool read_colours(reader *r, pc_text line) {
   pc_text name = pc_take_word(&line);
   long long width;
   pc_column values;
-  if (!pc_parse_count(pc_take_word(&line), &width) || !take_array(r, PC_U8, r->tuples, width, &values)) return false;
-  for (long long i = 0; !r->binary && i < r->tuples * width; i++) pc_store(values, i, round(255 * pc_load(values, i)));
+  if (!pc_parse_count(pc_take_word(&line), &width) || !take_array(r, PC_U8, r->tuples, width, &values))
+    return false;
+  for (long long i = 0; !r->binary && i < r->tuples * width; i++)
+    pc_store(values, i, round(255 * pc_load(values, i)));
   bool first = r->on_points && !r->has_colours && (width == 3 || width == 4);
   r->has_colours |= first;
   return !r->on_points || add_array(r, name, first ? "red green blue alpha" : "", PC_U8, width, values);
@@ -149,13 +164,17 @@ static bool read_field(reader *r, pc_text line) {
     pc_type type;
     pc_column values;
     if (pc_equals(name, "NULL_ARRAY")) continue;
-    if (!pc_parse_count(pc_take_word(&line), &width) || !pc_parse_count(pc_take_word(&line), &tuples)) return bad_line(r, whole);
+    if (!pc_parse_count(pc_take_word(&line), &width) || !pc_parse_count(pc_take_word(&line), &tuples))
+      return bad_line(r, whole);
     if (pc_contains(line, "string")) {
       if (!skip_strings(r, (double)width * (double)tuples)) return false;
       continue;
     }
-    if (!parse_type(pc_take_word(&line), &type) || (r->on_points && tuples != r->tuples)) return bad_line(r, whole);
-    if (!take_array(r, type, tuples, width, &values) || (r->on_points && !add_array(r, name, "", type, width, values))) return false;
+    if (!parse_type(pc_take_word(&line), &type) || (r->on_points && tuples != r->tuples))
+      return bad_line(r, whole);
+    if (!take_array(r, type, tuples, width, &values) ||
+        (r->on_points && !add_array(r, name, "", type, width, values)))
+      return false;
   }
   return true;
 }
@@ -169,7 +188,8 @@ static bool read_plain_attribute(reader *r, pc_text key, pc_text line) {
   if (pc_equals(key, "TEXTURE_COORDINATES")) pc_parse_count(pc_take_word(&line), &width);
   bool normals = pc_equals(key, "NORMALS") && r->on_points && !r->has_normals;
   r->has_normals |= normals;
-  return width && parse_type(pc_take_word(&line), &type) && read_attribute(r, name, normals ? "nx ny nz" : "", type, width);
+  return width && parse_type(pc_take_word(&line), &type) &&
+         read_attribute(r, name, normals ? "nx ny nz" : "", type, width);
 }
 
 static bool read_section(reader *r, pc_text line) {
@@ -180,17 +200,22 @@ static bool read_section(reader *r, pc_text line) {
   if (pc_equals(key, "DATASET"))
     return pc_contains(line, "POLYDATA") || pc_contains(line, "STRUCTURED_GRID") ||
            pc_fail(r->ctx, "holds%.*s, which lists no points", PC_QUOTE(line));
-  if (pc_equals(key, "DIMENSIONS")) return pc_parse_count(pc_take_word(&line), &r->table->width) && pc_parse_count(pc_take_word(&line), &r->table->height);
+  if (pc_equals(key, "DIMENSIONS"))
+    return pc_parse_count(pc_take_word(&line), &r->table->width) &&
+           pc_parse_count(pc_take_word(&line), &r->table->height);
   if (pc_equals(key, "POINTS")) return read_points(r, line);
-  if (pc_equals(key, "CELL_TYPES")) return pc_parse_count(pc_trim(line), &count) && skip_array(r, PC_I32, count);
+  if (pc_equals(key, "CELL_TYPES"))
+    return pc_parse_count(pc_trim(line), &count) && skip_array(r, PC_I32, count);
   if (pc_equals(key, "POINT_DATA") || pc_equals(key, "CELL_DATA")) {
     r->on_points = pc_equals(key, "POINT_DATA");
-    return pc_parse_count(pc_trim(line), &r->tuples) && (!r->on_points || (r->has_points && r->tuples == r->table->rows));
+    return pc_parse_count(pc_trim(line), &r->tuples) &&
+           (!r->on_points || (r->has_points && r->tuples == r->table->rows));
   }
   if (pc_equals(key, "SCALARS")) return read_scalars(r, line);
   if (pc_equals(key, "COLOR_SCALARS")) return read_colours(r, line);
   if (pc_equals(key, "FIELD")) return read_field(r, line);
-  if (pc_equals(key, "LOOKUP_TABLE")) return pc_take_word(&line), pc_parse_count(pc_trim(line), &count) && skip_array(r, PC_U8, 4 * count);
+  if (pc_equals(key, "LOOKUP_TABLE"))
+    return pc_take_word(&line), pc_parse_count(pc_trim(line), &count) && skip_array(r, PC_U8, 4 * count);
   return read_plain_attribute(r, key, line);
 }
 
@@ -208,7 +233,8 @@ bool pc_read_vtk(pc_context *ctx, pc_text file, pc_table *table) {
   return r.has_points || pc_fail(ctx, "has no POINTS");
 }
 
-static void emit_array(pc_context *ctx, FILE *out, const pc_table *table, pc_table_column *first, int width, bool ascii) {
+static void emit_array(pc_context *ctx, FILE *out, const pc_table *table, pc_table_column *first, int width,
+                       bool ascii) {
   pc_table part = {.rows = table->rows, .columns = first, .count = width};
   if (ascii)
     pc_emit_text_rows(ctx, out, &part, ' ');
@@ -221,7 +247,8 @@ static void emit_vertices(pc_context *ctx, FILE *out, const pc_table *table, boo
   static const int32_t one = 1;
   int *indices = PC_SCRATCH(ctx, int, table->rows);
   for (int i = 0; indices && i < table->rows; i++) indices[i] = i;
-  pc_table_column cells[2] = {{.type = PC_I32, .values = {(void *)&one, PC_I32, 0, false}}, {.type = PC_I32, .values = pc_dense(indices, PC_I32)}};
+  pc_table_column cells[2] = {{.type = PC_I32, .values = {(void *)&one, PC_I32, 0, false}},
+                              {.type = PC_I32, .values = pc_dense(indices, PC_I32)}};
   fprintf(out, "VERTICES %lld %lld\n", table->rows, 2 * table->rows);
   emit_array(ctx, out, table, cells, 2, ascii);
 }
@@ -229,12 +256,14 @@ static void emit_vertices(pc_context *ctx, FILE *out, const pc_table *table, boo
 static void to_unit_colours(pc_context *ctx, const pc_table *table, pc_table_column *columns) {
   for (int k = 0; k < 3; k++) {
     float *shades = PC_SCRATCH(ctx, float, table->rows);
-    for (long long i = 0; shades && i < table->rows; i++) shades[i] = (float)(ceil(pc_load(columns[k].values, i) * 1e4 / 255) / 1e4);
+    for (long long i = 0; shades && i < table->rows; i++)
+      shades[i] = (float)(ceil(pc_load(columns[k].values, i) * 1e4 / 255) / 1e4);
     columns[k].type = PC_F32, columns[k].values = pc_dense(shades, PC_F32);
   }
 }
 
-static void emit_field(pc_context *ctx, FILE *out, const pc_table *table, pc_table_column *first, bool ascii) {
+static void emit_field(pc_context *ctx, FILE *out, const pc_table *table, pc_table_column *first,
+                       bool ascii) {
   const pc_field *field = first->field;
   char name[PC_COLUMN_NAME_SIZE];
   pc_escape_name(name, field->name, " \"");
@@ -244,7 +273,8 @@ static void emit_field(pc_context *ctx, FILE *out, const pc_table *table, pc_tab
     fputs("COLOR_SCALARS colour 3\n", out);
     if (ascii) to_unit_colours(ctx, table, first);
   } else {
-    fprintf(out, "FIELD FieldData 1\n%s %d %lld %s\n", name, field->width, table->rows, TYPES[field->type].name);
+    fprintf(out, "FIELD FieldData 1\n%s %d %lld %s\n", name, field->width, table->rows,
+            TYPES[field->type].name);
   }
   emit_array(ctx, out, table, first, field->width, ascii);
 }
@@ -255,11 +285,12 @@ bool pc_emit_vtk(pc_context *ctx, FILE *out, const void *subject) {
   bool ascii = output->encoding == PC_ASCII;
   pc_table table;
   if (!pc_table_from_cloud(ctx, output->cloud, &naming, &table)) return false;
-  fprintf(out, "# vtk DataFile Version 4.2\nplanecut\n%s\nDATASET POLYDATA\nPOINTS %lld %s\n", ascii ? "ASCII" : "BINARY", table.rows,
-          TYPES[table.columns[0].type].name);
+  fprintf(out, "# vtk DataFile Version 4.2\nplanecut\n%s\nDATASET POLYDATA\nPOINTS %lld %s\n",
+          ascii ? "ASCII" : "BINARY", table.rows, TYPES[table.columns[0].type].name);
   emit_array(ctx, out, &table, table.columns, 3, ascii);
   emit_vertices(ctx, out, &table, ascii);
   if (table.count > 3) fprintf(out, "POINT_DATA %lld\n", table.rows);
-  for (size_t c = 3; c < table.count; c += table.columns[c].field->width) emit_field(ctx, out, &table, &table.columns[c], ascii);
+  for (size_t c = 3; c < table.count; c += table.columns[c].field->width)
+    emit_field(ctx, out, &table, &table.columns[c], ascii);
   return !ctx->failed;
 }

@@ -25,13 +25,17 @@ typedef struct {
 static inline projection distort(lens l, float x, float y) {
   float r = x * x + y * y, over = 1 / (1 + r * (l.k4 + r * (l.k5 + r * l.k6)));
   float gain = (1 + r * (l.k1 + r * (l.k2 + r * l.k3))) * over;
-  float slope = 2 * over * (l.k1 + r * (2 * l.k2 + 3 * r * l.k3) - gain * (l.k4 + r * (2 * l.k5 + 3 * r * l.k6)));
-  return (projection){x * gain + 2 * l.p1 * x * y + l.p2 * (r + 2 * x * x), y * gain + 2 * l.p2 * x * y + l.p1 * (r + 2 * y * y),
-                      gain + slope * x * x + 2 * l.p1 * y + 6 * l.p2 * x, slope * x * y + 2 * l.p1 * x + 2 * l.p2 * y,
+  float slope =
+      2 * over * (l.k1 + r * (2 * l.k2 + 3 * r * l.k3) - gain * (l.k4 + r * (2 * l.k5 + 3 * r * l.k6)));
+  return (projection){x * gain + 2 * l.p1 * x * y + l.p2 * (r + 2 * x * x),
+                      y * gain + 2 * l.p2 * x * y + l.p1 * (r + 2 * y * y),
+                      gain + slope * x * x + 2 * l.p1 * y + 6 * l.p2 * x,
+                      slope * x * y + 2 * l.p1 * x + 2 * l.p2 * y,
                       gain + slope * y * y + 2 * l.p2 * x + 6 * l.p1 * y};
 }
 
-static inline void undistort_row(lens l, const pc_camera *camera, float v, int width, float *x, float *y, float *depth) {
+static inline void undistort_row(lens l, const pc_camera *camera, float v, int width, float *x, float *y,
+                                 float *depth) {
   float cx = (float)camera->cx, fx = (float)camera->fx;
   for (int step = 0; step < NEWTON_STEPS; step++) {
     PC_SIMD for (int i = 0; i < width; i++) {
@@ -51,7 +55,8 @@ static void correct_rays(void *data, pc_span rows) {
   const camera_job *job = data;
   const pc_camera *camera = job->camera;
   const double *d = camera->distortion;
-  lens l = {(float)d[0], (float)d[1], (float)d[2], (float)d[3], (float)d[4], (float)d[5], (float)d[6], (float)d[7]};
+  lens l = {(float)d[0], (float)d[1], (float)d[2], (float)d[3],
+            (float)d[4], (float)d[5], (float)d[6], (float)d[7]};
   int width = job->image->width;
   for (int row = rows.begin; row < rows.end; row++) {
     size_t first = (size_t)row * width;
@@ -67,22 +72,28 @@ static void correct_rays(void *data, pc_span rows) {
 static bool make_rays(pc_context *ctx, pc_image *image, const pc_camera *camera) {
   bool distorted = false;
   for (int k = 0; k < PC_DISTORTION_TERMS; k++) distorted |= camera->distortion[k] != 0;
-  double widest = pc_max((fabs(camera->cx) + image->width) / fabs(camera->fx), (fabs(camera->cy) + image->height) / fabs(camera->fy));
-  if (!(widest < MAX_SLOPE)) return pc_fail(ctx, "the camera's fx and fy must be focal lengths in pixels, not %g and %g", camera->fx, camera->fy);
+  double widest = pc_max((fabs(camera->cx) + image->width) / fabs(camera->fx),
+                         (fabs(camera->cy) + image->height) / fabs(camera->fy));
+  if (!(widest < MAX_SLOPE))
+    return pc_fail(ctx, "the camera's fx and fy must be focal lengths in pixels, not %g and %g", camera->fx,
+                   camera->fy);
   pc_rays *rays = &image->rays;
   rays->x = PC_KEEP(ctx, float, distorted ? pc_pixel_count(image) : image->width);
   rays->y = PC_KEEP(ctx, float, distorted ? pc_pixel_count(image) : image->height);
   rays->z = distorted ? PC_KEEP(ctx, float, pc_pixel_count(image)) : NULL;
   if (ctx->failed) return false;
   if (distorted)
-    return pc_parallel(ctx, correct_rays, &(camera_job){image, camera}, image->height, pc_ceil_div(CHUNK_PIXELS, image->width));
-  for (int column = 0; column < image->width; column++) rays->x[column] = (float)((column - camera->cx) / camera->fx);
+    return pc_parallel(ctx, correct_rays, &(camera_job){image, camera}, image->height,
+                       pc_ceil_div(CHUNK_PIXELS, image->width));
+  for (int column = 0; column < image->width; column++)
+    rays->x[column] = (float)((column - camera->cx) / camera->fx);
   for (int row = 0; row < image->height; row++) rays->y[row] = (float)((row - camera->cy) / camera->fy);
   return true;
 }
 
 static void scale_depth(pc_image *image, const pc_camera *camera) {
-  pc_floats low = pc_splat(pc_maxf((float)camera->min_depth, PC_MIN_DEPTH)), high = pc_splat(pc_minf((float)camera->max_depth, PC_MAX_DEPTH));
+  pc_floats low = pc_splat(pc_maxf((float)camera->min_depth, PC_MIN_DEPTH)),
+            high = pc_splat(pc_minf((float)camera->max_depth, PC_MAX_DEPTH));
   float *depth = image->data, scale = (float)camera->depth_scale;
   for (int i = 0, count = pc_pixel_count(image); i < count; i += PC_LANES) {
     pc_floats metres = pc_loadf(depth + i) / scale;

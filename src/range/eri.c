@@ -26,7 +26,8 @@ enum { ROWS_OF_WORK = 8 };
 
 // Sums each column over the window's rows: plain, and weighted by row.
 static inline void sum_columns(const eri_job *job, const float *values, int row, int radius, float *plain) {
-  int width = job->out->width, first = pc_maxi(-radius, -row), last = pc_mini(radius, job->out->height - 1 - row);
+  int width = job->out->width, first = pc_maxi(-radius, -row),
+      last = pc_mini(radius, job->out->height - 1 - row);
   for (int i = 0; i < width; i += PC_LANES) {
     pc_floats sum = {0}, tilted = {0};
     for (int dy = first; dy <= last; dy++) {
@@ -42,18 +43,22 @@ static inline pc_vectors sum_window(const float *plain, size_t pitch, int radius
   pc_vectors sums = {pc_loadf(plain), pc_splat(0), pc_loadf(plain + pitch)};
   for (int dx = 1; dx <= radius; dx++) {
     pc_floats left = pc_loadf(plain - dx), right = pc_loadf(plain + dx);
-    sums.x += left + right, sums.y += (float)dx * (right - left), sums.z += pc_loadf(plain + pitch - dx) + pc_loadf(plain + pitch + dx);
+    sums.x += left + right, sums.y += (float)dx * (right - left),
+        sums.z += pc_loadf(plain + pitch - dx) + pc_loadf(plain + pitch + dx);
   }
   return sums;
 }
 
 // Cramer's rule. The cofactors of the two slopes also say how much noise reaches the plane.
 static inline void solve_windows(const eri_job *job, const pc_vectors sums[4], size_t at, int count) {
-  pc_floats unit = 1 / (pc_magnitude(sums[0].x) + pc_magnitude(sums[1].x) + pc_magnitude(sums[2].x)); // keeps products in range
+  pc_floats unit = 1 / (pc_magnitude(sums[0].x) + pc_magnitude(sums[1].x) +
+                        pc_magnitude(sums[2].x)); // keeps products in range
   pc_vectors x = pc_times(sums[0], unit), y = pc_times(sums[1], unit), z = pc_times(sums[2], unit);
   pc_vectors nx = pc_crosses(y, z), ny = pc_crosses(z, x), nz = pc_crosses(x, y);
-  pc_floats volume = pc_dots(x, nx), across = nx.y * nx.y + ny.y * ny.y + nz.y * nz.y, down = nx.z * nx.z + ny.z * ny.z + nz.z * nz.z;
-  pc_mask defined = pc_positive(pc_loadf(job->sites.w + at)) & pc_less(FLAT_WINDOW * FLAT_WINDOW * across * down, volume * volume) &
+  pc_floats volume = pc_dots(x, nx), across = nx.y * nx.y + ny.y * ny.y + nz.y * nz.y,
+            down = nx.z * nx.z + ny.z * ny.z + nz.z * nz.z;
+  pc_mask defined = pc_positive(pc_loadf(job->sites.w + at)) &
+                    pc_less(FLAT_WINDOW * FLAT_WINDOW * across * down, volume * volume) &
                     pc_less(THIN_WINDOW * THIN_WINDOW * pc_higher(across, down), pc_lower(across, down));
   pc_floats factor = pc_select(defined, -unit / volume, pc_splat(NAN));
   pc_store_first(pc_channel(job->out, 0) + at, factor * pc_dots(nx, sums[3]), count);
@@ -75,7 +80,8 @@ static inline void fit_row(const eri_job *job, int row, int radius, float *work)
 __attribute__((flatten)) static void fit_windows(void *data, pc_span rows) {
   const eri_job job = *(eri_job *)data;
   float *work = job.work + rows.worker * job.pitch * ROWS_OF_WORK + job.radius;
-  for (int row = rows.begin; row < rows.end; row++) job.radius == 1 ? fit_row(&job, row, 1, work) : fit_row(&job, row, job.radius, work);
+  for (int row = rows.begin; row < rows.end; row++)
+    job.radius == 1 ? fit_row(&job, row, 1, work) : fit_row(&job, row, job.radius, work);
 }
 
 // How noise is correlated decides how much of it reaches a slope, so that is measured too.
@@ -85,11 +91,13 @@ static void calibrate_scale(pc_image *planes, int radius) {
   for (int i = 0, probe = 0; i + lag * planes->width < count; i += stride, probe++) {
     int other = i + (probe % 2 ? lag : lag * planes->width);
     float sum = 0;
-    for (int k = 0; k < 3; k++) sum += pc_squaref((pc_channel(planes, k)[i] - pc_channel(planes, k)[other]) / planes->scale[i]);
+    for (int k = 0; k < 3; k++)
+      sum += pc_squaref((pc_channel(planes, k)[i] - pc_channel(planes, k)[other]) / planes->scale[i]);
     differences[made] = sum;
     made += !isnan(sum);
   }
-  float factor = pc_maxf(sqrtf(pc_quantile(differences, made, QUANTILE)) / (float)NORM_AT_QUANTILE, (float)radius);
+  float factor =
+      pc_maxf(sqrtf(pc_quantile(differences, made, QUANTILE)) / (float)NORM_AT_QUANTILE, (float)radius);
   for (int i = 0; i < count; i++) planes->scale[i] *= factor;
 }
 

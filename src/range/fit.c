@@ -22,7 +22,8 @@ static pc_moments sum_runs(const pc_image *depth, const pc_run *runs, int first)
     for (int at = runs[r].begin; at < runs[r].end; at += PC_LANES) {
       pc_floats z = pc_loadf(depth->data + at);
       pc_vectors points = pc_times(pc_load_rays(depth, at - start, row), z);
-      pc_add_lanes(&sums, (pc_site_lanes){points.x, points.y, points.z, pc_only(pc_positive(z), pc_splat(1))}, runs[r].end - at);
+      pc_add_lanes(&sums, (pc_site_lanes){points.x, points.y, points.z, pc_only(pc_positive(z), pc_splat(1))},
+                   runs[r].end - at);
     }
   }
   return pc_total(&sums);
@@ -51,14 +52,21 @@ static void sum_rows(void *data, pc_span rows) {
 pc_surface *pc_fit_image(pc_context *ctx, const pc_image *depth, const pc_labels *labels) {
   if (!pc_check_dense(ctx, labels)) return NULL;
   size_t entries = (size_t)labels->top + 1, workers = pc_workers(ctx);
-  int chunks = pc_clampi((int)(labels->count / (CHUNK_PIXELS + 64 * entries)), 1, MAX_CHUNKS), band = pc_rows_in_chunk(depth, BAND_PIXELS);
-  fit_job job = {depth, labels, pc_ceil_div(depth->height, chunks), band, PC_ZEROED(ctx, pc_moments, chunks * entries),
-                 PC_SCRATCH(ctx, int, workers *entries), PC_SCRATCH(ctx, pc_run, workers * band * depth->width)};
+  int chunks = pc_clampi((int)(labels->count / (CHUNK_PIXELS + 64 * entries)), 1, MAX_CHUNKS),
+      band = pc_rows_in_chunk(depth, BAND_PIXELS);
+  fit_job job = {depth,
+                 labels,
+                 pc_ceil_div(depth->height, chunks),
+                 band,
+                 PC_ZEROED(ctx, pc_moments, chunks * entries),
+                 PC_SCRATCH(ctx, int, workers *entries),
+                 PC_SCRATCH(ctx, pc_run, workers * band * depth->width)};
   pc_surface *surfaces = PC_SCRATCH(ctx, pc_surface, entries);
   if (!pc_parallel(ctx, sum_rows, &job, depth->height, job.chunk)) return NULL;
   pc_frame frame = pc_image_frame(depth);
   for (size_t label = 1; label < entries; label++) {
-    for (int chunk = 1; chunk < chunks; chunk++) job.sums[label] = pc_joined(&job.sums[label], &job.sums[chunk * entries + label]);
+    for (int chunk = 1; chunk < chunks; chunk++)
+      job.sums[label] = pc_joined(&job.sums[label], &job.sums[chunk * entries + label]);
     surfaces[label] = pc_surface_of(&job.sums[label], &frame);
   }
   return surfaces;

@@ -17,13 +17,17 @@ typedef struct {
   int *members;
 } grower;
 
-static pc_vec3 normal_at(const grower *g, int i) { return (pc_vec3){pc_channel(g->normals, 0)[i], pc_channel(g->normals, 1)[i], pc_channel(g->normals, 2)[i]}; }
+static pc_vec3 normal_at(const grower *g, int i) {
+  return (pc_vec3){pc_channel(g->normals, 0)[i], pc_channel(g->normals, 1)[i], pc_channel(g->normals, 2)[i]};
+}
 static pc_vec3 between(pc_vec3 a, pc_vec3 b) { return (pc_vec3){b.x - a.x, b.y - a.y, b.z - a.z}; }
 
 // A window with a hole or an edge of the frame in it is no interior.
 static double interiorness(const grower *g, int column, int row) {
   int radius = g->options->radius, width = g->depth->width, i = row * width + column;
-  if (pc_mini(column, row) < radius || column + radius >= width || row + radius >= g->depth->height || isnan(normal_at(g, i).x)) return INFINITY;
+  if (pc_mini(column, row) < radius || column + radius >= width || row + radius >= g->depth->height ||
+      isnan(normal_at(g, i).x))
+    return INFINITY;
   double sum = 0, squares = 0, count = pc_square(2 * radius + 1);
   for (int y = -radius; y <= radius; y++)
     for (int j = i + y * width - radius; j <= i + y * width + radius; j++) {
@@ -36,13 +40,16 @@ static double interiorness(const grower *g, int column, int row) {
 
 static void rate_seeds(void *data, pc_span rows) {
   const grower *g = data;
-  for (int i = rows.begin * g->depth->width; i < rows.end * g->depth->width; i++) g->seeds[i] = (pc_ranked){interiorness(g, i % g->depth->width, i / g->depth->width), i};
+  for (int i = rows.begin * g->depth->width; i < rows.end * g->depth->width; i++)
+    g->seeds[i] = (pc_ranked){interiorness(g, i % g->depth->width, i / g->depth->width), i};
 }
 
 static bool may_join(const grower *g, int i, int from, const pc_plane *plane, double min_cosine) {
   if (g->labels[i] > 0 || !(g->depth->data[i] > 0)) return false;
-  pc_vec3 n = {(float)plane->n[0], (float)plane->n[1], (float)plane->n[2]}, step = between(g->points[from], g->points[i]);
-  return pc_dot3(n, normal_at(g, i)) >= min_cosine && fabs(pc_dot3(n, g->points[i]) + plane->d) <= g->options->distance &&
+  pc_vec3 n = {(float)plane->n[0], (float)plane->n[1], (float)plane->n[2]},
+          step = between(g->points[from], g->points[i]);
+  return pc_dot3(n, normal_at(g, i)) >= min_cosine &&
+         fabs(pc_dot3(n, g->points[i]) + plane->d) <= g->options->distance &&
          pc_dot3(step, step) <= pc_square(g->options->step);
 }
 
@@ -70,7 +77,13 @@ static int grow(const grower *g, int seed, int label) {
 pc_labels *pc_grow_regions(pc_context *ctx, const pc_image *depth, const pc_grow_options *options) {
   int count = pc_pixel_count(depth);
   pc_labels *out = pc_labels_on(ctx, depth);
-  grower g = {depth, pc_normals(ctx, depth, options->radius), options, PC_SCRATCH(ctx, pc_vec3, count), PC_SCRATCH(ctx, pc_ranked, count), NULL, PC_SCRATCH(ctx, int, count)};
+  grower g = {depth,
+              pc_normals(ctx, depth, options->radius),
+              options,
+              PC_SCRATCH(ctx, pc_vec3, count),
+              PC_SCRATCH(ctx, pc_ranked, count),
+              NULL,
+              PC_SCRATCH(ctx, int, count)};
   if (ctx->failed) return NULL;
   g.labels = memset(out->data, 0, count * sizeof *out->data);
   for (int i = 0; i < count; i++) {
@@ -79,11 +92,13 @@ pc_labels *pc_grow_regions(pc_context *ctx, const pc_image *depth, const pc_grow
   }
   if (!pc_parallel(ctx, rate_seeds, &g, depth->height, pc_rows_in_chunk(depth, CHUNK_PIXELS))) return NULL;
   pc_sort_ranked(g.seeds, count);
-  for (const pc_ranked *seed = g.seeds; seed < g.seeds + count && isfinite(seed->key) && pc_proceed(ctx); seed++) {
+  for (const pc_ranked *seed = g.seeds; seed < g.seeds + count && isfinite(seed->key) && pc_proceed(ctx);
+       seed++) {
     if (g.labels[seed->item]) continue;
     int size = grow(&g, seed->item, out->top + 1);
     out->top += size >= options->min_size;
-    for (int k = 0; size < options->min_size && k < size; k++) g.labels[g.members[k]] = -1; // free to join, but no seeds
+    for (int k = 0; size < options->min_size && k < size; k++)
+      g.labels[g.members[k]] = -1; // free to join, but no seeds
   }
   for (int i = 0; i < count; i++) g.labels[i] = pc_maxi(g.labels[i], 0);
   return pc_rank_labels(ctx, out, 1) ? out : NULL;

@@ -41,13 +41,17 @@ static inline void grow(grower *g) {
       pc_fit fit = pc_fit_plane(&g->moments, PC_ALONG_RAYS);
       plane = pc_narrow(&fit.plane, isfinite(fit.error) ? 1 : NAN), fitted = g->count;
     }
-    for (int k = 0, near[4], found = pc_grid_neighbours(g->members[head], width, g->labels->count, near); k < found; k++)
-      if (g->state[near[k]] && fabsf(pc_residual(plane, g->sites, near[k])) < MAX_SIGMAS) g->state[near[k]] = 0, take(g, near[k]);
+    for (int k = 0, near[4], found = pc_grid_neighbours(g->members[head], width, g->labels->count, near);
+         k < found; k++)
+      if (g->state[near[k]] && fabsf(pc_residual(plane, g->sites, near[k])) < MAX_SIGMAS)
+        g->state[near[k]] = 0, take(g, near[k]);
   }
 }
 
 static inline unsigned free_squares(const int32_t *state, int width) {
-  return pc_bits(pc_same(pc_loadi(state) & pc_loadi(state + 1) & pc_loadi(state + width) & pc_loadi(state + width + 1), pc_splati(UNTRIED)));
+  return pc_bits(
+      pc_same(pc_loadi(state) & pc_loadi(state + 1) & pc_loadi(state + width) & pc_loadi(state + width + 1),
+              pc_splati(UNTRIED)));
 }
 
 static void seed_regions(grower *g) {
@@ -57,18 +61,22 @@ static void seed_regions(grower *g) {
   int32_t *state = g->state, count = labels->count;
   PC_SIMD for (int i = 0; i < count; i++) state[i] = UNTRIED * ((data[i] == 0) & (w[i] > 0));
   for (int at = 0, last = count - labels->width - 1; at < last; at += PC_LANES)
-   for (unsigned corners = free_squares(state + at, labels->width) & pc_first_bits(last - at); corners;) {
-    int i = at + pc_take_bit(&corners);
-    if (state[i] != UNTRIED || !(start_block(g, i, 3, 2) || start_block(g, i, 2, 3))) continue;
-    grow(g);
-    bool kept = g->count >= MIN_SITES;
-    labels->top += kept;
-    for (int k = 0; k < g->count; k++) *(kept ? &labels->data[g->members[k]] : &g->state[g->members[k]]) = kept ? labels->top : FREE;
-  }
+    for (unsigned corners = free_squares(state + at, labels->width) & pc_first_bits(last - at); corners;) {
+      int i = at + pc_take_bit(&corners);
+      if (state[i] != UNTRIED || !(start_block(g, i, 3, 2) || start_block(g, i, 2, 3))) continue;
+      grow(g);
+      bool kept = g->count >= MIN_SITES;
+      labels->top += kept;
+      for (int k = 0; k < g->count; k++)
+        *(kept ? &labels->data[g->members[k]] : &g->state[g->members[k]]) = kept ? labels->top : FREE;
+    }
 }
 
 bool pc_seed_leftovers(pc_context *ctx, pc_sites sites, pc_labels *labels) {
-  grower g = {.sites = sites, .labels = labels, .state = PC_SCRATCH(ctx, int32_t, labels->count), .members = PC_SCRATCH(ctx, int, labels->count)};
+  grower g = {.sites = sites,
+              .labels = labels,
+              .state = PC_SCRATCH(ctx, int32_t, labels->count),
+              .members = PC_SCRATCH(ctx, int, labels->count)};
   if (!ctx->failed) seed_regions(&g);
   return !ctx->failed;
 }

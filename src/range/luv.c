@@ -15,7 +15,8 @@ typedef struct {
 
 static void convert(void *data, pc_span span) {
   const luv_job *job = data;
-  const float *red = pc_channel(job->colours, 0), *green = pc_channel(job->colours, 1), *blue = pc_channel(job->colours, 2);
+  const float *red = pc_channel(job->colours, 0), *green = pc_channel(job->colours, 1),
+              *blue = pc_channel(job->colours, 2);
   float *l = pc_channel(job->luv, 0), *u = pc_channel(job->luv, 1), *v = pc_channel(job->luv, 2);
   for (int i = span.begin; i < span.end; i++) {
     pc_vec3 rgb = {red[i] / 255, green[i] / 255, blue[i] / 255};

@@ -15,7 +15,9 @@ typedef struct {
   pc_modes modes;
 } shifter;
 
-static size_t padded_index(const shifter *s, int column, int row) { return (row + s->options->radius) * s->pitch + column + s->options->radius; }
+static size_t padded_index(const shifter *s, int column, int row) {
+  return (row + s->options->radius) * s->pitch + column + s->options->radius;
+}
 
 static void pad(const shifter *s, size_t size) {
   const pc_image *image = s->image;
@@ -25,7 +27,9 @@ static void pad(const shifter *s, size_t size) {
     for (size_t i = 0; i < top; i++) s->features[k][i] = FAR;
     for (int row = 0; row < image->height; row++)
       for (int column = 0; column < s->pitch; column += PC_LANES) {
-        pc_floats value = k < image->channels && column < image->width ? pc_loadf(pc_channel(image, k) + (size_t)row * image->width + column) : pc_splat(1);
+        pc_floats value = k < image->channels && column < image->width
+                              ? pc_loadf(pc_channel(image, k) + (size_t)row * image->width + column)
+                              : pc_splat(1);
         pc_mask valid = pc_first_lanes(image->width - column) & pc_less(least, value) & pc_less(value, far);
         pc_storef(s->features[k] + padded_index(s, column, row), pc_select(valid, value, far));
       }
@@ -54,7 +58,8 @@ static inline void shift_lanes(const shifter *s, int column, int row) {
   }
   pc_storef(s->modes.at[0] + out, pc_select(valid, mode.x, pc_splat(NAN)));
   pc_storef(s->modes.at[1] + out, mode.y), pc_storef(s->modes.at[2] + out, mode.z);
-  pc_storef(s->modes.reach + out, reach * (float)pc_square(o->join)), pc_storef(s->modes.support + out, support);
+  pc_storef(s->modes.reach + out, reach * (float)pc_square(o->join)),
+      pc_storef(s->modes.support + out, support);
 }
 
 static void shift_rows(void *data, pc_span rows) {
@@ -64,16 +69,24 @@ static void shift_rows(void *data, pc_span rows) {
 }
 
 pc_labels *pc_meanshift(pc_context *ctx, const pc_image *features, const pc_meanshift_options *options) {
-  shifter s = {.image = features, .options = options, .modes.pitch = pc_ceil_div(features->width, PC_LANES) * PC_LANES};
-  s.pitch = s.modes.pitch + (ptrdiff_t)pc_ceil_div(options->radius, PC_LANES) * PC_LANES; // one margin serves both sides
-  size_t padded = s.pitch * (features->height + 2 * options->radius + 1), size = (size_t)s.modes.pitch * features->height;
-  for (int k = 0; k < 3; k++) s.features[k] = PC_SCRATCH(ctx, float, padded), s.modes.at[k] = PC_SCRATCH(ctx, float, size);
+  shifter s = {.image = features,
+               .options = options,
+               .modes.pitch = pc_ceil_div(features->width, PC_LANES) * PC_LANES};
+  s.pitch = s.modes.pitch +
+            (ptrdiff_t)pc_ceil_div(options->radius, PC_LANES) * PC_LANES; // one margin serves both sides
+  size_t padded = s.pitch * (features->height + 2 * options->radius + 1),
+         size = (size_t)s.modes.pitch * features->height;
+  for (int k = 0; k < 3; k++)
+    s.features[k] = PC_SCRATCH(ctx, float, padded), s.modes.at[k] = PC_SCRATCH(ctx, float, size);
   s.modes.reach = PC_SCRATCH(ctx, float, size), s.modes.support = PC_SCRATCH(ctx, float, size);
   pc_labels *out = pc_labels_on(ctx, features);
   if (ctx->failed) return NULL;
   pad(&s, padded);
   int chunk = pc_rows_in_chunk(features, CHUNK_TAPS / (int)pc_square(2 * options->radius + 1) / 2);
-  return pc_parallel(ctx, shift_rows, &s, features->height, chunk) && pc_fill_modes(ctx, &s.modes, options, out) ? out : NULL;
+  return pc_parallel(ctx, shift_rows, &s, features->height, chunk) &&
+                 pc_fill_modes(ctx, &s.modes, options, out)
+             ? out
+             : NULL;
 }
 
 double *pc_region_means(pc_context *ctx, const pc_image *features, const pc_labels *labels) {

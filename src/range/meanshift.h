@@ -11,4 +11,5 @@ typedef struct {
 } pc_modes;
 
 // Uses the modes up.
-bool pc_fill_modes(pc_context *ctx, const pc_modes *modes, const pc_meanshift_options *options, pc_labels *out);
+bool pc_fill_modes(pc_context *ctx, const pc_modes *modes, const pc_meanshift_options *options,
+                   pc_labels *out);

@@ -20,12 +20,14 @@ static inline triple sorted(pc_floats a, pc_floats b, pc_floats c) {
 static inline pc_floats median_at(const float *here, int width) {
   const int offsets[4] = {1, width - 1, width, width + 1};
   pc_floats centre = pc_loadf(here), near[8];
-  for (int k = 0; k < 4; k++) { // opposite neighbours count only together, so that a slope is not pulled aside
+  for (int k = 0; k < 4;
+       k++) { // opposite neighbours count only together, so that a slope is not pulled aside
     pc_floats before = pc_loadf(here - offsets[k]), after = pc_loadf(here + offsets[k]);
     pc_mask whole = pc_positive(pc_lower(before, after));
     near[k] = pc_select(whole, before, centre), near[k + 4] = pc_select(whole, after, centre);
   }
-  triple a = sorted(near[0], near[1], near[2]), b = sorted(near[3], near[4], near[5]), c = sorted(near[6], near[7], centre);
+  triple a = sorted(near[0], near[1], near[2]), b = sorted(near[3], near[4], near[5]),
+         c = sorted(near[6], near[7], centre);
   pc_floats low = sorted(a.low, b.low, c.low).high, high = sorted(a.high, b.high, c.high).low;
   return pc_only(pc_positive(centre), sorted(low, sorted(a.middle, b.middle, c.middle).middle, high).middle);
 }
@@ -43,5 +45,6 @@ pc_image *pc_median(pc_context *ctx, const pc_image *depth) {
   if (!out) return NULL;
   memcpy(out->data, depth->data, pc_pixel_count(depth) * sizeof *out->data);
   median_job job = {depth, out->data};
-  return pc_parallel(ctx, median_rows, &job, depth->height, pc_rows_in_chunk(depth, CHUNK_PIXELS)) ? out : NULL;
+  return pc_parallel(ctx, median_rows, &job, depth->height, pc_rows_in_chunk(depth, CHUNK_PIXELS)) ? out
+                                                                                                   : NULL;
 }

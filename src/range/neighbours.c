@@ -24,7 +24,9 @@ static void count_pairs(pc_context *ctx, scanner *s, pc_borders *borders) {
   for (int k = 0, count = s->labels->count, stride = s->stride; k < s->count; k++) {
     int i = s->from[k], j = s->to[k];
     pc_border *border = pc_border_of(ctx, borders, labels[i], labels[j]);
-    if (border) pc_extend_border(border, s->sites, step_inside(labels, count, i, -stride), step_inside(labels, count, j, stride), labels[i] > labels[j]);
+    if (border)
+      pc_extend_border(border, s->sites, step_inside(labels, count, i, -stride),
+                       step_inside(labels, count, j, stride), labels[i] > labels[j]);
   }
   s->count = 0;
 }
@@ -39,7 +41,9 @@ static inline void list_pairs(scanner *s, int first, int lanes, int steps, pc_in
     pc_mask nearer = pc_differ(label, zero);
     there = pc_selecti(nearer, label, there), distance = pc_selecti(nearer, pc_splati(k), distance);
   }
-  unsigned meet = pc_bits(pc_differ(here, zero) & pc_differ(there, zero) & pc_differ(there, here) & pc_lessi(distance, room + 1)) & pc_first_bits(lanes);
+  unsigned meet = pc_bits(pc_differ(here, zero) & pc_differ(there, zero) & pc_differ(there, here) &
+                          pc_lessi(distance, room + 1)) &
+                  pc_first_bits(lanes);
   pc_append(s->to + s->count, first + pc_lane_numbers() + distance * s->stride, meet);
   s->count = (int)(pc_append(s->from + s->count, first + pc_lane_numbers(), meet) - s->from);
 }
@@ -50,7 +54,8 @@ static inline void scan(pc_context *ctx, scanner *s, bool down, pc_borders *bord
   for (int row = 0; row < height; row++)
     for (int column = 0; column < width; column += PC_LANES) {
       int steps = pc_mini(MAX_GAP + 1, down ? height - 1 - row : width - 1 - column);
-      list_pairs(s, row * width + column, width - column, steps, down ? pc_splati(steps) : width - 1 - column - pc_lane_numbers());
+      list_pairs(s, row * width + column, width - column, steps,
+                 down ? pc_splati(steps) : width - 1 - column - pc_lane_numbers());
       if (s->count >= BLOCK) count_pairs(ctx, s, borders);
     }
   count_pairs(ctx, s, borders);

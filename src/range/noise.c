@@ -6,16 +6,16 @@
 #include "range/range.h"
 
 enum { PROBES = 3000, FEW_PROBES = 1500 }; // on cells, and on the pixels that only follow them
-enum { LAG = 3, STRETCH = 16 }; // pixels from a probe's centre to its arms; pixels
-enum { BANDS = 32, BAND_SHIFT = 21 }; // of depth: four an octave
-enum { LEVELS = 128, LEVEL_SHIFT = 20 }; // of relative error: eight an octave
-enum { MIN_PROBES = 40 };             // in a band that is trusted
+enum { LAG = 3, STRETCH = 16 };            // pixels from a probe's centre to its arms; pixels
+enum { BANDS = 32, BAND_SHIFT = 21 };      // of depth: four an octave
+enum { LEVELS = 128, LEVEL_SHIFT = 20 };   // of relative error: eight an octave
+enum { MIN_PROBES = 40 };                  // in a band that is trusted
 static const float LOWEST_ERROR = 0x1p-16F;
 static const double QUANTILE = 0.33, NORMAL_AT_QUANTILE = 0.426; // of |error|; for a unit normal
 static const double FLOOR = 0.0007; // of the depth: rounding and fixed patterns, which differences miss
 static const double CORRELATION_POWER = 2.2; // on the ratio of long probes' errors to short ones'
 static const double MAX_CORRELATION = 12;
-static const double CLUTTER = 0.3;  // a band's weight falls when it lies this share above the curve
+static const double CLUTTER = 0.3; // a band's weight falls when it lies this share above the curve
 
 // Probes lie in short stretches of rows, which are spread evenly over the frame.
 typedef struct {
@@ -33,7 +33,8 @@ static inline pc_floats probe_errors(const pc_image *image, int column, int row,
   int rise = pc_maxi(2 * lag / 3, 1);
   const int columns[3] = {column - lag, column + lag, column}, rows[3] = {row - rise, row - rise, row + lag};
   pc_vectors centre = pc_load_rays(image, column, row), arms[3];
-  pc_floats depth = pc_loadf(image->data + (size_t)row * image->width + column), least = depth, sum = {0}, norm = {0};
+  pc_floats depth = pc_loadf(image->data + (size_t)row * image->width + column), least = depth, sum = {0},
+            norm = {0};
   for (int k = 0; k < 3; k++) arms[k] = pc_minus(pc_load_rays(image, columns[k], rows[k]), centre);
   pc_floats own = -pc_dots(arms[0], pc_crosses(arms[1], arms[2]));
   for (int k = 0; k < 3; k++) {
@@ -41,18 +42,22 @@ static inline pc_floats probe_errors(const pc_image *image, int column, int row,
     pc_floats there = pc_loadf(image->data + (size_t)rows[k] * image->width + columns[k]);
     sum += factor / there, own -= factor, norm += factor * factor, least = pc_lower(least, there);
   }
-  return pc_select(pc_positive(least), pc_magnitude(own + depth * sum) / pc_root(norm + own * own), pc_splat(NAN));
+  return pc_select(pc_positive(least), pc_magnitude(own + depth * sum) / pc_root(norm + own * own),
+                   pc_splat(NAN));
 }
 
 // Takes one stretch in every `stride`, and every other pixel of it.
 static probes collect(pc_context *ctx, const pc_image *image, int stride, int lag) {
   int rise = pc_maxi(2 * lag / 3, 1), across = pc_ceil_div(pc_maxi(image->width - 2 * lag, 0), STRETCH);
-  long stretches = (long)across * pc_maxi(image->height - lag - rise, 0), room = (stretches / stride + 1) * STRETCH;
+  long stretches = (long)across * pc_maxi(image->height - lag - rise, 0),
+       room = (stretches / stride + 1) * STRETCH;
   probes p = {0, PC_SCRATCH(ctx, float, room), PC_SCRATCH(ctx, float, room)};
   uint64_t luck = 0;
   for (long s = 0; !ctx->failed && s + stride <= stretches; s += stride) {
-    int chosen = (int)(s + (long)((pc_random(&luck) >> 32) * stride >> 32)), row = rise + chosen / across, left = lag + chosen % across * STRETCH;
-    for (int column = left, right = pc_mini(left + STRETCH, image->width - lag); column < right; column += PC_LANES) {
+    int chosen = (int)(s + (long)((pc_random(&luck) >> 32) * stride >> 32)), row = rise + chosen / across,
+        left = lag + chosen % across * STRETCH;
+    for (int column = left, right = pc_mini(left + STRETCH, image->width - lag); column < right;
+         column += PC_LANES) {
       float errors[PC_LANES];
       pc_storef(errors, probe_errors(image, column, row, lag));
       for (int i = 0; i < pc_mini(PC_LANES, right - column); i += 2) {
@@ -64,13 +69,16 @@ static probes collect(pc_context *ctx, const pc_image *image, int stride, int la
   return p;
 }
 
-static int level_of(float error) { return pc_clampi((pc_float_bits(error) - pc_float_bits(LOWEST_ERROR)) >> LEVEL_SHIFT, 0, LEVELS - 1); }
+static int level_of(float error) {
+  return pc_clampi((pc_float_bits(error) - pc_float_bits(LOWEST_ERROR)) >> LEVEL_SHIFT, 0, LEVELS - 1);
+}
 
 static double quantile_of(const int levels[LEVELS], int count) {
   double rank = QUANTILE * count;
   int level = 0;
   while (rank > levels[level]) rank -= levels[level++];
-  return pc_bits_float(pc_float_bits(LOWEST_ERROR) + (int32_t)((level + rank / levels[level]) * (1 << LEVEL_SHIFT)));
+  return pc_bits_float(pc_float_bits(LOWEST_ERROR) +
+                       (int32_t)((level + rank / levels[level]) * (1 << LEVEL_SHIFT)));
 }
 
 // Sorts probes by depth, pooling thin bands. Inverse depths are relative to the typical one.
@@ -84,7 +92,8 @@ static int make_bands(const probes *p, float typical, band bands[BANDS]) {
   }
   for (int b = 0; b < BANDS && left > 0; b++) {
     if (counts[b] == left || (counts[b] >= MIN_PROBES && left - counts[b] >= MIN_PROBES)) {
-      double w = sums[b] / counts[b], relative = hypot(quantile_of(levels[b], counts[b]) / NORMAL_AT_QUANTILE, FLOOR);
+      double w = sums[b] / counts[b],
+             relative = hypot(quantile_of(levels[b], counts[b]) / NORMAL_AT_QUANTILE, FLOOR);
       bands[made++] = (band){w, w * relative, sqrt(counts[b])};
       left -= counts[b];
       continue;
@@ -131,7 +140,8 @@ static double typical_error(const probes *p) {
 
 // Correlated noise hides from short probes.
 static float correlation_of(const probes *wide, const probes *narrow) {
-  return (float)pc_min(pow(pc_max(typical_error(wide) / typical_error(narrow), 1), CORRELATION_POWER), MAX_CORRELATION);
+  return (float)pc_min(pow(pc_max(typical_error(wide) / typical_error(narrow), 1), CORRELATION_POWER),
+                       MAX_CORRELATION);
 }
 
 bool pc_measure_noise(pc_context *ctx, const pc_image *image, pc_noise *noise) {
@@ -140,7 +150,8 @@ bool pc_measure_noise(pc_context *ctx, const pc_image *image, pc_noise *noise) {
   int wanted = image->step ? PROBES : FEW_PROBES, stride = pc_maxi(pc_pixel_count(image) / (2 * wanted), 1);
   int lag = pc_clampi(pc_mini(image->width, image->height) / 4, 1, LAG);
   probes p = collect(ctx, image, stride, lag);
-  if (p.count < wanted / 8 && stride > 1) p = collect(ctx, image, stride = pc_maxi(stride / 16, 1), lag); // a mostly empty frame
+  if (p.count < wanted / 8 && stride > 1)
+    p = collect(ctx, image, stride = pc_maxi(stride / 16, 1), lag); // a mostly empty frame
   if (!p.count) return !ctx->failed;
 
   float typical = mean_depth(&p);

@@ -35,7 +35,9 @@ typedef struct {
 // hold them, because only floats have a maximum on every processor.
 static const int32_t *list_offers(const pc_labels *coarse, int row, int32_t *work) {
   size_t width = coarse->width, pitch = work_pitch(coarse);
-  for (int k = 0; k < 3; k++) memcpy(work + k * pitch + 1, coarse->data + pc_clampi(row + k - 1, 0, coarse->height - 1) * width, width * sizeof *work);
+  for (int k = 0; k < 3; k++)
+    memcpy(work + k * pitch + 1, coarse->data + pc_clampi(row + k - 1, 0, coarse->height - 1) * width,
+           width * sizeof *work);
   int32_t *offers = work + 3 * pitch + 1;
   for (size_t i = 0; i < width; i += PC_LANES) {
     pc_floats near[9], bound = pc_splat(INFINITY);
@@ -60,13 +62,16 @@ static inline choices choices_at(const pixel_job *job, const int32_t *offers) {
   return c;
 }
 
-static inline pc_ints best_labels(const pixel_job *job, const choices *c, int count, pc_vectors rays, pc_floats depth) {
-  pc_floats w = 1 / depth, sigma = pc_noises_at(job->noise, w), cell_sigma = pc_noises_at(job->cells->noise, w);
+static inline pc_ints best_labels(const pixel_job *job, const choices *c, int count, pc_vectors rays,
+                                  pc_floats depth) {
+  pc_floats w = 1 / depth, sigma = pc_noises_at(job->noise, w),
+            cell_sigma = pc_noises_at(job->cells->noise, w);
   pc_floats residual[CHOICES], cost[CHOICES], least = pc_splat(INFINITY);
   for (int k = 0; k < count; k++) {
     pc_planef plane = job->planes[c->labels[k]];
     residual[k] = plane.x * rays.x + plane.y * rays.y + plane.z * rays.z + w;
-    pc_floats error = pc_magnitude(residual[k]), limit = MAX_SIGMAS * pc_higher(sigma, job->spreads[c->labels[k]] * cell_sigma);
+    pc_floats error = pc_magnitude(residual[k]),
+              limit = MAX_SIGMAS * pc_higher(sigma, job->spreads[c->labels[k]] * cell_sigma);
     cost[k] = pc_select(pc_less(error, limit), error, least);
     for (int other = 0; other < k; other++) {
       pc_floats lean = c->sides[k][other] * (residual[other] - residual[k]);
@@ -75,18 +80,27 @@ static inline pc_ints best_labels(const pixel_job *job, const choices *c, int co
     }
   }
   pc_ints best = {0};
-  for (int k = 0; k < count; k++) best = pc_selecti(pc_less(cost[k], least), pc_splati(c->labels[k]), best), least = pc_lower(cost[k], least);
+  for (int k = 0; k < count; k++)
+    best = pc_selecti(pc_less(cost[k], least), pc_splati(c->labels[k]), best),
+    least = pc_lower(cost[k], least);
   return best;
 }
 
-static inline void label_stretch(const pixel_job *job, const choices *c, int count, int row, int begin, int end) {
+static inline void label_stretch(const pixel_job *job, const choices *c, int count, int row, int begin,
+                                 int end) {
   const pc_image depth = *job->depth;
-  int step = job->cells->step, right = pc_mini(end * step, depth.width), bottom = pc_mini((row + 1) * step, depth.height);
+  int step = job->cells->step, right = pc_mini(end * step, depth.width),
+      bottom = pc_mini((row + 1) * step, depth.height);
   for (int x = begin * step; x < right; x += PC_LANES)
     for (int y = row * step; y < bottom; y++) {
       size_t at = (size_t)y * depth.width + x;
-      if (y + step < depth.height) __builtin_prefetch(job->out + at + (size_t)step * depth.width, 1), __builtin_prefetch(depth.data + at + (size_t)step * depth.width);
-      pc_store_first(job->out + at, (pc_floats)best_labels(job, c, count, pc_load_rays(&depth, x, y), pc_loadf(depth.data + at)), right - x);
+      if (y + step < depth.height)
+        __builtin_prefetch(job->out + at + (size_t)step * depth.width, 1),
+            __builtin_prefetch(depth.data + at + (size_t)step * depth.width);
+      pc_store_first(
+          job->out + at,
+          (pc_floats)best_labels(job, c, count, pc_load_rays(&depth, x, y), pc_loadf(depth.data + at)),
+          right - x);
     }
 }
 
@@ -109,7 +123,8 @@ __attribute__((flatten)) static void label_rows(void *data, pc_span rows) {
     int begin = 0;
     for (int i = 1; i < width; i += PC_LANES) {
       unsigned changes = 0;
-      for (int c = 0; c < CHOICES; c++) changes |= pc_bits(pc_differ(pc_loadi(offers + c * pitch + i), pc_loadi(offers + c * pitch + i - 1)));
+      for (int c = 0; c < CHOICES; c++)
+        changes |= pc_bits(pc_differ(pc_loadi(offers + c * pitch + i), pc_loadi(offers + c * pitch + i - 1)));
       for (changes &= pc_first_bits(width - i); changes;) {
         int end = i + pc_take_bit(&changes);
         label_cells(&job, offers, row, begin, end);
@@ -118,7 +133,8 @@ __attribute__((flatten)) static void label_rows(void *data, pc_span rows) {
     }
     label_cells(&job, offers, row, begin, width);
     int top = row * job.cells->step, lines = pc_mini(job.cells->step, job.depth->height - top);
-    pc_count_labels(job.out + (size_t)top * job.depth->width, lines * job.depth->width, job.sizes + rows.worker * job.entries);
+    pc_count_labels(job.out + (size_t)top * job.depth->width, lines * job.depth->width,
+                    job.sizes + rows.worker * job.entries);
   }
 }
 
@@ -128,29 +144,37 @@ static float *find_creases(pc_context *ctx, const pc_regions *regions, const pc_
   for (size_t i = 0; creases && i < borders->count; i++) {
     const pc_border *border = &borders->list[i];
     const pc_plane *a = &regions->of[border->a].fit.plane, *b = &regions->of[border->b].fit.plane;
-    double on_a = pc_side_height(border, 0, b) - pc_side_height(border, 0, a), on_b = pc_side_height(border, 1, b) - pc_side_height(border, 1, a);
+    double on_a = pc_side_height(border, 0, b) - pc_side_height(border, 0, a),
+           on_b = pc_side_height(border, 1, b) - pc_side_height(border, 1, a);
     creases[i] = on_a * on_b < 0 ? copysignf(1, (float)on_a) : 0;
   }
   return creases;
 }
 
-pc_labels *pc_refine_pixels(pc_context *ctx, const pc_image *depth, const pc_image *cells, const pc_labels *given, int min_size) {
+pc_labels *pc_refine_pixels(pc_context *ctx, const pc_image *depth, const pc_image *cells,
+                            const pc_labels *given, int min_size) {
   pc_labels *labels = pc_labels_copy(ctx, given); // ranked now, so that few pixels are renumbered later
   if (!labels || !pc_rank_labels(ctx, labels, 1)) return NULL;
   pixel_job job = {.depth = depth, .cells = cells, .coarse = labels};
   pc_regions regions;
-  if (!pc_image_regions(ctx, cells, labels, &regions, &job.borders) || !pc_measure_noise(ctx, depth, &job.noise)) return NULL;
+  if (!pc_image_regions(ctx, cells, labels, &regions, &job.borders) ||
+      !pc_measure_noise(ctx, depth, &job.noise))
+    return NULL;
   pc_labels *out = pc_labels_on(ctx, depth);
   job.creases = find_creases(ctx, &regions, &job.borders);
-  job.planes = PC_SCRATCH(ctx, pc_planef, labels->top + 1), job.spreads = PC_SCRATCH(ctx, float, labels->top + 1);
-  job.entries = (size_t)labels->top + PC_SHORT_TABLE, job.sizes = PC_ZEROED(ctx, int, pc_workers(ctx) * job.entries);
+  job.planes = PC_SCRATCH(ctx, pc_planef, labels->top + 1),
+  job.spreads = PC_SCRATCH(ctx, float, labels->top + 1);
+  job.entries = (size_t)labels->top + PC_SHORT_TABLE,
+  job.sizes = PC_ZEROED(ctx, int, pc_workers(ctx) * job.entries);
   job.work = PC_ZEROED(ctx, int32_t, pc_workers(ctx) * work_pitch(labels) * WORK_ROWS);
   if (ctx->failed) return NULL;
   for (int label = 1; label <= labels->top; label++)
-    job.planes[label] = pc_region_plane(&regions.of[label], 1), job.spreads[label] = pc_region_spread(&regions.of[label]);
+    job.planes[label] = pc_region_plane(&regions.of[label], 1),
+    job.spreads[label] = pc_region_spread(&regions.of[label]);
   job.out = out->data, out->top = labels->top;
   int chunk = pc_ceil_div(pc_rows_in_chunk(depth, CHUNK_PIXELS), cells->step);
   if (!pc_parallel(ctx, label_rows, &job, labels->height, chunk)) return NULL;
-  for (size_t i = job.entries; i < pc_workers(ctx) * job.entries; i++) job.sizes[i % job.entries] += job.sizes[i];
+  for (size_t i = job.entries; i < pc_workers(ctx) * job.entries; i++)
+    job.sizes[i % job.entries] += job.sizes[i];
   return pc_rank_counted(ctx, out, job.sizes, min_size) ? out : NULL;
 }

@@ -25,12 +25,15 @@ typedef struct {
 // noise.c
 bool pc_measure_noise(pc_context *ctx, const pc_image *image, pc_noise *noise);
 
-static inline pc_floats pc_noises_at(pc_noise noise, pc_floats w) { return noise.constant + w * (noise.linear + w * noise.quadratic); }
+static inline pc_floats pc_noises_at(pc_noise noise, pc_floats w) {
+  return noise.constant + w * (noise.linear + w * noise.quadratic);
+}
 
 // sites.c
 pc_frame pc_image_frame(const pc_image *image);
 bool pc_image_sites(pc_context *ctx, const pc_image *image, pc_sites *sites);
-bool pc_image_regions(pc_context *ctx, const pc_image *image, const pc_labels *labels, pc_regions *regions, pc_borders *borders);
+bool pc_image_regions(pc_context *ctx, const pc_image *image, const pc_labels *labels, pc_regions *regions,
+                      pc_borders *borders);
 void pc_fill_sites(const pc_image *image, pc_noise noise, pc_sites sites);
 
 // The rays of the pixels from this one along its row.
@@ -41,7 +44,9 @@ static inline pc_vectors pc_load_rays(const pc_image *image, int column, int row
 }
 
 // Rows in a chunk of work that pays for a thread.
-static inline int pc_rows_in_chunk(const pc_image *image, int pixels) { return pc_ceil_div(pixels, image->width); }
+static inline int pc_rows_in_chunk(const pc_image *image, int pixels) {
+  return pc_ceil_div(pixels, image->width);
+}
 
 // neighbours.c
 bool pc_grid_borders(pc_context *ctx, const pc_labels *labels, pc_sites sites, pc_borders *borders);
@@ -60,7 +65,8 @@ pc_labels *pc_meanshift(pc_context *ctx, const pc_image *features, const pc_mean
 double *pc_region_means(pc_context *ctx, const pc_image *features, const pc_labels *labels);
 bool pc_seed_leftovers(pc_context *ctx, pc_sites sites, pc_labels *labels);
 pc_labels *pc_refine(pc_context *ctx, const pc_image *image, const pc_labels *labels);
-pc_labels *pc_refine_pixels(pc_context *ctx, const pc_image *depth, const pc_image *cells, const pc_labels *given, int min_size);
+pc_labels *pc_refine_pixels(pc_context *ctx, const pc_image *depth, const pc_image *cells,
+                            const pc_labels *given, int min_size);
 pc_labels *pc_grow_regions(pc_context *ctx, const pc_image *depth, const pc_grow_options *options);
 pc_graph *pc_pixel_graph(pc_context *ctx, const pc_image *image, const pc_affinity_options *options);
 pc_surface *pc_fit_image(pc_context *ctx, const pc_image *depth, const pc_labels *labels);

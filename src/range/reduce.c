@@ -10,7 +10,8 @@ static const double CELLS_IN_SMALLEST = 16; // cells in the smallest plane wante
 // Cells get finer for small planes, but no coarser for large ones.
 int pc_step_for(const pc_image *depth, int min_size) {
   min_size = pc_mini(min_size, pc_default_min_size(pc_pixel_count(depth)));
-  return pc_clampi((int)(sqrt(min_size / CELLS_IN_SMALLEST) + 0.4), 1, PC_MAX_STEP); }
+  return pc_clampi((int)(sqrt(min_size / CELLS_IN_SMALLEST) + 0.4), 1, PC_MAX_STEP);
+}
 
 enum { SUM_X, SUM_Y, SUM_Z, SUM_W, SUM_COUNT, SUMS };
 
@@ -28,7 +29,8 @@ static inline void add_down(const pc_image *depth, int top, int bottom, float *s
     pc_mask inside = pc_first_lanes(depth->width - column);
     for (int row = top; row < bottom; row++) {
       pc_floats z = pc_loadf(depth->data + (size_t)row * depth->width + column);
-      __builtin_prefetch(depth->data + (size_t)pc_mini(row + bottom - top, depth->height - 1) * depth->width + column);
+      __builtin_prefetch(depth->data + (size_t)pc_mini(row + bottom - top, depth->height - 1) * depth->width +
+                         column);
       pc_mask valid = inside & pc_positive(z);
       rays = pc_add_where3(valid, rays, pc_load_rays(depth, column, row));
       w = pc_add_where(valid, w, 1 / z), count = pc_add_where(valid, count, pc_splat(1));
@@ -49,12 +51,23 @@ static inline void add_across(const float *columns, int step, int count, float *
 // A constant step lets the compiler replace strided loads with shuffles.
 static inline void add_across_any(const float *columns, int step, int count, float *out) {
   switch (step) {
-  case 1: add_across(columns, 1, count, out); break;
-  case 2: add_across(columns, 2, count, out); break;
-  case 3: add_across(columns, 3, count, out); break;
-  case 4: add_across(columns, 4, count, out); break;
-  case 5: add_across(columns, 5, count, out); break;
-  default: add_across(columns, step, count, out);
+  case 1:
+    add_across(columns, 1, count, out);
+    break;
+  case 2:
+    add_across(columns, 2, count, out);
+    break;
+  case 3:
+    add_across(columns, 3, count, out);
+    break;
+  case 4:
+    add_across(columns, 4, count, out);
+    break;
+  case 5:
+    add_across(columns, 5, count, out);
+    break;
+  default:
+    add_across(columns, step, count, out);
   }
 }
 
@@ -65,19 +78,25 @@ static void reduce_rows(void *data, pc_span rows) {
   float *down = job->work + rows.worker * job->pitch * 2 * SUMS, *across = down + SUMS * job->pitch;
   for (int row = rows.begin; row < rows.end; row++) {
     add_down(&depth, row * step, pc_mini((row + 1) * step, depth.height), down, job->pitch);
-    for (int k = 0; k < SUMS; k++) add_across_any(down + k * job->pitch, step, width, across + k * job->pitch);
+    for (int k = 0; k < SUMS; k++)
+      add_across_any(down + k * job->pitch, step, width, across + k * job->pitch);
     for (int i = 0; i < width; i += PC_LANES) {
       size_t at = (size_t)row * width + i;
-      pc_floats count = pc_loadf(across + SUM_COUNT * job->pitch + i), share = 1 / pc_higher(count, pc_splat(1));
+      pc_floats count = pc_loadf(across + SUM_COUNT * job->pitch + i),
+                share = 1 / pc_higher(count, pc_splat(1));
       float *const rays[3] = {cells->rays.x, cells->rays.y, cells->rays.z};
-      for (int k = SUM_X; k <= SUM_Z; k++) pc_store_first(rays[k] + at, share * pc_loadf(across + k * job->pitch + i), width - i);
-      pc_store_first(cells->data + at, pc_only(pc_positive(count), count / pc_loadf(across + SUM_W * job->pitch + i)), width - i);
+      for (int k = SUM_X; k <= SUM_Z; k++)
+        pc_store_first(rays[k] + at, share * pc_loadf(across + k * job->pitch + i), width - i);
+      pc_store_first(cells->data + at,
+                     pc_only(pc_positive(count), count / pc_loadf(across + SUM_W * job->pitch + i)),
+                     width - i);
     }
   }
 }
 
 pc_image *pc_reduce(pc_context *ctx, const pc_image *depth, int step) {
-  pc_image *cells = pc_image_with_rays(ctx, pc_ceil_div(depth->width, step), pc_ceil_div(depth->height, step));
+  pc_image *cells =
+      pc_image_with_rays(ctx, pc_ceil_div(depth->width, step), pc_ceil_div(depth->height, step));
   if (!cells) return NULL;
   int count = pc_pixel_count(cells);
   pc_sites sites = {PC_KEEP(ctx, float, count), PC_KEEP(ctx, float, count), PC_KEEP(ctx, float, count),

@@ -23,12 +23,14 @@ static inline pc_ints best_labels(const settler *s, const int32_t *at, pc_site_l
   pc_ints near[5], best = {0};
   pc_floats least = pc_splat(INFINITY);
   unsigned unheard[5];
-  for (int k = 0; k < 5; k++) near[k] = pc_loadi(places[k]), unheard[k] = pc_bits(valid & pc_differ(near[k], best));
+  for (int k = 0; k < 5; k++)
+    near[k] = pc_loadi(places[k]), unheard[k] = pc_bits(valid & pc_differ(near[k], best));
 #pragma GCC unroll 5
   for (int source = 0; source < 5; source++)
     while (unheard[source]) {
       int32_t label = places[source][__builtin_ctz(unheard[source])];
-      pc_floats residuals = pc_residuals(s->offers[label].plane, sites), errors = residuals * residuals, agreed = {0};
+      pc_floats residuals = pc_residuals(s->offers[label].plane, sites), errors = residuals * residuals,
+                agreed = {0};
       pc_mask own = pc_same(near[0], pc_splati(label));
       unheard[0] &= ~pc_bits(own);
       for (int k = 1; k < 5; k++) {
@@ -36,7 +38,8 @@ static inline pc_ints best_labels(const settler *s, const int32_t *at, pc_site_l
         agreed = pc_add_where(same, agreed, pc_splat(DISAGREEMENT)), unheard[k] &= ~pc_bits(same);
       }
       pc_floats costs = errors + s->offers[label].price - agreed;
-      pc_mask better = (own | pc_positive(agreed)) & valid & pc_less(errors, pc_splat(PC_MAX_SETTLED_ERROR)) & pc_less(costs, least);
+      pc_mask better = (own | pc_positive(agreed)) & valid & pc_less(errors, pc_splat(PC_MAX_SETTLED_ERROR)) &
+                       pc_less(costs, least);
       least = pc_select(better, costs, least), best = pc_selecti(better, pc_splati(label), best);
     }
   return best;
@@ -50,12 +53,15 @@ static inline bool settle_row(const settler *s, int row, int parity) {
   const pc_ints zero = {0};
   const pc_mask turn = pc_same(pc_lane_numbers() & 1, pc_splati(parity));
   int count = 0;
-  for (int block = 0; block < s->blocks; block++) s->changed[count] = block, count += stale[block], stale[block] = false;
+  for (int block = 0; block < s->blocks; block++)
+    s->changed[count] = block, count += stale[block], stale[block] = false;
   unsigned any = 0;
   for (int k = 0; k < count; k++) {
     int block = s->changed[k], column = block * PC_LANES;
     pc_site_lanes sites = pc_load_sites(s->sites, (size_t)row * s->width + column);
-    pc_ints old = pc_loadi(labels + column), best = best_labels(s, labels + column, sites, pc_first_lanes(s->width - column) & pc_positive(sites.w));
+    pc_ints old = pc_loadi(labels + column),
+            best = best_labels(s, labels + column, sites,
+                               pc_first_lanes(s->width - column) & pc_positive(sites.w));
     s->fresh[k] = pc_selecti(turn | pc_same(old, zero) | pc_same(best, zero), best, old);
     unsigned wanted = pc_bits(pc_differ(best, old)), moved = pc_bits(pc_differ(s->fresh[k], old));
     stale[block] |= wanted != 0, stale[block - 1] |= moved & 1, stale[block + 1] |= moved >> (PC_LANES - 1);
@@ -73,7 +79,8 @@ __attribute__((flatten)) static void settle(pc_context *ctx, const settler s) {
   }
 }
 
-static bool settle_grid(pc_context *ctx, pc_sites sites, const pc_offer *offers, const pc_labels *labels, pc_labels *out) {
+static bool settle_grid(pc_context *ctx, pc_sites sites, const pc_offer *offers, const pc_labels *labels,
+                        pc_labels *out) {
   int blocks = pc_ceil_div(labels->width, PC_LANES);
   size_t width = labels->width, rows = (size_t)labels->height + 2, pitch = ((size_t)blocks + 1) * PC_LANES;
   int32_t *padded = PC_ZEROED(ctx, int32_t, rows * pitch);
@@ -82,9 +89,12 @@ static bool settle_grid(pc_context *ctx, pc_sites sites, const pc_offer *offers,
   int *changed = PC_SCRATCH(ctx, int, blocks);
   if (ctx->failed) return false;
   memset(stale, true, rows * (blocks + 1));
-  for (size_t row = 0; row < rows - 2; row++) memcpy(padded + (row + 1) * pitch, labels->data + row * width, width * sizeof *padded);
-  settle(ctx, (settler){sites, offers, labels->width, labels->height, blocks, (ptrdiff_t)pitch, padded + pitch, stale + blocks + 1, fresh, changed});
-  for (size_t row = 0; row < rows - 2; row++) memcpy(out->data + row * width, padded + (row + 1) * pitch, width * sizeof *padded);
+  for (size_t row = 0; row < rows - 2; row++)
+    memcpy(padded + (row + 1) * pitch, labels->data + row * width, width * sizeof *padded);
+  settle(ctx, (settler){sites, offers, labels->width, labels->height, blocks, (ptrdiff_t)pitch,
+                        padded + pitch, stale + blocks + 1, fresh, changed});
+  for (size_t row = 0; row < rows - 2; row++)
+    memcpy(out->data + row * width, padded + (row + 1) * pitch, width * sizeof *padded);
   return !ctx->failed;
 }
 
@@ -94,5 +104,8 @@ pc_labels *pc_refine(pc_context *ctx, const pc_image *image, const pc_labels *la
   pc_labels *out = pc_labels_on(ctx, image);
   if (!out || !pc_image_regions(ctx, image, labels, &regions, &borders)) return NULL;
   out->top = labels->top;
-  return settle_grid(ctx, regions.sites, pc_make_offers(ctx, &regions, &borders), labels, out) && pc_seed_leftovers(ctx, regions.sites, out) ? out : NULL;
+  return settle_grid(ctx, regions.sites, pc_make_offers(ctx, &regions, &borders), labels, out) &&
+                 pc_seed_leftovers(ctx, regions.sites, out)
+             ? out
+             : NULL;
 }

@@ -8,7 +8,8 @@ void pc_fill_sites(const pc_image *image, pc_noise noise, pc_sites sites) {
       pc_floats depth = pc_loadf(image->data + at), w = pc_only(pc_positive(depth), 1 / depth);
       pc_floats scale = pc_only(pc_positive(depth), 1 / pc_noises_at(noise, w));
       pc_vectors rays = pc_times(pc_load_rays(image, column, row), scale);
-      pc_storef(sites.x + at, rays.x), pc_storef(sites.y + at, rays.y), pc_storef(sites.z + at, rays.z), pc_storef(sites.w + at, w * scale);
+      pc_storef(sites.x + at, rays.x), pc_storef(sites.y + at, rays.y), pc_storef(sites.z + at, rays.z),
+          pc_storef(sites.w + at, w * scale);
     }
 }
 
@@ -16,7 +17,8 @@ bool pc_image_sites(pc_context *ctx, const pc_image *image, pc_sites *sites) {
   *sites = image->sites;
   if (sites->w) return true;
   int count = pc_pixel_count(image);
-  *sites = (pc_sites){PC_SCRATCH(ctx, float, count), PC_SCRATCH(ctx, float, count), PC_SCRATCH(ctx, float, count), PC_SCRATCH(ctx, float, count)};
+  *sites = (pc_sites){PC_SCRATCH(ctx, float, count), PC_SCRATCH(ctx, float, count),
+                      PC_SCRATCH(ctx, float, count), PC_SCRATCH(ctx, float, count)};
   pc_noise noise;
   if (ctx->failed || !pc_measure_noise(ctx, image, &noise)) return false;
   pc_fill_sites(image, noise, *sites);
@@ -25,11 +27,16 @@ bool pc_image_sites(pc_context *ctx, const pc_image *image, pc_sites *sites) {
 
 pc_frame pc_image_frame(const pc_image *image) {
   const double *origin = image->rays.origin;
-  return (pc_frame){.model = PC_ALONG_RAYS, .origin = {origin[0], origin[1], origin[2]}, .unit = 1, .correlation = pc_maxf(image->noise.correlation, 1)};
+  return (pc_frame){.model = PC_ALONG_RAYS,
+                    .origin = {origin[0], origin[1], origin[2]},
+                    .unit = 1,
+                    .correlation = pc_maxf(image->noise.correlation, 1)};
 }
 
-bool pc_image_regions(pc_context *ctx, const pc_image *image, const pc_labels *labels, pc_regions *regions, pc_borders *borders) {
+bool pc_image_regions(pc_context *ctx, const pc_image *image, const pc_labels *labels, pc_regions *regions,
+                      pc_borders *borders) {
   pc_sites sites;
   pc_frame frame = pc_image_frame(image);
-  return pc_image_sites(ctx, image, &sites) && pc_gather_regions(ctx, sites, &frame, labels, regions) && pc_grid_borders(ctx, labels, sites, borders);
+  return pc_image_sites(ctx, image, &sites) && pc_gather_regions(ctx, sites, &frame, labels, regions) &&
+         pc_grid_borders(ctx, labels, sites, borders);
 }

@@ -5,24 +5,29 @@
 #include "base/order.h"
 #include "cloud/search.h"
 
-static const double TOLERANCE = 0.025;  // of the side of a square of the plane's area
-static const double MIN_TOLERANCE = 2;  // pixels, or half cells
-static const double MIN_RING = 0.004;   // the share of a plane's area below which a hole or an island is dropped
-static const double THIN = 0.4;         // of a ring's mean width: the tolerance that leaves it a shape
+static const double TOLERANCE = 0.025; // of the side of a square of the plane's area
+static const double MIN_TOLERANCE_PIXELS = 2, MIN_TOLERANCE_CELLS = 1.5;
+static const double MIN_RING =
+    0.004;                      // the share of a plane's area below which a hole or an island is dropped
+static const double THIN = 0.4; // of a ring's mean width: the tolerance that leaves it a shape
 enum { MIN_PIXELS = 12, MIN_CELLS = 3 }; // in a ring
 enum { SPACING_NEIGHBOURS = 8, SPACING_PROBES = 4096, CELLS_A_POINT = 16 };
-static const double SPACING_QUANTILE = 0.9, CELL = 1.25; // a cell's side over that reach: it holds some 7 points
+static const double SPACING_QUANTILE = 0.9,
+                    CELL = 1.25; // a cell's side over that reach: it holds some 7 points
 
 static const int OUTWARD[4][2] = {{-1, 0}, {0, -1}, {1, 0}, {0, 1}};
 
 static double perimeter_of(const pc_ring *ring) {
   double length = 0;
-  for (int i = 1; i < ring->count; i++) length += sqrt(pc_square(ring->points[i].x - ring->points[i - 1].x) + pc_square(ring->points[i].y - ring->points[i - 1].y));
+  for (int i = 1; i < ring->count; i++)
+    length += sqrt(pc_square(ring->points[i].x - ring->points[i - 1].x) +
+                   pc_square(ring->points[i].y - ring->points[i - 1].y));
   return length;
 }
 
 // Simplifies the rings from `first` on, and drops those too small to matter.
-static bool finish_rings(pc_context *ctx, pc_rings *rings, size_t first, int top, double tolerance, double least_steps) {
+static bool finish_rings(pc_context *ctx, pc_rings *rings, size_t first, int top, double tolerance,
+                         double least_steps) {
   double *areas = PC_ZEROED(ctx, double, top + 1);
   if (!areas) return false;
   size_t kept = first;
@@ -30,8 +35,11 @@ static bool finish_rings(pc_context *ctx, pc_rings *rings, size_t first, int top
   for (size_t r = first; r < rings->count; r++) {
     pc_ring ring = rings->list[r];
     double area = fabs(areas[ring.label]), length = perimeter_of(&ring);
-    double own = pc_min(pc_max(TOLERANCE * sqrt(area), least_steps * length / ring.count), THIN * 2 * fabs(ring.area) / length);
-    if (fabs(ring.area) > MIN_RING * area && pc_simplify_ring(ctx, &ring, tolerance > 0 ? tolerance : own) && ring.count >= 3) rings->list[kept++] = ring;
+    double own = pc_min(pc_max(TOLERANCE * sqrt(area), least_steps * length / ring.count),
+                        THIN * 2 * fabs(ring.area) / length);
+    if (fabs(ring.area) > MIN_RING * area && pc_simplify_ring(ctx, &ring, tolerance > 0 ? tolerance : own) &&
+        ring.count >= 3)
+      rings->list[kept++] = ring;
   }
   rings->count = kept;
   return !ctx->failed;
@@ -49,20 +57,24 @@ static bool locate_pixel(const void *state, int label, int column, int row, int 
   const pc_image *depth = view->depth;
   if (label > view->count) return false;
   pc_vec3 own = pc_ray(depth, column, row);
-  pc_vec3 inner = pc_ray(depth, pc_clampi(column - OUTWARD[side][0], 0, depth->width - 1), pc_clampi(row - OUTWARD[side][1], 0, depth->height - 1));
+  pc_vec3 inner = pc_ray(depth, pc_clampi(column - OUTWARD[side][0], 0, depth->width - 1),
+                         pc_clampi(row - OUTWARD[side][1], 0, depth->height - 1));
   if (pc_dot3(inner, inner) == 0) inner = own;
-  const double ray[3] = {1.5 * own.x - 0.5 * inner.x, 1.5 * own.y - 0.5 * inner.y, 1.5 * own.z - 0.5 * inner.z};
+  const double ray[3] = {1.5 * own.x - 0.5 * inner.x, 1.5 * own.y - 0.5 * inner.y,
+                         1.5 * own.z - 0.5 * inner.z};
   const pc_chart *chart = &view->charts[label - 1];
   double sensor[3];
   pc_to_chart(chart, depth->rays.origin, sensor);
   double reach = -sensor[2] / pc_dot(chart->axes[2], ray);
-  *point = (pc_point2){sensor[0] + reach * pc_dot(chart->axes[0], ray), sensor[1] + reach * pc_dot(chart->axes[1], ray)};
+  *point = (pc_point2){sensor[0] + reach * pc_dot(chart->axes[0], ray),
+                       sensor[1] + reach * pc_dot(chart->axes[1], ray)};
   return reach > 0 && reach < 2 * depth->data[row * depth->width + column]; // not near the plane's horizon
 }
 
-bool pc_outline_image(pc_context *ctx, const pc_image *depth, const pc_labels *labels, const pc_chart *charts, int count, double tolerance, pc_rings *rings) {
+bool pc_outline_image(pc_context *ctx, const pc_image *depth, const pc_labels *labels, const pc_chart *charts,
+                      int count, double tolerance, pc_rings *rings) {
   return pc_trace_rings(ctx, labels, MIN_PIXELS, locate_pixel, &(image_view){depth, charts, count}, rings) &&
-         finish_rings(ctx, rings, 0, count, tolerance, MIN_TOLERANCE);
+         finish_rings(ctx, rings, 0, count, tolerance, MIN_TOLERANCE_PIXELS);
 }
 
 // A grid over one plane's points.
@@ -86,33 +98,41 @@ static bool choose_cell(pc_context *ctx, raster *r) {
   pc_tree tree;
   pc_frame frame = pc_cloud_frame(&r->flat);
   double share = pc_min(8.0 * SPACING_PROBES / r->flat.count, 1), high[3];
-  float *reaches = pc_build_tree(ctx, &r->flat, &frame, share, &tree) ? pc_reaches(ctx, &tree, SPACING_NEIGHBOURS + 1) : NULL;
+  float *reaches = pc_build_tree(ctx, &r->flat, &frame, share, &tree)
+                       ? pc_reaches(ctx, &tree, SPACING_NEIGHBOURS + 1)
+                       : NULL;
   if (!reaches || !pc_bounds(&r->flat, r->low, high)) return false;
   double to_area = share * frame.unit * frame.unit, width = high[0] - r->low[0], height = high[1] - r->low[1];
-  double area_a_point = M_PI / SPACING_NEIGHBOURS * to_area * pc_quantile(reaches, tree.count, 0.5), cells = (double)CELLS_A_POINT * r->flat.count;
+  double area_a_point = M_PI / SPACING_NEIGHBOURS * to_area * pc_quantile(reaches, tree.count, 0.5),
+         cells = (double)CELLS_A_POINT * r->flat.count;
   r->side = CELL * sqrt(to_area * pc_quantile(reaches, tree.count, SPACING_QUANTILE));
-  r->side = pc_max(r->side, pc_max(sqrt(width * height / cells), (width + height) / cells)); // a stray cannot blow the grid up
+  r->side = pc_max(r->side, pc_max(sqrt(width * height / cells),
+                                   (width + height) / cells)); // a stray cannot blow the grid up
   if (!(r->side > 0)) return false;
-  r->margin = area_a_point / r->side, r->grid.width = (int)(width / r->side) + 1, r->grid.height = (int)(height / r->side) + 1;
+  r->margin = area_a_point / r->side, r->grid.width = (int)(width / r->side) + 1,
+  r->grid.height = (int)(height / r->side) + 1;
   return pc_check_size(ctx, r->grid.width, r->grid.height);
 }
 
 static bool fill_cells(pc_context *ctx, raster *r, int label) {
   r->grid.count = r->grid.width * r->grid.height;
-  r->grid.data = PC_ZEROED(ctx, int32_t, r->grid.count), r->outermost = pc_scratch(ctx, r->grid.count, sizeof *r->outermost);
+  r->grid.data = PC_ZEROED(ctx, int32_t, r->grid.count),
+  r->outermost = pc_scratch(ctx, r->grid.count, sizeof *r->outermost);
   for (int i = 0; !ctx->failed && i < r->flat.count; i++) {
     const double *at = r->flat.points[i];
     int cell = (int)((at[1] - r->low[1]) / r->side) * r->grid.width + (int)((at[0] - r->low[0]) / r->side);
     for (int side = 0; side < 4; side++) {
       const double *best = r->grid.data[cell] ? r->flat.points[r->outermost[cell][side]] : at;
-      if ((at[0] - best[0]) * OUTWARD[side][0] + (at[1] - best[1]) * OUTWARD[side][1] >= 0) r->outermost[cell][side] = i;
+      if ((at[0] - best[0]) * OUTWARD[side][0] + (at[1] - best[1]) * OUTWARD[side][1] >= 0)
+        r->outermost[cell][side] = i;
     }
     r->grid.data[cell] = label;
   }
   return !ctx->failed;
 }
 
-bool pc_outline_cloud(pc_context *ctx, const pc_cloud *cloud, const pc_labels *labels, const pc_chart *charts, int count, double tolerance, pc_rings *rings) {
+bool pc_outline_cloud(pc_context *ctx, const pc_cloud *cloud, const pc_labels *labels, const pc_chart *charts,
+                      int count, double tolerance, pc_rings *rings) {
   int *ends = PC_ZEROED(ctx, int, count + 2);
   double(*flat)[3] = pc_scratch(ctx, cloud->count, sizeof *flat);
   if (ctx->failed) return false;
@@ -120,14 +140,16 @@ bool pc_outline_cloud(pc_context *ctx, const pc_cloud *cloud, const pc_labels *l
     for (int i = 0; i < cloud->count; i++) {
       int label = labels->data[i];
       if (!label || label > count || !pc_is_valid(cloud->points[i])) continue;
-      if (pass) pc_to_chart(&charts[label - 1], cloud->points[i], flat[ends[label]]), flat[ends[label]][2] = 0;
+      if (pass)
+        pc_to_chart(&charts[label - 1], cloud->points[i], flat[ends[label]]), flat[ends[label]][2] = 0;
       ends[label + !pass]++;
     }
     for (int label = 1; !pass && label <= count; label++) ends[label + 1] += ends[label];
   }
   for (int label = 1; label <= count && !ctx->failed; label++) {
     raster r = {.flat = {.count = ends[label] - ends[label - 1], .points = flat + ends[label - 1]}};
-    if (r.flat.count >= 3 && choose_cell(ctx, &r) && fill_cells(ctx, &r, label)) pc_trace_rings(ctx, &r.grid, MIN_CELLS, locate_cell, &r, rings);
+    if (r.flat.count >= 3 && choose_cell(ctx, &r) && fill_cells(ctx, &r, label))
+      pc_trace_rings(ctx, &r.grid, MIN_CELLS, locate_cell, &r, rings);
   }
-  return !ctx->failed && finish_rings(ctx, rings, 0, count, tolerance, MIN_TOLERANCE / 2);
+  return !ctx->failed && finish_rings(ctx, rings, 0, count, tolerance, MIN_TOLERANCE_CELLS);
 }

@@ -29,7 +29,8 @@ typedef struct {
 typedef bool pc_locator(const void *state, int label, int column, int row, int side, pc_point2 *point);
 
 // Adds every ring of a grid's labels that encloses at least `min_cells`, in or out.
-bool pc_trace_rings(pc_context *ctx, const pc_labels *grid, int min_cells, pc_locator *locate, const void *state, pc_rings *rings);
+bool pc_trace_rings(pc_context *ctx, const pc_labels *grid, int min_cells, pc_locator *locate,
+                    const void *state, pc_rings *rings);
 
 // Keeps a ring's corners, and moves each to where the lines through its two sides meet.
 bool pc_simplify_ring(pc_context *ctx, pc_ring *ring, double tolerance);
@@ -37,14 +38,18 @@ double pc_ring_area(const pc_ring *ring); // positive if anticlockwise
 
 // The simplified rings of each label from 1 to `count`, in its chart. A tolerance of 0 follows each
 // plane's size and its points' spacing.
-bool pc_outline_image(pc_context *ctx, const pc_image *depth, const pc_labels *labels, const pc_chart *charts, int count, double tolerance, pc_rings *rings);
-bool pc_outline_cloud(pc_context *ctx, const pc_cloud *cloud, const pc_labels *labels, const pc_chart *charts, int count, double tolerance, pc_rings *rings);
+bool pc_outline_image(pc_context *ctx, const pc_image *depth, const pc_labels *labels, const pc_chart *charts,
+                      int count, double tolerance, pc_rings *rings);
+bool pc_outline_cloud(pc_context *ctx, const pc_cloud *cloud, const pc_labels *labels, const pc_chart *charts,
+                      int count, double tolerance, pc_rings *rings);
 
 // Of the plane's slopes along the chart's axes, and its height at the origin. With `along_rays`,
 // the points' noise lies along the rays from their viewpoint. False if they fix no plane.
-bool pc_plane_covariance(const pc_cloud *points, const pc_chart *chart, bool along_rays, double covariance[3][3]);
+bool pc_plane_covariance(const pc_cloud *points, const pc_chart *chart, bool along_rays,
+                         double covariance[3][3]);
 
 static inline void pc_to_chart(const pc_chart *chart, const double point[3], double out[3]) {
-  const double offset[3] = {point[0] - chart->origin[0], point[1] - chart->origin[1], point[2] - chart->origin[2]};
+  const double offset[3] = {point[0] - chart->origin[0], point[1] - chart->origin[1],
+                            point[2] - chart->origin[2]};
   for (int k = 0; k < 3; k++) out[k] = pc_dot(chart->axes[k], offset);
 }

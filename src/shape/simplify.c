@@ -14,7 +14,8 @@ static pc_point2 minus(pc_point2 a, pc_point2 b) { return (pc_point2){a.x - b.x,
 
 double pc_ring_area(const pc_ring *ring) {
   double twice = 0;
-  for (int i = 2; i < ring->count; i++) twice += cross(minus(ring->points[i - 1], ring->points[0]), minus(ring->points[i], ring->points[0]));
+  for (int i = 2; i < ring->count; i++)
+    twice += cross(minus(ring->points[i - 1], ring->points[0]), minus(ring->points[i], ring->points[0]));
   return twice / 2;
 }
 
@@ -49,7 +50,8 @@ static int find_corners(const pc_point2 *points, int count, double tolerance, in
 static int drop_needless(const pc_point2 *points, int count, double tolerance, int *corners, int found) {
   int kept = 1;
   for (int k = 1; k < found; k++)
-    if (kept + found - k <= 3 || farthest(points, corners[kept - 1], corners[k + 1], tolerance)) corners[kept++] = corners[k];
+    if (kept + found - k <= 3 || farthest(points, corners[kept - 1], corners[k + 1], tolerance))
+      corners[kept++] = corners[k];
   corners[kept] = count;
   return kept;
 }
@@ -68,22 +70,29 @@ static line fit_line(const pc_point2 *points, int from, int to) {
 static pc_point2 meet(line a, line b, pc_point2 corner, double tolerance) {
   double reach = cross(minus(b.at, a.at), b.along) / cross(a.along, b.along);
   pc_point2 point = {a.at.x + reach * a.along.x, a.at.y + reach * a.along.y};
-  return pc_square(point.x - corner.x) + pc_square(point.y - corner.y) < pc_square(MAX_SHIFT * tolerance) ? point : corner;
+  return pc_square(point.x - corner.x) + pc_square(point.y - corner.y) < pc_square(MAX_SHIFT * tolerance)
+             ? point
+             : corner;
 }
 
 bool pc_simplify_ring(pc_context *ctx, pc_ring *ring, double tolerance) {
   size_t mark = pc_mark(ctx);
-  int count = ring->count, *corners = PC_SCRATCH(ctx, int, count + 2), *pending = PC_SCRATCH(ctx, int, count + 2);
+  int count = ring->count, *corners = PC_SCRATCH(ctx, int, count + 2),
+      *pending = PC_SCRATCH(ctx, int, count + 2);
   pc_point2 *points = PC_SCRATCH(ctx, pc_point2, count + 1);
   if (ctx->failed) return false;
   pc_point2 first = ring->points[0];
   int start = 0; // the farthest point from any other is a corner
   for (double most = 0, squared; count-- > 0;)
-    if ((squared = pc_square(ring->points[count].x - first.x) + pc_square(ring->points[count].y - first.y)) > most) most = squared, start = count;
+    if ((squared = pc_square(ring->points[count].x - first.x) + pc_square(ring->points[count].y - first.y)) >
+        most)
+      most = squared, start = count;
   count = ring->count;
-  memcpy(points, ring->points + start, (count - start) * sizeof *points), memcpy(points + count - start, ring->points, (start + 1) * sizeof *points);
+  memcpy(points, ring->points + start, (count - start) * sizeof *points),
+      memcpy(points + count - start, ring->points, (start + 1) * sizeof *points);
 
-  ring->count = drop_needless(points, count, tolerance, corners, find_corners(points, count, tolerance, corners, pending));
+  ring->count = drop_needless(points, count, tolerance, corners,
+                              find_corners(points, count, tolerance, corners, pending));
   line before = fit_line(points, corners[ring->count - 1], count);
   for (int k = 0; k < ring->count; k++) {
     line after = fit_line(points, corners[k], corners[k + 1]);

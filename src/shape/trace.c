@@ -18,7 +18,8 @@ typedef struct {
 } tracer;
 
 static bool holds(const pc_labels *grid, int column, int row, int label) {
-  return (unsigned)column < (unsigned)grid->width && (unsigned)row < (unsigned)grid->height && grid->data[row * grid->width + column] == label;
+  return (unsigned)column < (unsigned)grid->width && (unsigned)row < (unsigned)grid->height &&
+         grid->data[row * grid->width + column] == label;
 }
 
 static crack next_crack(const pc_labels *grid, crack c, int label) {
@@ -43,25 +44,31 @@ static long walk(pc_context *ctx, tracer *t, crack start, int label) {
   return enclosed;
 }
 
-static void add_ring(pc_context *ctx, const tracer *t, int label, bool is_hole, pc_locator *locate, const void *state, pc_rings *rings) {
-  if (rings->count == rings->capacity) rings->list = pc_grow(ctx, rings->list, &rings->capacity, sizeof *rings->list);
+static void add_ring(pc_context *ctx, const tracer *t, int label, bool is_hole, pc_locator *locate,
+                     const void *state, pc_rings *rings) {
+  if (rings->count == rings->capacity)
+    rings->list = pc_grow(ctx, rings->list, &rings->capacity, sizeof *rings->list);
   pc_ring ring = {.label = label, .points = PC_SCRATCH(ctx, pc_point2, t->count)};
   if (ctx->failed) return;
-  for (const crack *c = t->cracks; c < t->cracks + t->count; c++) ring.count += locate(state, label, c->column, c->row, c->side, &ring.points[ring.count]);
+  for (const crack *c = t->cracks; c < t->cracks + t->count; c++)
+    ring.count += locate(state, label, c->column, c->row, c->side, &ring.points[ring.count]);
   ring.area = copysign(pc_ring_area(&ring), is_hole ? -1 : 1);
   if (ring.count >= 3) rings->list[rings->count++] = ring;
 }
 
-bool pc_trace_rings(pc_context *ctx, const pc_labels *grid, int min_cells, pc_locator *locate, const void *state, pc_rings *rings) {
+bool pc_trace_rings(pc_context *ctx, const pc_labels *grid, int min_cells, pc_locator *locate,
+                    const void *state, pc_rings *rings) {
   tracer t = {.grid = grid, .walked = PC_ZEROED(ctx, bool, grid->count)};
   int32_t ends[PC_RUN_BLOCK + PC_LANES];
   for (int row = 0; row < grid->height && pc_proceed(ctx); row++) {
     int first = row * grid->width, begin = first;
     for (int at = first; at < first + grid->width; at += PC_RUN_BLOCK)
-      for (int k = 0, found = pc_find_run_ends(grid->data, at, first + grid->width, ends); k < found && !ctx->failed; begin = ends[k++]) {
+      for (int k = 0, found = pc_find_run_ends(grid->data, at, first + grid->width, ends);
+           k < found && !ctx->failed; begin = ends[k++]) {
         if (!grid->data[begin] || t.walked[begin]) continue;
         long enclosed = walk(ctx, &t, (crack){begin - first, row, 0}, grid->data[begin]);
-        if (enclosed >= min_cells || -enclosed >= min_cells) add_ring(ctx, &t, grid->data[begin], enclosed < 0, locate, state, rings);
+        if (enclosed >= min_cells || -enclosed >= min_cells)
+          add_ring(ctx, &t, grid->data[begin], enclosed < 0, locate, state, rings);
       }
   }
   return !ctx->failed;

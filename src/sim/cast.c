@@ -36,7 +36,9 @@ static void clip_to_ball(chord *c, const double from[3], const double along[3], 
 
 static chord chord_through(const pc_shape *shape, const double ray[3]) {
   double from[3], along[3];
-  for (int k = 0; k < 3; k++) from[k] = -pc_dot(shape->axes[k], shape->centre) / shape->half_size[k], along[k] = pc_dot(shape->axes[k], ray) / shape->half_size[k];
+  for (int k = 0; k < 3; k++)
+    from[k] = -pc_dot(shape->axes[k], shape->centre) / shape->half_size[k],
+    along[k] = pc_dot(shape->axes[k], ray) / shape->half_size[k];
   chord c = {-INFINITY, INFINITY, ROUND, ROUND};
   int round_axes = shape->kind == PC_SPHERE ? 3 : shape->kind == PC_CYLINDER ? 2 : 0;
   if (round_axes) clip_to_ball(&c, from, along, round_axes);
@@ -54,7 +56,8 @@ static void cast_pixels(void *data, pc_span span) {
       chord c = chord_through(&job->shapes[s], (double[]){ray.x, ray.y, ray.z});
       double hit = c.near > PC_MIN_DEPTH ? c.near : c.far;
       int face = c.near > PC_MIN_DEPTH ? c.near_face : c.far_face;
-      if (c.near <= c.far && hit > PC_MIN_DEPTH && hit < nearest) nearest = hit, label = face == ROUND ? PC_CURVED : PC_FACES * s + face + 1;
+      if (c.near <= c.far && hit > PC_MIN_DEPTH && hit < nearest)
+        nearest = hit, label = face == ROUND ? PC_CURVED : PC_FACES * s + face + 1;
     }
     job->depth->data[i] = label ? (float)nearest : 0, job->faces->data[i] = label;
   }
@@ -62,5 +65,6 @@ static void cast_pixels(void *data, pc_span span) {
 
 bool pc_cast_rays(pc_context *ctx, const pc_shape *shapes, int count, pc_image *depth, pc_labels *faces) {
   faces->top = PC_CURVED;
-  return pc_parallel(ctx, cast_pixels, &(cast_job){shapes, count, depth, faces}, faces->count, CHUNK_TESTS / (count + 1));
+  return pc_parallel(ctx, cast_pixels, &(cast_job){shapes, count, depth, faces}, faces->count,
+                     CHUNK_TESTS / (count + 1));
 }

@@ -13,10 +13,10 @@ typedef struct {
 } pc_shape;
 
 typedef struct {
-  double sigma[3]; // of depth z: sigma[0] + sigma[1] z + sigma[2] z^2
-  int blur;        // the radius over which noise is correlated, in pixels
-  double step;     // of inverse depth, as a disparity's rounding makes it
-  double warp;     // a smooth error, as a share of depth
+  double sigma[3];      // of depth z: sigma[0] + sigma[1] z + sigma[2] z^2
+  int blur;             // the radius over which noise is correlated, in pixels
+  double step;          // of inverse depth, as a disparity's rounding makes it
+  double warp;          // a smooth error, as a share of depth
   double holes, strays; // shares of the pixels
   int seed;
 } pc_sensor;
