@@ -93,8 +93,8 @@ function camera.read(name)
     local hint = name:find("[./]") and "" or " (the presets are " .. options.list_keys(PRESETS) .. ")"
     return nil, message .. hint
   end
-  found, message = validate(found)
-  return found, message and ("%s: %s"):format(name, (message:gsub("^option ", "")))
+  local valid, problem = validate(found)
+  return valid, problem and ("%s: %s"):format(name, (problem:gsub("^option ", "")))
 end
 
 ---@param lens planecut.Camera

@@ -15,6 +15,7 @@ local BROWN_MODELS = { "^$", "none", "plumb_bob", "rational", "radtan", "brown",
 ---A failure that is the file's fault.
 ---@param format string
 ---@param ... any
+---@return any never it raises, and so may end a chain of `or`
 local function refuse(format, ...)
   error({ format:format(...) }, 0)
 end

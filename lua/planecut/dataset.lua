@@ -18,8 +18,8 @@ local MAX_JSON = 1 << 26 -- bytes
 local function regions_beside(stem)
   local planes, json = {}, files.exists(stem .. ".json") and assert(core.read_text(stem .. ".json", MAX_JSON))
   for _, region in ipairs(json and (require("dkjson").decode(json) or {}).regions or {}) do
-    local label, surface = math.tointeger(region.label), math.tointeger(region.surface)
-    planes[label] = { normal = region.normal, d = region.d, surface = surface }
+    local label = assert(math.tointeger(region.label), "each region in the JSON file needs an integer label")
+    planes[label] = { normal = region.normal, d = region.d, surface = math.tointeger(region.surface) }
   end
   return planes
 end
@@ -59,7 +59,8 @@ function dataset.expand(inputs)
     local ready = type(input) == "table" and options.kind(input.data)
     local usable = ready or type(input) == "string"
     options.expect(usable, "experiment", 1, "paths or { data =, truth = } as 'inputs'", input, 1)
-    local listed = not ready and files.is_folder(input) and assert(files.list(input)) or { input }
+    local path = input --[[@as string]]
+    local listed = not ready and files.is_folder(path) and assert(files.list(path)) or { input }
     table.move(listed, 1, #listed, #flat + 1, flat)
   end
   return flat

@@ -96,7 +96,7 @@ local function score(input, result, labels, chosen)
     local errors = options.kind(result) == "Result" and metrics.plane_errors(input.truth, result) or {}
     scores.angle, scores.offset = errors.angle, errors.offset
   end
-  scores.table_iou = input.objects and metrics.table_iou(input.objects, labels)
+  if input.objects then scores.table_iou = metrics.table_iou(input.objects, labels) end
   scores.planes = #labels:counts()
   for name, value in pairs(chosen.measure and chosen.measure(result, input) or {}) do
     scores[name] = value
@@ -143,6 +143,7 @@ return function(given)
   local chosen = options.check("experiment", given, RULES)
   options.expect(chosen.inputs and chosen.pipelines, "experiment", 1, "the options 'inputs' and 'pipelines'", given)
   local inputs, variants, cells = dataset.expand(chosen.inputs), variants_of(chosen), {}
+  ---@type fun(done: integer, total: integer)
   local show = chosen.progress or progress(#inputs * #variants)
   for index, source in ipairs(inputs) do
     local input, unread = open(source)

@@ -174,7 +174,7 @@ end
 
 ---The mean angle in degrees, and the mean distance at the centroid, between each correctly
 ---detected plane and the true one.
----@param truth planecut.Truth
+---@param truth planecut.Labels|planecut.Truth bare labels have no planes to compare
 ---@param result planecut.Result
 ---@param given? { tolerance?: number }
 ---@return { angle?: number, offset?: number, count: integer }

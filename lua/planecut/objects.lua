@@ -37,12 +37,15 @@ local function tightest_box(points, outline)
     local angle = turn / TURNS * math.pi / 2
     local axes = vector.basis({ 0, 0, 1 }, { math.cos(angle), math.sin(angle), 0 })
     local low, high = outline:transform(vector.into_frame(axes, { 0, 0, 0 })):bounds()
+    ---@cast low -?
+    ---@cast high -?
     local length, width = high[1] - low[1], high[2] - low[2]
     if not least or length * width < least then
       best, least = length >= width and axes or vector.basis({ 0, 0, 1 }, axes[2]), length * width
     end
   end
-  return best, points:transform(vector.into_frame(best, { 0, 0, 0 })):bounds()
+  local low, high = points:transform(vector.into_frame(best, { 0, 0, 0 })):bounds()
+  return best, assert(low), assert(high)
 end
 
 ---@param points planecut.Cloud levelled
@@ -106,6 +109,7 @@ function objects.on(result, plane, chosen)
 
   local support = levelled:select(result.labels, plane.label):sample { method = "voxel", spacing = gap / 2 }
   local _, distances = support:neighbours { count = 1, of = sample }
+  ---@cast distances -?
   local standing = {}
   for i, group in ipairs(groups:values()) do
     standing[group] = (distances[i][1] or math.huge) < low + 1.5 * gap and group or standing[group] or 0

@@ -65,7 +65,8 @@ end
 local function geos()
   local loaded, module = pcall(require, "planecut.geos")
   local missing = "outlines need GEOS 3.10 or later (Debian's libgeos-dev): install it, then build planecut again"
-  return loaded and module or error(("%s\n(%s)"):format(missing, tostring(module):match("[^\n]*")), 0)
+  if not loaded then error(("%s\n(%s)"):format(missing, tostring(module):match("[^\n]*")), 0) end
+  return module
 end
 
 ---@param result planecut.Result

@@ -100,7 +100,10 @@ local function of_labels(labels, chosen)
   local under = chosen.over and (chosen.over:is_range() and core.shade(chosen.over) or core.show(chosen.over))
   local width = under and under:size()
   if width and width > labels:size() then -- labels of cells, over the whole frame
-    local step, small_width, small_height = -(-width // labels:size()), labels:size()
+    local small_width, small_height = labels:size()
+    ---@cast small_width -?
+    ---@cast small_height -?
+    local step = -(-width // small_width)
     under = core.compose(small_width, small_height, { { under, 0, 0, small_width, small_height } })
     chosen.size = chosen.size or small_width * step
   end

@@ -30,9 +30,9 @@ end
 ---@param caller string
 ---@return planecut.Result
 local function result_of(plane, caller)
-  local metatable = type(plane) == "table" and getmetatable(plane)
-  options.expect(metatable and metatable.result and plane.normal, caller, 1, "plane of a result", plane, 1)
-  return metatable and metatable.result
+  local metatable = type(plane) == "table" and getmetatable(plane) or {}
+  options.expect(metatable.result and plane.normal, caller, 1, "plane of a result", plane, 1)
+  return metatable.result
 end
 
 ---@return planecut.Cloud
@@ -66,7 +66,8 @@ end
 function Plane:distances(data)
   local result, kind = result_of(self, "distances"), options.kind(data)
   options.expect(data == nil or kind == "Image" or kind == "Cloud", "distances", 2, "range image or cloud", data)
-  local cloud = kind == "Image" and data:cloud() or data or result:cloud() ---@cast cloud planecut.Cloud
+  data = data or result:cloud()
+  local cloud = kind == "Image" and data:cloud() or data --[[@as planecut.Cloud]]
   local packed, distances = cloud:transform(self:level()):pack(), {}
   for i = 1, #cloud do
     distances[i] = string.unpack("d", packed, 24 * i - 7)

@@ -11,6 +11,7 @@ local vector = require "planecut.vector"
 ---@field labels planecut.Labels for each pixel or point: its plane's place in `planes`, or 0
 ---@field source planecut.Image|planecut.Cloud what was segmented
 ---@field noise? planecut.Noise of the cells that the decisions were made on
+---@field superpixels? planecut.Labels from the baselines that make them
 ---@field times? planecut.Times
 local Result = {}
 
@@ -47,8 +48,7 @@ local COPLANAR_ANGLE, COPLANAR_SIGMAS = 5, 4
 
 local memories = setmetatable({}, { __mode = "k" })
 
----Works something out once for this result.
----@package
+---Works something out once for this result. For the library's own use.
 ---@param key any
 ---@param compute fun(): any
 ---@return any
@@ -103,7 +103,7 @@ local function default_up(source)
   if options.kind(source) == "Cloud" then return { 0, 0, 1 } end
   local cells = source:reduce():cloud()
   local width, height = cells:size()
-  local eye, up, ahead = cells:viewpoint(), { 0, 0, 0 }, { 0, 0, 0 }
+  local eye, up, ahead = assert(cells:viewpoint()), { 0, 0, 0 }, { 0, 0, 0 }
   for i = 1, width * (height - 1), 7 do
     local upper, lower = vector.add({ cells:point(i) }, -1, eye), vector.add({ cells:point(i + width) }, -1, eye)
     if vector.dot(upper, lower) > 0 then -- and so neither is NaN

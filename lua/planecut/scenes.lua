@@ -125,7 +125,7 @@ function scenes.patches(given)
     until apart
     local axes, width, length = vector.basis { normal(), normal(), normal() }, between(0.4, 0.6), between(0.4, 0.6)
     planes[label] = { normal = axes[3], d = -vector.dot(axes[3], centres[label]), surface = label }
-    for _ = 1, ((chosen.count or 500 * k) + label - 1) // k do
+    for _ = 1, ((chosen.count or (500 * k)) + label - 1) // k do
       local u, v = between(-width, width), between(-length, length)
       local flat = vector.add(vector.add(centres[label], u, axes[1]), v, axes[2])
       points[#points + 1], labels[#labels + 1] = vector.add(flat, (chosen.noise or 0.005) * normal(), axes[3]), label

@@ -188,13 +188,13 @@ function simulate.image(scene, given)
   local preset = SENSORS[chosen.sensor or "kinect"]
   local width, height = chosen.width or preset.width, chosen.height or preset.height
   local blank = { type = "u8", width = width, camera = { fov = chosen.fov or preset.fov, depth_scale = 1 } }
-  local rays = core.image.new(("\1"):rep(math.tointeger(width * height)), (camera.resolve(blank)))
+  local rays = core.image.new(("\1"):rep(width * height), (camera.resolve(blank)))
   local shapes = place_all(scene, vector.look_at(scene.eye, scene.target, { 0, 0, 1 }), scene.eye)
 
   local packed = pack(shapes)
   local depth, faces = core.simulate(rays, packed, sensor_of(chosen, preset, 0))
   local _, whole_faces = core.simulate(rays, packed) -- holes do not split a region
-  return depth, truth_of(whole_faces:split(), faces, shapes, chosen.min_size or 0.003 * #depth)
+  return depth, truth_of(whole_faces:split(), faces, shapes, chosen.min_size or (0.003 * #depth))
 end
 
 ---@param count integer
@@ -233,7 +233,7 @@ function simulate.cloud(scene, given)
   local cloud = core.cloud.concatenate(scans)
   local faces = cloud:labels()
   local shapes = place_all(scene, world, { 0, 0, 0 })
-  return cloud:without("label"), truth_of(faces, faces, shapes, chosen.min_size or 0.002 * #cloud)
+  return cloud:without("label"), truth_of(faces, faces, shapes, chosen.min_size or (0.002 * #cloud))
 end
 
 return simulate

@@ -7,8 +7,13 @@ local text = require "planecut.text"
 
 local commands = {}
 
+-- Every key is listed, since the order of any other would change from run to run.
+local KEYS = [[
+  file error kind width height points valid min max viewpoint fields noise planes k at_bound candidates clusters
+  label normal d centroid count rms area name type
+]]
 local KEY_ORDER = {}
-for key in ("file kind width height points valid k label normal d centroid count rms area name type"):gmatch("%S+") do
+for key in KEYS:gmatch("%S+") do
   KEY_ORDER[#KEY_ORDER + 1] = key
 end
 
@@ -74,6 +79,7 @@ end
 ---@param rows number[][]
 ---@return string
 local function tabulate(args, path, title, columns, rows)
+  ---@type any[] lines of CSV, or rows of cells
   local lines = { not args.csv and columns or nil }
   for _, row in ipairs(rows) do
     local cells = {}

@@ -24,6 +24,7 @@ end
 local function expand(named)
   local paths, complete = {}, true
   for _, path in ipairs(named) do
+    ---@type string[]?, string?
     local listed, message = { path }, nil
     if files.is_folder(path) then
       listed, message = files.list(path)
@@ -85,12 +86,13 @@ end
 local function run(argv)
   local parser = require "planecut.cli.arguments"(pc.version)
   local parsed, args = parser:pparse(argv)
+  local misuse = not parsed and tostring(args)
   if parsed and args.command == "convert" then
     args.output = table.remove(args.files)
-    parsed, args = #args.files > 0, #args.files > 0 and args or "convert needs an input and an output"
+    misuse = #args.files == 0 and "convert needs an input and an output"
   end
-  if not parsed then
-    complain(args .. " (see planecut --help)")
+  if misuse then
+    complain(misuse .. " (see planecut --help)")
     return MISUSED
   elseif args.worker then
     workers.serve(args.worker, job_for(args))

@@ -1,0 +1,149 @@
+---@meta
+-- The C module, which the Lua layer builds on. Its definitions are in src/bind.
+
+---@alias planecut.Type "i8"|"u8"|"i16"|"u16"|"i32"|"u32"|"i64"|"u64"|"f32"|"f64"
+
+---A packed string, a list of numbers, or a list of equally long rows of them.
+---@alias planecut.Bulk string|number[]|number[][]
+
+---@class planecut.BulkOptions
+---@field type? planecut.Type of a packed string's numbers
+
+---@class planecut.SensorOptions
+---@field sigma? planecut.Vector the constant, linear and quadratic terms of depth's standard deviation
+---@field blur? integer pixels over which noise is correlated
+---@field step? number to which inverse depth is rounded
+---@field warp? number a smooth error, as a share of depth
+---@field holes? number a share of the pixels
+---@field strays? number a share of the pixels
+---@field seed? integer default 1
+
+---x, y, x, y, ... along a plane's own axes.
+---@class planecut.Ring
+---@field [integer] number
+---@field label integer
+---@field area number negative for a hole
+
+---@class planecut.Core
+---@field instruction_set string that the loaded kernels were built for
+---@field image planecut.ImageLibrary
+---@field cloud planecut.CloudLibrary
+---@field labels planecut.LabelsLibrary
+---@field graph planecut.GraphLibrary
+---@field Image table the metatable of images, which holds their methods
+---@field Cloud table that of clouds
+---@field Labels table that of labels
+---@field Graph table that of graphs
+local core = {}
+
+---Reads or sets the number of threads for this Lua state.
+---@param count? integer
+---@return integer
+function core.threads(count) end
+
+---Seconds on a monotonic clock.
+---@return number
+function core.clock() end
+
+---A file's text as UTF-8.
+---@param path string
+---@param max_bytes integer
+---@return string? text
+---@return string? message
+function core.read_text(path, max_bytes) end
+
+---The numbers of one array in an .npz file.
+---@param path string
+---@param name string
+---@return number[]? values
+---@return string? message
+function core.read_array(path, name) end
+
+---Writes a file atomically.
+---@param path string
+---@param text string
+---@return true? written
+---@return string? message
+function core.write_text(path, text) end
+
+---Whether standard error is a terminal.
+---@return boolean
+function core.errors_reach_a_terminal() end
+
+---The restarts of each K, still without `median` and `difference`.
+---@param cloud planecut.Cloud
+---@param options? planecut.SweepOptions
+---@return planecut.Run[] runs
+---@return boolean cancelled
+function core.sweep(cloud, options) end
+
+---Casts an image's rays at packed shapes, and adds a sensor's noise.
+---@param rays planecut.Image
+---@param shapes planecut.Bulk
+---@param sensor? planecut.SensorOptions
+---@return planecut.Image depth
+---@return planecut.Labels faces
+function core.simulate(rays, shapes, sensor) end
+
+---The simplified borders of every label, each in its own plane.
+---@param source planecut.Image|planecut.Cloud
+---@param labels planecut.Labels
+---@param charts planecut.Bulk three axes and an origin for each label
+---@param tolerance? number
+---@return planecut.Ring[]
+function core.rings(source, labels, charts, tolerance) end
+
+---The 3x3 covariance of a plane's two slopes and its height, or nil if the points lie on a line.
+---@param points planecut.Cloud
+---@param chart planecut.Bulk
+---@param along_rays boolean whether the noise runs along the sensor's rays
+---@return planecut.Vector[]?
+function core.covariance(points, chart, along_rays) end
+
+---An image's values as colours.
+---@param image planecut.Image
+---@return planecut.Image
+function core.show(image) end
+
+---A range image's surfaces under a light.
+---@param depth planecut.Image
+---@return planecut.Image
+function core.shade(depth) end
+
+---A colour for each label, optionally over a picture of the same size.
+---@param labels planecut.Labels
+---@param under? planecut.Image
+---@return planecut.Image
+function core.paint(labels, under) end
+
+---A picture with the borders of labels darkened.
+---@param picture planecut.Image
+---@param labels planecut.Labels
+---@return planecut.Image
+function core.edge(picture, labels) end
+
+---For each pixel, the index of the point seen there, or 0.
+---@param cloud planecut.Cloud whose x and y are in pixels
+---@param width integer
+---@param height integer
+---@param point_size integer
+---@return planecut.Labels
+function core.splat(cloud, width, height, point_size) end
+
+---A picture in which each pixel has the colour of its point.
+---@param colours planecut.Image one for each point
+---@param indices planecut.Labels from `splat`
+---@return planecut.Image
+function core.gather(colours, indices) end
+
+---By label: the index of a pixel far from its border, or 0.
+---@param labels planecut.Labels
+---@return integer[]
+function core.anchors(labels) end
+
+---Draws layers on a blank picture.
+---@param width integer
+---@param height integer
+---@param layers table[] each { picture, left, top, width, height } or { text, left, top, scale }
+---@return planecut.Image
+function core.compose(width, height, layers) end

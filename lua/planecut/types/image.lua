@@ -1,0 +1,187 @@
+---@meta
+
+---@class planecut.DepthOptions
+---@field camera? string|planecut.Camera a file, a preset's name or intrinsics
+---@field depth_scale? number units a metre
+---@field min_depth? number metres
+---@field max_depth? number metres
+---@field radial? boolean depth is the length of the ray, not z
+
+---@class planecut.GridOptions: planecut.BulkOptions
+---@field width? integer
+---@field height? integer
+
+---@class planecut.NewImageOptions: planecut.GridOptions, planecut.DepthOptions
+---@field channels? integer default 1
+
+---@class planecut.PointImageOptions: planecut.GridOptions
+---@field viewpoint? planecut.Vector the sensor's place; by default the origin
+
+---@class planecut.ReduceOptions: planecut.SizeOptions
+---@field step? integer pixels along a cell's side; by default from `min_size`
+
+---@class planecut.EriOptions
+---@field method? "plane"|"paper" default "plane"
+---@field radius? integer pixels; default 1
+
+---Each has two defaults: for the ERI of local planes, and for any other image.
+---@class planecut.MeanshiftOptions
+---@field bandwidth? number 3 times the noise; 11 in the channels' unit
+---@field radius? integer pixels: 2; 7
+---@field iterations? integer 1; 5
+---@field join? number the share of the bandwidth within which modes are one: 0.37; 0.5
+---@field min_size? integer pixels: 6; 20
+---@field tile? integer the side of the squares that bound superpixels, or 0 for none: 20; 0
+
+---@class planecut.GrowOptions: planecut.SizeOptions
+---@field radius? integer pixels; default 2
+---@field angle? number degrees; default 25
+---@field distance? number from the region's plane; default 0.02
+---@field step? number from a neighbour; default 0.1
+
+---@class planecut.PixelAffinityOptions
+---@field radius? number pixels; default 2
+---@field sigma_f? number the scale for channels; default 100
+---@field sigma_x? number the scale for distance in pixels; default 16
+
+---@class planecut.ImageLibrary
+local image = {}
+
+---Reads a range image. The camera must have been through `camera.resolve`.
+---@param path string
+---@param options? table
+---@return planecut.Image? image
+---@return string? message
+function image.read(path, options) end
+
+---An image of any values or, with a resolved camera, a range image.
+---@param data planecut.Bulk
+---@param options? table
+---@return planecut.Image
+function image.new(data, options) end
+
+---A range image from x, y and z for each pixel.
+---@param data planecut.Bulk
+---@param options? planecut.PointImageOptions
+---@return planecut.Image
+function image.from_points(data, options) end
+
+---An immutable grid of numbers. A range image also has a ray for each pixel.
+---@class planecut.Image: userdata
+---@operator len: integer
+local Image = {}
+
+---The image's shape.
+---@return integer width
+---@return integer height
+---@return integer channels
+function Image:size() end
+
+---Whether the pixels are depths along known rays.
+---@return boolean
+function Image:is_range() end
+
+---A pixel's channels.
+---@param index integer from 1; the column, if `row` is given
+---@param row? integer
+---@return number ...
+function Image:get(index, row) end
+
+---A pixel's point in space.
+---@param index integer from 1; the column, if `row` is given
+---@param row? integer
+---@return number x
+---@return number y
+---@return number z
+function Image:point(index, row) end
+
+---Every pixel, row by row: a number, or a list of its channels.
+---@return number[]|number[][]
+function Image:values() end
+
+---Every pixel as a packed string, with the channels interleaved.
+---@param type? planecut.Type default "f32"
+---@return string
+function Image:pack(type) end
+
+---An image with this one's shape and rays, and other values.
+---@param data planecut.Bulk
+---@param options? planecut.BulkOptions default type "f32"
+---@return planecut.Image
+function Image:with(data, options) end
+
+---A range image as an organized cloud.
+---@return planecut.Cloud
+function Image:cloud() end
+
+---Writes the format that the extension names.
+---@param path string
+---@param options? { depth_scale?: number }
+---@return true? written
+---@return string? message
+function Image:write(path, options) end
+
+---A smaller range image, whose pixels are square cells of this one.
+---@param options? planecut.ReduceOptions
+---@return planecut.Image
+function Image:reduce(options) end
+
+---Measures the noise of depth.
+---@return planecut.Noise
+function Image:noise() end
+
+---Depth after a median filter.
+---@return planecut.Image
+function Image:median() end
+
+---The unit normal at each pixel, as three channels.
+---@param options? { radius?: integer } default 1
+---@return planecut.Image
+function Image:normals(options) end
+
+---The enhanced range image, in which a plane has one colour.
+---@param options? planecut.EriOptions
+---@return planecut.Image
+function Image:eri(options) end
+
+---Red, green and blue as CIE L*u*v*.
+---@return planecut.Image
+function Image:luv() end
+
+---Superpixels by mean shift, over at most three channels.
+---@param options? planecut.MeanshiftOptions
+---@return planecut.Labels
+function Image:meanshift(options) end
+
+---The graph of regions that touch. Node i stands for label i.
+---@param labels planecut.Labels
+---@param options? planecut.GraphOptions
+---@return planecut.Graph
+function Image:graph(labels, options) end
+
+---Moves pixels to the planes that fit them. Labels of cells are carried to this image's pixels.
+---@param labels planecut.Labels
+---@param options? planecut.SizeOptions
+---@return planecut.Labels
+function Image:refine(labels, options) end
+
+---Gives label 0 to the regions that are facets of a curved surface.
+---@param labels planecut.Labels
+---@param options? planecut.CurvedOptions
+---@return planecut.Labels
+function Image:drop_curved(labels, options) end
+
+---The plane of each label.
+---@param labels planecut.Labels
+---@return planecut.Surface[]
+function Image:fit(labels) end
+
+---Planar regions by USF region growing.
+---@param options? planecut.GrowOptions
+---@return planecut.Labels
+function Image:grow(options) end
+
+---A graph with a node for each pixel, weighted by likeness and nearness.
+---@param options? planecut.PixelAffinityOptions
+---@return planecut.Graph
+function Image:affinity(options) end
