@@ -28,6 +28,9 @@ race:
 	PLANECUT_ISA=portable OPENBLAS_NUM_THREADS=1 LUA_CPATH='$(BUILD)/race/?.so;;' \
 	  setarch -R $(BUILD)/race/host threads spec/host/pipelines.lua
 
+# All that needs no library at link time, for a cross compiler.
+arithmetic: $(ARITHMETIC:src/%.c=$(BUILD)/portable/%.o)
+
 FUZZED = $(wildcard src/io/*.c src/base/*.c) src/draw/colours.c spec/fuzz/readers.c
 $(BUILD)/fuzz/readers: $(FUZZED) $(wildcard src/*/*.h)
 	@mkdir -p $(@D)
@@ -58,7 +61,12 @@ lint:
 deps-bench: deps
 	$(call install_packages,g++ libpcl-dev libcgal-dev python3-open3d python3-sklearn)
 
-bench: all
+$(BUILD)/bench/peers: bench/peers.cpp
+	@mkdir -p $(@D)
+	$(CXX) -O3 -DNDEBUG -fopenmp -w -o $@ $< -I/usr/include/eigen3 $(addprefix -I,$(wildcard /usr/include/pcl-*)) \
+	  $(addprefix -lpcl_,common features segmentation search kdtree) -lgmp -lmpfr
+
+bench: all $(BUILD)/bench/peers
 	PLANECUT_BUILD=$(BUILD) $(LUA) bench/run.lua $(BENCH)
 
-.PHONY: test sanitize race fuzz fuzz-seeds $(READERS:%=fuzz-%) deps-checks lint deps-bench bench
+.PHONY: test sanitize race arithmetic fuzz fuzz-seeds $(READERS:%=fuzz-%) deps-checks lint deps-bench bench

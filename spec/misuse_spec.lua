@@ -80,7 +80,7 @@ describe("misuse", function()
       for _, firsts in ipairs(FIRSTS) do
         local arguments = { table.unpack(firsts) }
         arguments[#firsts + 1] = { unknown = 1 }
-        local valid = (check_call(f.name, f.call, table.unpack(arguments)) or ""):match("valid: ([%w_, ]+)%)")
+        local valid = (check_call(f.name, f.call, table.unpack(arguments)) or ""):match("'unknown'.*valid: ([%w_, ]+)%)")
         for option in (valid ~= "none" and valid or ""):gmatch("[%w_]+") do
           for _, value in ipairs(WRONG) do
             arguments[#firsts + 1], tried = { [option] = value }, tried + 1
