@@ -76,10 +76,11 @@ demo: all
 	$(LUA) examples/planes.lua
 
 install: all
-	install -d "$(LIBDIR)/planecut" "$(LUADIR)/planecut/cli"
+	install -d "$(LIBDIR)/planecut" "$(LUADIR)/planecut/cli" "$(LUADIR)/planecut/types"
 	install $(MODULES) "$(LIBDIR)/planecut"
 	install -m 644 lua/planecut/*.lua "$(LUADIR)/planecut"
 	install -m 644 lua/planecut/cli/*.lua "$(LUADIR)/planecut/cli"
+	install -m 644 lua/planecut/types/*.lua "$(LUADIR)/planecut/types"
 
 clean:
 	rm -rf $(BUILD)

@@ -4,9 +4,11 @@ local pc = require "planecut"
 local tools = require "bench.tools"
 
 local frames, turn = {}, 0
-for _, input in ipairs(tools.inputs("real/frames", function(scene)
-  return pc.simulate.image(scene, { sensor = "kinect" })
-end)) do
+for _, input in
+  ipairs(tools.inputs("real/frames", function(scene)
+    return pc.simulate.image(scene, { sensor = "kinect" })
+  end))
+do
   frames[#frames + 1] = #input.data == 640 * 480 and input.data or nil
 end
 local times = tools.times(function()

@@ -24,7 +24,9 @@ describe("the command", function()
 
   it("writes labels, a picture, a cloud and outlines", function()
     local out = h.path "new/folder/"
-    h.succeed(("%s planes %s --labels %s --picture %s --cloud %s --outlines %s"):format(PLANECUT, FRAME, out, out, out, out))
+    h.succeed(
+      ("%s planes %s --labels %s --picture %s --cloud %s --outlines %s"):format(PLANECUT, FRAME, out, out, out, out)
+    )
     assert.are.equal("desk.labelled.ply\ndesk.outlines.ply\ndesk.picture.png\ndesk.png\n", h.succeed("ls " .. out))
     assert.are.equal(expected.labels:pack(), pc.labels.read(out .. "desk.png"):pack())
   end)
@@ -32,7 +34,8 @@ describe("the command", function()
   it("runs a folder in order on several processes, past a bad file", function()
     local bad = h.save("bad.pcd", "FIELDS x")
     for _, jobs in ipairs { 1, 3 } do
-      local output, status = h.run(("%s planes --json -j %d %s %s 2>%s"):format(PLANECUT, jobs, bad, folder, h.path "errors"))
+      local output, status =
+        h.run(("%s planes --json -j %d %s %s 2>%s"):format(PLANECUT, jobs, bad, folder, h.path "errors"))
       local counts = {}
       for line in output:gmatch("[^\n]+") do
         local object = json.decode(line)
@@ -65,7 +68,10 @@ describe("the command", function()
   end)
 
   it("clusters, describes and converts", function()
-    assert.are.equal(4, json.decode(h.succeed(("%s clusters %s/d.ply --json --plot %s"):format(PLANECUT, folder, h.path "p.svg"))).k)
+    assert.are.equal(
+      4,
+      json.decode(h.succeed(("%s clusters %s/d.ply --json --plot %s"):format(PLANECUT, folder, h.path "p.svg"))).k
+    )
     assert.matches("<svg", h.load(h.path "p.svg"))
     h.succeed(("%s convert %s %s --encoding binary_compressed"):format(PLANECUT, FRAME, h.path "desk.pcd"))
     local facts = json.decode(h.succeed(PLANECUT .. "info --json " .. h.path "desk.pcd"))

@@ -32,7 +32,9 @@ end
 describe("writing and reading a cloud", function()
   local depth, truth = pc.simulate.image(pc.scenes.desk(), { width = 16, height = 12, holes = 0, min_size = 1 })
   local rich = depth:cloud():vote():coloured(truth.labels)
-  rich = rich:with("=my field, 100%", h.fill(2 * #rich, math.sqrt)):with("intensity", h.fill(#rich, math.abs), { type = "u16" })
+  rich = rich
+    :with("=my field, 100%", h.fill(2 * #rich, math.sqrt))
+    :with("intensity", h.fill(#rich, math.abs), { type = "u16" })
   local utm = rich:transform { { 1, 0, 0, 500000 }, { 0, 1, 0, 5500000 }, { 0, 0, 1, 300 } }
 
   it("changes no point and no field, in any format", function()
@@ -111,8 +113,10 @@ end)
 
 describe("PCD", function()
   it("takes padding, counts of 0 and 2, doubles, capitals and trailing bytes", function()
-    local header = "VERSION .7\nFIELDS X _ Y none Z pair _\nSIZE 8 1 4 4 4 2 1\nTYPE F U F F F I U\nCOUNT 1 3 1 0 1 2 1\nWIDTH 2\nDATA binary\n"
-    local cloud = assert(read("A.PCD", header .. ("<dxxxffi2i2x"):rep(2):pack(1, 2, 3, -1, 2, 4.5, 5, 6, 3, 4) .. "\0\0\0"))
+    local header = "VERSION .7\nFIELDS X _ Y none Z pair _\nSIZE 8 1 4 4 4 2 1\n"
+      .. "TYPE F U F F F I U\nCOUNT 1 3 1 0 1 2 1\nWIDTH 2\nDATA binary\n"
+    local cloud =
+      assert(read("A.PCD", header .. ("<dxxxffi2i2x"):rep(2):pack(1, 2, 3, -1, 2, 4.5, 5, 6, 3, 4) .. "\0\0\0"))
     assert.are.same({ POINTS, { { -1, 2 }, { 3, 4 } }, 1 }, { cloud:points(), cloud:field("pair"), #cloud:fields() })
   end)
 
@@ -139,7 +143,8 @@ describe("PLY", function()
   end)
 
   it("takes a line feed as the first byte of data", function()
-    local header = "ply\nformat binary_little_endian 1.0\nelement vertex 1\nproperty uchar x\nproperty uchar y\nproperty uchar z\nend_header\n"
+    local header = "ply\nformat binary_little_endian 1.0\nelement vertex 1\n"
+      .. "property uchar x\nproperty uchar y\nproperty uchar z\nend_header\n"
     for _, ending in ipairs { "\n", "\r\n", "\r" } do
       assert.are.same({ { 10, 13, 10 } }, points("a.ply", header:gsub("\n", ending) .. "\n\r\n"))
     end
@@ -149,12 +154,21 @@ end)
 describe("VTK", function()
   it("takes version 5.1 with offsets, metadata, strings and cell data", function()
     local cloud = assert(read("a.vtk", samples.VTK_51))
-    assert.are.same({ POINTS, { 0.5, 1.5 }, { { 1, 2 }, { 3, 4 } } }, { cloud:points(), cloud:field("my heat"), cloud:field("pair") })
+    assert.are.same(
+      { POINTS, { 0.5, 1.5 }, { { 1, 2 }, { 3, 4 } } },
+      { cloud:points(), cloud:field("my heat"), cloud:field("pair") }
+    )
     assert.are.equal(2, #cloud:fields())
   end)
 
   it("takes version 3.0 with an empty title", function()
-    assert.are.same(POINTS, points("a.vtk", "# vtk DataFile Version 3.0\n\nASCII\nDATASET POLYDATA\nPOINTS 2 double\n1 2 3\n4.5 5 6\nVERTICES 1 3\n2 0 1\n"))
+    assert.are.same(
+      POINTS,
+      points(
+        "a.vtk",
+        "# vtk DataFile Version 3.0\n\nASCII\nDATASET POLYDATA\nPOINTS 2 double\n1 2 3\n4.5 5 6\nVERTICES 1 3\n2 0 1\n"
+      )
+    )
   end)
 end)
 
@@ -208,19 +222,26 @@ end)
 
 describe("NumPy", function()
   it("takes Fortran order, big-endian values and more columns", function()
-    local array = samples.npy("{'descr': '>f8', 'fortran_order': True, 'shape': (2, 4), }", (">d"):rep(8):pack(1, 4.5, 2, 5, 3, 6, 7, 8))
+    local array = samples.npy(
+      "{'descr': '>f8', 'fortran_order': True, 'shape': (2, 4), }",
+      (">d"):rep(8):pack(1, 4.5, 2, 5, 3, 6, 7, 8)
+    )
     assert.are.same(POINTS, points("a.npy", array))
     assert.are.same({ 7, 8 }, pc.cloud.read(h.path "a.npy"):field("column4"))
   end)
 
   it("takes records with sub-arrays, text and padding", function()
-    local header = "{'descr': [('xyz', '<f4', (3,)), ('name', '<U1'), ('', '|V2'), ('ok', '|b1')], 'fortran_order': False, 'shape': (2,), }"
+    local header = "{'descr': [('xyz', '<f4', (3,)), ('name', '<U1'), ('', '|V2'), ('ok', '|b1')], "
+      .. "'fortran_order': False, 'shape': (2,), }"
     local cloud = assert(read("a.npy", samples.npy(header, ("<fffc6B"):rep(2):pack(1, 2, 3, "", 1, 4.5, 5, 6, "", 0))))
     assert.are.same({ POINTS, { 1, 0 } }, { cloud:points(), cloud:field("ok") })
   end)
 
   it("refuses what is no list of points", function()
-    h.fails("transpose it", read("a.npy", samples.npy("{'descr': '|u1', 'fortran_order': False, 'shape': (3, 50), }", ("x"):rep(150))))
+    h.fails(
+      "transpose it",
+      read("a.npy", samples.npy("{'descr': '|u1', 'fortran_order': False, 'shape': (3, 50), }", ("x"):rep(150)))
+    )
     h.fails('the type "|O"', read("a.npy", samples.npy("{'descr': '|O', 'fortran_order': False, 'shape': (3,), }", "")))
   end)
 end)
@@ -230,7 +251,10 @@ describe("LAS and KITTI", function()
     for _, minor in ipairs { 2, 4 } do
       local cloud = assert(read("a.las", samples.las(minor, { { 1, 2, 3 }, { -1000, 0, 7 } })))
       h.near({ { 500000.001, 5500000.002, 300.003 }, { 499999, 5500000, 300.007 } }, cloud:points(), 1e-9)
-      assert.are.same({ { 10, 20 }, { 6, 6 }, { 2, 2 } }, { cloud:field("intensity"), cloud:field("classification"), cloud:field("number_of_returns") })
+      assert.are.same(
+        { { 10, 20 }, { 6, 6 }, { 2, 2 } },
+        { cloud:field("intensity"), cloud:field("classification"), cloud:field("number_of_returns") }
+      )
     end
     assert.are.same({ 0.5, 1 }, pc.cloud.read(h.path "a.las"):field("width"))
     h.fails("is LAZ", read("a.laz", samples.las(2, { { 1, 2, 3 } }, 129)))

@@ -58,9 +58,11 @@ end)
 describe("sampling", function()
   local uniform = require "planecut.random"(1)
   -- Two unit squares: the left with nine times the points of the right.
-  local uneven = pc.cloud.new(h.fill(20000, function(i)
-    return { uniform() + (i % 10 == 0 and 1 or 0), uniform(), 0 }
-  end)):with("index", h.fill(20000, math.abs))
+  local uneven = pc.cloud
+    .new(h.fill(20000, function(i)
+      return { uniform() + (i % 10 == 0 and 1 or 0), uniform(), 0 }
+    end))
+    :with("index", h.fill(20000, math.abs))
 
   local function right_share(sample)
     return #sample:crop { min = { 1, -1, -1 } } / #sample
@@ -123,9 +125,15 @@ describe("voting", function()
 
   it("has the ball pass's saliencies", function()
     -- Two voters along x and one along y give a diagonal tensor.
-    local voted = pc.cloud.new({ { 0, 0, 0 }, { 1, 0, 0 }, { -1, 0, 0 }, { 0, 2, 0 }, { 0, 0, 6.1 } }):vote { method = "ball", sigma = 2 }
+    local voted = pc.cloud
+      .new({ { 0, 0, 0 }, { 1, 0, 0 }, { -1, 0, 0 }, { 0, 2, 0 }, { 0, 0, 6.1 } })
+      :vote { method = "ball", sigma = 2 }
     local along_x, along_y = 2 * math.exp(-0.25), math.exp(-1)
-    h.near({ along_y, along_x - along_y, 1 + along_y }, { voted:field("stick")[1], voted:field("plate")[1], voted:field("ball")[1] }, 1e-5)
+    h.near(
+      { along_y, along_x - along_y, 1 + along_y },
+      { voted:field("stick")[1], voted:field("plate")[1], voted:field("ball")[1] },
+      1e-5
+    )
     h.near({ 0, 0, 1 }, { voted:normal(1) }, 1e-6)
   end)
 

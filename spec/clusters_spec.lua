@@ -19,11 +19,16 @@ describe("k-means", function()
   end)
 
   it("tells opposite normals apart only when signed", function()
-    local two_sided = pc.cloud.new(h.fill(200, function(i)
-      return { i // 2, 0, 0 }
-    end)):with("normal", h.fill(200, function(i)
-      return { 0, 0, i % 2 * 2 - 1 }
-    end))
+    local two_sided = pc.cloud
+      .new(h.fill(200, function(i)
+        return { i // 2, 0, 0 }
+      end))
+      :with(
+        "normal",
+        h.fill(200, function(i)
+          return { 0, 0, i % 2 * 2 - 1 }
+        end)
+      )
     local signed, unsigned = two_sided:kmeans { k = 2, signed = true }, two_sided:kmeans { k = 2 }
     assert.are_not.equal(signed:get(10), signed:get(11))
     assert.are.equal(unsigned:get(10), unsigned:get(11))

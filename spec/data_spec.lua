@@ -2,9 +2,7 @@
 local h = require "spec.support.helpers"
 local pc = require "planecut"
 
-if not h.DATA then
-  return
-end
+if not h.DATA then return end
 
 local function scores(folder, given)
   given = given or {}
@@ -81,7 +79,8 @@ describe("the data sets #unsanitized", function()
   it("measure every stairway within 5 mm", function()
     for k, truth in ipairs { { 184.8, 295.6 }, { 165.9, 288.2 }, { 163.4, 268.4 }, { 160.7, 313 }, { 187.7, 310.6 } } do
       local stem = ("%s/synthetic/kinect/stairs-%d"):format(h.DATA, k)
-      local rise, run = h.succeed(("lua5.4 examples/stairs.lua %s.depth.png %s.json"):format(stem, stem)):match("rise (%S+).*run (%S+)")
+      local rise, run = h.succeed(("lua5.4 examples/stairs.lua %s.depth.png %s.json"):format(stem, stem))
+        :match("rise (%S+).*run (%S+)")
       h.near(truth, { tonumber(rise), tonumber(run) }, 5)
     end
   end)

@@ -28,7 +28,11 @@ describe("metrics", function()
   it("give SQI, the Rand index and the variation of information", function()
     h.near(0.2, pc.metrics.sqi(truth, found), 1e-12)
     local a, b = pc.labels.new { 0, 0, 1, 1 }, pc.labels.new { 0, 0, 1, 2 }
-    h.near({ 4 / 7, math.log(2) / 2, 1, 0 }, { pc.metrics.ari(a, b), pc.metrics.vi(a, b), pc.metrics.ari(a, a), pc.metrics.vi(b, b) }, 1e-12)
+    h.near(
+      { 4 / 7, math.log(2) / 2, 1, 0 },
+      { pc.metrics.ari(a, b), pc.metrics.vi(a, b), pc.metrics.ari(a, a), pc.metrics.vi(b, b) },
+      1e-12
+    )
     h.raises("as many labels", pc.metrics.ari, a, truth)
   end)
 
@@ -36,7 +40,8 @@ describe("metrics", function()
     local wall = pc.planes(h.depth(20, 20, function()
       return 2
     end))
-    local tilted = { labels = wall.labels, planes = { { normal = { math.sin(0.1), 0, -math.cos(0.1) }, d = 2, surface = 1 } } }
+    local tilted =
+      { labels = wall.labels, planes = { { normal = { math.sin(0.1), 0, -math.cos(0.1) }, d = 2, surface = 1 } } }
     local errors = pc.metrics.plane_errors(tilted, wall)
     h.near({ math.deg(0.1), 2 - 2 * math.cos(0.1) }, { errors.angle, errors.offset }, 1e-5)
   end)
@@ -72,9 +77,10 @@ describe("the baselines", function()
   end)
 
   it("show that normals help k-means", function()
-    local box, faces = h.cube(6, 3000, 1, 0.003), pc.labels.new(h.fill(3000, function(i)
-      return i % 6 + 1
-    end))
+    local box, faces =
+      h.cube(6, 3000, 1, 0.003), pc.labels.new(h.fill(3000, function(i)
+        return i % 6 + 1
+      end))
     local function score(name)
       return pc.metrics.ari(faces, pc.baselines[name](box, { k = 6 }))
     end
@@ -111,7 +117,10 @@ describe("an experiment", function()
   end)
 
   it("writes tables in which names stay text, and a contact sheet", function()
-    assert.matches("\n'=a|b,ours min_size=40,[%d.]+,\n", report:table { format = "csv", each = true, columns = { "f1" } })
+    assert.matches(
+      "\n'=a|b,ours min_size=40,[%d.]+,\n",
+      report:table { format = "csv", each = true, columns = { "f1" } }
+    )
     assert(report:write(h.path "table.md", { each = true }))
     assert.matches("| =a\\|b | ours min\\_size=40 |", h.load(h.path "table.md"), 1, true)
     assert(report:write(h.path "sheet.png"))

@@ -7,7 +7,8 @@ local COS, SIN = math.cos(math.rad(30)), math.sin(math.rad(30))
 -- A table of 1.2 by 0.6 m, turned by 30 degrees, with a square hole of 0.2 m.
 local function table_as_image()
   local scene = { eye = { 0.1, -0.9, 1.4 }, target = { 0, 0, 0 } }
-  for k, part in ipairs { { -0.35, 0, 0.5, 0.6 }, { 0.35, 0, 0.5, 0.6 }, { 0, 0.2, 0.2, 0.2 }, { 0, -0.2, 0.2, 0.2 } } do
+  local parts = { { -0.35, 0, 0.5, 0.6 }, { 0.35, 0, 0.5, 0.6 }, { 0, 0.2, 0.2, 0.2 }, { 0, -0.2, 0.2, 0.2 } }
+  for k, part in ipairs(parts) do
     local centre = { COS * part[1] - SIN * part[2], SIN * part[1] + COS * part[2], 0 }
     scene[k] = { box = centre, size = { part[3], part[4], 1e-4 }, turn = 30 }
   end
@@ -26,7 +27,11 @@ local function table_as_cloud(count)
 end
 
 describe("the outline of a table with a hole", function()
-  for name, data in pairs { image = table_as_image(), ["sparse cloud"] = table_as_cloud(4000), cloud = table_as_cloud(60000) } do
+  for name, data in pairs {
+    image = table_as_image(),
+    ["sparse cloud"] = table_as_cloud(4000),
+    cloud = table_as_cloud(60000),
+  } do
     it("has 4 corners, one hole and 0.68 square metres, in a " .. name, function()
       local plane = pc.planes(data).planes[1]
       local outline, rectangle = plane:outline(), plane:rectangle()
@@ -125,7 +130,14 @@ describe("tracking", function()
   local function frame(step, hidden)
     local scene = pc.scenes.stairway()
     scene.eye[2] = 0.03 * step
-    return pc.planes((pc.simulate.image(hidden and { eye = scene.eye, target = scene.target } or scene, { sensor = "tof", seed = step })))
+    return pc.planes(
+      (
+        pc.simulate.image(
+          hidden and { eye = scene.eye, target = scene.target } or scene,
+          { sensor = "tof", seed = step }
+        )
+      )
+    )
   end
 
   it("matches each stair face with itself", function()

@@ -38,14 +38,20 @@ describe("normalized cuts", function()
       local graph = seamed_grid(30, height, { [8] = 1e-6, [19] = 1e-2 })
       for _, solver in ipairs(SOLVERS) do
         assert.are.same({ 8 * height, 22 * height }, graph:ncut({ segments = 2, solver = solver }):counts())
-        assert.are.same({ 8 * height, 11 * height, 11 * height }, graph:ncut({ threshold = 0.01, solver = solver }):counts())
+        assert.are.same(
+          { 8 * height, 11 * height, 11 * height },
+          graph:ncut({ threshold = 0.01, solver = solver }):counts()
+        )
       end
     end
   end)
 
   it("agree between LAPACK and ARPACK where no cut stands out", function()
     local graph = seamed_grid(27, 13, {})
-    assert.are.same(graph:ncut({ segments = 6, solver = "dense" }):values(), graph:ncut({ segments = 6, solver = "arpack" }):values())
+    assert.are.same(
+      graph:ncut({ segments = 6, solver = "dense" }):values(),
+      graph:ncut({ segments = 6, solver = "arpack" }):values()
+    )
   end)
 
   it("part two well-knit halves that have no narrow band", function()

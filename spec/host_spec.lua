@@ -3,7 +3,10 @@ local pc = require "planecut"
 local samples = require "spec.support.samples"
 
 local function host(job, script, environment)
-  assert.are.equal("ok\n", h.succeed(("%s %s/host %s spec/host/%s.lua"):format(environment or "", h.BUILD, job, script)))
+  assert.are.equal(
+    "ok\n",
+    h.succeed(("%s %s/host %s spec/host/%s.lua"):format(environment or "", h.BUILD, job, script))
+  )
 end
 
 describe("a host", function()
@@ -31,7 +34,8 @@ describe("a host", function()
   it("keeps its memory flat over a stream of frames #unsanitized", function()
     local code = [[
       local function resident() return tonumber(io.open("/proc/self/statm"):read("a"):match(" (%d+)")) * 4096 end
-      local packed, frames, peaks = pc.simulate.image(pc.scenes.desk(), { width = 96, height = 72 }):pack(), tonumber(arg[1]), { 0, 0 }
+      local packed = pc.simulate.image(pc.scenes.desk(), { width = 96, height = 72 }):pack()
+      local frames, peaks = tonumber(arg[1]), { 0, 0 }
       for frame = 1, frames do
         pc.planes(pc.image.new(packed, { type = "f32", width = 96, camera = { fov = 62.7 } })).planes[1]:area()
         local half = frame <= frames // 5 and 1 or 2
@@ -69,7 +73,8 @@ describe("Ctrl-C #unsanitized", function()
   for name, code in pairs {
     voting = 'cloud:vote { method = "stick", sigma = 1e5 }',
     ["a sweep"] = "cloud:sweep { lambda = 0, restarts = 10000 }",
-    ["a sweep with exact scores"] = "cloud:sample({ count = 150000, method = 'random' }):sweep { lambda = 0, pairs = math.huge }",
+    ["a sweep with exact scores"] = "cloud:sample({ count = 150000, method = 'random' })"
+      .. ":sweep { lambda = 0, pairs = math.huge }",
     ["k-means"] = "cloud:kmeans { k = 4096, lambda = 0, restarts = 100 }",
     ["mean shift"] = "pc.image.new(noise, { type = 'u8', width = 3000 }):meanshift { radius = 32, iterations = 100 }",
   } do
@@ -95,17 +100,29 @@ end)
 
 describe("input past a limit #unsanitized", function()
   local function refusal(code)
-    return h.succeed("ulimit -v 1500000 -t 5; OPENBLAS_NUM_THREADS=1 OMP_NUM_THREADS=1 " .. h.script(("print(pcall(function() return %s end))"):format(code)))
+    return h.succeed(
+      "ulimit -v 1500000 -t 5; OPENBLAS_NUM_THREADS=1 OMP_NUM_THREADS=1 "
+        .. h.script(("print(pcall(function() return %s end))"):format(code))
+    )
   end
 
   it("is refused at once, in little memory, if a header claims it", function()
     for name, case in pairs {
-      ["a.png"] = { samples.png({ width = 60000, height = 60000, bits = 16 }, { "" }), "past the limit of 67108864 pixels" },
+      ["a.png"] = {
+        samples.png({ width = 60000, height = 60000, bits = 16 }, { "" }),
+        "past the limit of 67108864 pixels",
+      },
       ["b.png"] = { samples.png({ width = 8000, height = 8000, bits = 16 }, { "" }), "ends early" },
       ["a.pcd"] = { "FIELDS x y z\nPOINTS 4000000000\nDATA binary\n", "past the limit of 268435456" },
-      ["b.pcd"] = { "FIELDS x y z\nPOINTS 200000000\nDATA binary_compressed\n" .. ("<I4I4c9"):pack(9, 2400000000, ""), "not the size" },
+      ["b.pcd"] = {
+        "FIELDS x y z\nPOINTS 200000000\nDATA binary_compressed\n" .. ("<I4I4c9"):pack(9, 2400000000, ""),
+        "not the size",
+      },
       ["a.ply"] = { "ply\nformat ascii 1.0\nelement vertex 200000000\nproperty float x\nend_header\n1\n", "cut short" },
-      ["a.vtk"] = { "# vtk DataFile Version 3.0\nx\nASCII\nDATASET POLYDATA\nPOINTS 4000000000 float\n", "past the limit" },
+      ["a.vtk"] = {
+        "# vtk DataFile Version 3.0\nx\nASCII\nDATASET POLYDATA\nPOINTS 4000000000 float\n",
+        "past the limit",
+      },
       ["a.npy"] = { samples.npy("{'descr': '<f4', 'fortran_order': True, 'shape': (4000000000, 3)}", ""), "cut short" },
     } do
       local reader = name:find("png") and "image" or "cloud"
@@ -114,10 +131,14 @@ describe("input past a limit #unsanitized", function()
   end)
 
   it("is refused at once if a solve or a score would not fit", function()
-    local line = "(function() local e = {} for i = 1, 49999 do e[i] = { i, i + 1, 1 } end return pc.graph.new(50000, e) end)()"
+    local line =
+      "(function() local e = {} for i = 1, 49999 do e[i] = { i, i + 1, 1 } end return pc.graph.new(50000, e) end)()"
     assert.matches("past the dense solver's limit", refusal(line .. ":ncut { solver = 'dense' }"))
     local cloud = "pc.cloud.new(('abcdefg'):rep(300000), { type = 'u8' })"
-    assert.matches("pass the option 'pairs'", refusal(cloud .. ":nic(pc.labels.new(('a'):rep(700000), { type = 'u8' }), { pairs = math.huge })"))
+    assert.matches(
+      "pass the option 'pairs'",
+      refusal(cloud .. ":nic(pc.labels.new(('a'):rep(700000), { type = 'u8' }), { pairs = math.huge })")
+    )
     assert.matches("past the limit", refusal(cloud .. ":neighbours { count = 1000 }"))
   end)
 end)

@@ -19,7 +19,10 @@ describe("depth files", function()
 
   it("say what a picture of depth is", function()
     h.fails("is a colour PNG", read(samples.png({ width = 1, height = 1, bits = 8, kind = 2 }, { "abc" })))
-    h.fails("is a palette PNG", read(samples.png({ width = 1, height = 1, bits = 8, kind = 3 }, { "\0" }, samples.png_chunk("PLTE", "abc"))))
+    h.fails(
+      "is a palette PNG",
+      read(samples.png({ width = 1, height = 1, bits = 8, kind = 3 }, { "\0" }, samples.png_chunk("PLTE", "abc")))
+    )
     local bytes = samples.png({ width = 1, height = 1, bits = 8 }, { "\100" })
     h.fails("has 8 bits a pixel", read(bytes, { camera = { fov = 60 } }))
     assert.are.equal(2, read(bytes, { camera = { fov = 60 }, depth_scale = 50 }):get(1))
@@ -99,11 +102,14 @@ describe("cameras", function()
 
   for name, text in pairs {
     ["Open3D's JSON"] = '{"intrinsic_matrix": [525.5, 0, 0, 0, 526, 0, 319.5, 239.25, 1]}',
-    ["Open3D's view"] = '{"extrinsic": [1], "intrinsic": {"intrinsic_matrix": [525.5, 0, 0, 0, 526, 0, 319.5, 239.25, 1]}}',
-    ["RealSense's keys"] = '\xEF\xBB\xBF{"fx": 525.5, "fy": 526, "ppx": 319.5, "ppy": 239.25, "model": "brown_conrady", "coeffs": [0, 0, 0, 0, 0]}',
+    ["Open3D's view"] = '{"extrinsic": [1], '
+      .. '"intrinsic": {"intrinsic_matrix": [525.5, 0, 0, 0, 526, 0, 319.5, 239.25, 1]}}',
+    ["RealSense's keys"] = '\xEF\xBB\xBF{"fx": 525.5, "fy": 526, "ppx": 319.5, "ppy": 239.25, '
+      .. '"model": "brown_conrady", "coeffs": [0, 0, 0, 0, 0]}',
     ["ROS's YAML"] = "camera_matrix:\r\n  rows: 3\r\n  data: [525.5, 0, 319.5, 0, 526, 239.25, 0, 0, 1]\r\n",
     ["a ROS message"] = "header:\n  seq: 1\nK: [525.5, 0.0, 319.5, 0.0, 526.0, 239.25, 0.0, 0.0, 1.0]\nD: []\n---\n",
-    ["OpenCV's YAML"] = "%YAML:1.0\n---\ncamera_matrix: !!opencv-matrix\n   dt: d\n   data: [ 525.5, 0., 319.5, 0., 5.26e+02, 239.25, 0., 0., 1. ]\n",
+    ["OpenCV's YAML"] = "%YAML:1.0\n---\ncamera_matrix: !!opencv-matrix\n   dt: d\n"
+      .. "   data: [ 525.5, 0., 319.5, 0., 5.26e+02, 239.25, 0., 0., 1. ]\n",
     ["a matrix"] = "# depth\n525.5 0 319.5\n0 526 239.25\n0 0 1\n",
     ["a 4x4 matrix with decimal commas"] = "525,5;0;319,5;0\r\n0;526;239,25;0\r\n0;0;1;0\r\n0;0;0;1",
   } do
@@ -113,7 +119,9 @@ describe("cameras", function()
   end
 
   it("keep their size, scale and distortion", function()
-    local lens = camera '{"fx": 1, "fy": 1, "cx": 0, "cy": 0, "width": 4.0, "height": 3, "depth_scale": 0.0010000000475, "k1": 0.1}'
+    local lens = camera(
+      '{"fx": 1, "fy": 1, "cx": 0, "cy": 0, "width": 4.0, "height": 3, ' .. '"depth_scale": 0.0010000000475, "k1": 0.1}'
+    )
     assert.are.same({ 4, 3, 1000, { 0.1, 0, 0, 0, 0 } }, { lens.width, lens.height, lens.depth_scale, lens.distortion })
     assert.are.equal(-480, pc.camera.read("ICL-NUIM").fy)
   end)
@@ -128,7 +136,10 @@ describe("cameras", function()
   end)
 
   it("survive damage to any byte", function()
-    for _, text in ipairs { '{"K": [[5,0,3],[0,5,2],[0,0,1]], "D": [1,0,0,0], "width": 6}', "K:\n  data: [5,0,3,0,5,2,0,0,1]\nD: [1,0,0,0]\n" } do
+    for _, text in ipairs {
+      '{"K": [[5,0,3],[0,5,2],[0,0,1]], "D": [1,0,0,0], "width": 6}',
+      "K:\n  data: [5,0,3,0,5,2,0,0,1]\nD: [1,0,0,0]\n",
+    } do
       for place = 1, #text do
         for byte in ('\0"[]{}:-e\n'):gmatch(".") do
           local lens, message = camera(text:sub(1, place - 1) .. byte .. text:sub(place + 1))
@@ -155,6 +166,10 @@ describe("cameras", function()
     local lengths = h.fill(64 * 48, function(i)
       return 2 * math.sqrt(1 + (((i - 1) % 64 - 31.5) / 32) ^ 2 + (((i - 1) // 64 - 23.5) / 32) ^ 2)
     end)
-    h.near(h.fill(#lengths, 2), pc.image.new(lengths, { width = 64, camera = { fov = 90 }, radial = true }):values(), 1e-5)
+    h.near(
+      h.fill(#lengths, 2),
+      pc.image.new(lengths, { width = 64, camera = { fov = 90 }, radial = true }):values(),
+      1e-5
+    )
   end)
 end)

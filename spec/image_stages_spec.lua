@@ -8,7 +8,10 @@ end
 
 describe("image stages", function()
   it("reduce leaves cells on the plane, whatever pixels are missing", function()
-    local depth, truth = pc.simulate.image({ h.FLOOR, eye = { 0, 0, 1 }, target = { 1, 1, 0 } }, { sensor = "ideal", holes = 0.4 })
+    local depth, truth = pc.simulate.image(
+      { h.FLOOR, eye = { 0, 0, 1 }, target = { 1, 1, 0 } },
+      { sensor = "ideal", holes = 0.4 }
+    )
     local cells, plane = depth:reduce { step = 7 }, truth.planes[1]
     assert.are.same({ 46, 35, 1 }, { cells:size() })
     for i = 1, #cells do
@@ -56,9 +59,12 @@ describe("image stages", function()
     local expected = h.fill(100 * 20, function(i)
       return i == 150 and 0 or (i - 1) % 100 < 70 and 1 or 2
     end)
-    local image = pc.image.new(h.fill(#expected, function(i)
-      return expected[i] == 0 and 0 / 0 or 40 * expected[i] + 2 * normal()
-    end), { width = 100 })
+    local image = pc.image.new(
+      h.fill(#expected, function(i)
+        return expected[i] == 0 and 0 / 0 or 40 * expected[i] + 2 * normal()
+      end),
+      { width = 100 }
+    )
     assert.are.same(expected, image:meanshift():rank():values())
     assert.are.equal(12, #image:meanshift({ tile = 20 }):counts() * 2)
   end)

@@ -9,9 +9,41 @@ local result = pc.planes(depth)
 local graph = depth:graph(result.labels)
 
 local NAN = 0 / 0
-local WRONG = { false, -1, 0, NAN, math.huge, 1e300, math.maxinteger, 0.5, "", "x", {}, { NAN, NAN, NAN }, { {} }, print, io.stdout }
-local OBJECTS = { depth, depth:eri(), depth:reduce { step = 3 }, cloud, pc.cloud.new {}, graph, pc.graph.new(0, {}), result, result.planes[1] }
-table.move({ truth.labels, pc.labels.new {}, pc.labels.new(h.fill(#cloud, 0x7FFFFFFF)), pc.labels.new(h.fill(#cloud, 1)) }, 1, 4, #OBJECTS + 1, OBJECTS)
+local WRONG = {
+  false,
+  -1,
+  0,
+  NAN,
+  math.huge,
+  1e300,
+  math.maxinteger,
+  0.5,
+  "",
+  "x",
+  {},
+  { NAN, NAN, NAN },
+  { {} },
+  print,
+  io.stdout,
+}
+local OBJECTS = {
+  depth,
+  depth:eri(),
+  depth:reduce { step = 3 },
+  cloud,
+  pc.cloud.new {},
+  graph,
+  pc.graph.new(0, {}),
+  result,
+  result.planes[1],
+}
+table.move(
+  { truth.labels, pc.labels.new {}, pc.labels.new(h.fill(#cloud, 0x7FFFFFFF)), pc.labels.new(h.fill(#cloud, 1)) },
+  1,
+  4,
+  #OBJECTS + 1,
+  OBJECTS
+)
 
 -- Every public function, by name, with the objects that it is a method of.
 local function public_functions()
@@ -38,7 +70,8 @@ end
 -- An error must be one that we worded, not one that Lua met in our code.
 local function check_call(name, ...)
   local ran, message = pcall(...)
-  local accident = not ran and (message:find("attempt to") or message:find("number has no integer rep.*%(") or message:find("'for' "))
+  local accident = not ran
+    and (message:find("attempt to") or message:find("number has no integer rep.*%(") or message:find("'for' "))
   assert.is_falsy(accident, ("%s: %s"):format(name, message))
   return not ran and message
 end
@@ -74,18 +107,39 @@ describe("misuse", function()
   -- Finds each function's options from its own complaint about an unknown one.
   it("of any option is an error that names it, or a sound call", function()
     local tried = 0
-    local FIRSTS = { {}, { depth }, { cloud }, { graph }, { result }, { result.planes[1] }, { truth.labels }, { { 1, 2, 3 } }, { pc.scenes.desk() } }
-    table.move({ { depth, result.labels }, { cloud, OBJECTS[#OBJECTS] }, { result, result.planes[1] }, { truth, result }, { result, result } }, 1, 5, #FIRSTS + 1, FIRSTS)
+    local FIRSTS = {
+      {},
+      { depth },
+      { cloud },
+      { graph },
+      { result },
+      { result.planes[1] },
+      { truth.labels },
+      { { 1, 2, 3 } },
+      { pc.scenes.desk() },
+    }
+    table.move({
+      { depth, result.labels },
+      { cloud, OBJECTS[#OBJECTS] },
+      { result, result.planes[1] },
+      { truth, result },
+      { result, result },
+    }, 1, 5, #FIRSTS + 1, FIRSTS)
     for _, f in ipairs(public_functions()) do
       for _, firsts in ipairs(FIRSTS) do
         local arguments = { table.unpack(firsts) }
         arguments[#firsts + 1] = { unknown = 1 }
-        local valid = (check_call(f.name, f.call, table.unpack(arguments)) or ""):match("'unknown'.*valid: ([%w_, ]+)%)")
+        local valid = (check_call(f.name, f.call, table.unpack(arguments)) or ""):match(
+          "'unknown'.*valid: ([%w_, ]+)%)"
+        )
         for option in (valid ~= "none" and valid or ""):gmatch("[%w_]+") do
           for _, value in ipairs(WRONG) do
             arguments[#firsts + 1], tried = { [option] = value }, tried + 1
             local message = check_call(f.name .. " " .. option, f.call, table.unpack(arguments))
-            assert.is_true(value ~= io.stdout or message and message:find("'" .. option .. "'") ~= nil, f.name .. " " .. option)
+            assert.is_true(
+              value ~= io.stdout or message and message:find("'" .. option .. "'") ~= nil,
+              f.name .. " " .. option
+            )
           end
         end
       end

@@ -2,9 +2,7 @@
 local h = require "spec.support.helpers"
 local pc = require "planecut"
 
-if not os.getenv "PLANECUT_PEERS" then
-  return
-end
+if not os.getenv "PLANECUT_PEERS" then return end
 
 -- Debian's packages belong to the system's Python.
 local function python(code, ...)
@@ -16,14 +14,23 @@ import sys, numpy as np, open3d as o3d
 o3d.utility.set_verbosity_level(o3d.utility.VerbosityLevel.Error)
 for path in sys.argv[1:]:
     point = o3d.t.io.read_point_cloud(path).point
-    np.hstack([point[key].numpy().astype(float) for key in ("positions", "label", "colors", "normals") if key in point]).tofile(path + ".out")
+    keys = "positions", "label", "colors", "normals"
+    np.hstack([point[key].numpy().astype(float) for key in keys]).tofile(path + ".out")
 ]]
 
 describe("peers #unsanitized", function()
   local points, truth = pc.scenes.patches { count = 90 }
-  local utm = points:vote():coloured(truth.labels):transform { { 1, 0, 0, 500000 }, { 0, 1, 0, 5500000 }, { 0, 0, 1, 0 } }
+  local utm =
+    points:vote():coloured(truth.labels):transform { { 1, 0, 0, 500000 }, { 0, 1, 0, 5500000 }, { 0, 0, 1, 0 } }
   local small = pc.cloud.new(points:pack(nil, "f32"), { type = "f32" }):vote():coloured(truth.labels)
-  local FILES = { "a.pcd binary", "b.pcd ascii", "c.pcd binary_compressed", "a.ply binary", "b.ply ascii", "c.ply binary_big_endian" }
+  local FILES = {
+    "a.pcd binary",
+    "b.pcd ascii",
+    "c.pcd binary_compressed",
+    "a.ply binary",
+    "b.ply ascii",
+    "c.ply binary_big_endian",
+  }
 
   local function write(cloud, entry, prefix)
     local name, encoding = entry:match("(%S+) (%S+)")
@@ -50,7 +57,11 @@ describe("peers #unsanitized", function()
   it("PCL reads ours, and we read what it then writes", function()
     for _, entry in ipairs { "a.vtk binary", "b.vtk ascii", table.unpack(FILES) } do
       local path, out = write(small, entry, ""), h.path "from-pcl.pcd"
-      local tool = ({ pcd = "pcl_convert_pcd_ascii_binary %s %s 2", ply = "pcl_ply2pcd %s %s", vtk = "pcl_vtk2pcd %s %s" })[path:sub(-3)]
+      local tool = ({
+        pcd = "pcl_convert_pcd_ascii_binary %s %s 2",
+        ply = "pcl_ply2pcd %s %s",
+        vtk = "pcl_vtk2pcd %s %s",
+      })[path:sub(-3)]
       h.succeed("rm -f " .. out .. "; " .. tool:format(path, out))
       local back = assert(pc.cloud.read(out))
       h.near(small:points(), back:points(), 1e-6)
@@ -64,14 +75,22 @@ describe("peers #unsanitized", function()
   it("NumPy reads our arrays, and scikit-learn gives our scores", function()
     local other = small:kmeans { k = 5, lambda = 0 }
     assert(utm:write(h.path "a.npy") and other:write(h.path "b.npy"))
-    local output = python([[
+    local output = python(
+      [[
 import sys, numpy as np, sklearn.metrics as m
 cloud, b = np.load(sys.argv[1]), np.load(sys.argv[2])
 a, shared = cloud["label"], m.mutual_info_score
 print(repr(float(cloud["y"][-1])), m.adjusted_rand_score(a, b), shared(a, a) + shared(b, b) - 2 * shared(a, b))
-]], h.path "a.npy", h.path "b.npy")
+]],
+      h.path "a.npy",
+      h.path "b.npy"
+    )
     local y, ari, vi = output:match("(%S+) (%S+) (%S+)")
-    h.near({ tonumber(y), tonumber(ari), tonumber(vi) }, { select(2, utm:point(90)), pc.metrics.ari(truth, other), pc.metrics.vi(truth, other) }, 1e-9)
+    h.near(
+      { tonumber(y), tonumber(ari), tonumber(vi) },
+      { select(2, utm:point(90)), pc.metrics.ari(truth, other), pc.metrics.vi(truth, other) },
+      1e-9
+    )
   end)
 
   if h.DATA then
@@ -92,7 +111,8 @@ print(repr(float(cloud["y"][-1])), m.adjusted_rand_score(a, b), shared(a, a) + s
       local listing = h.succeed(("ls %s/formats/* %s/real/clouds/*"):format(h.DATA, h.DATA))
       python(h.load "spec/support/read_samples.py", h.path "", (listing:gsub("\n", " ")))
       for path in listing:gmatch("[^\n]+") do
-        local theirs, ours = pc.cloud.new(h.load(h.path(path:match("[^/]*$") .. ".out")), { type = "f64" }), pc.cloud.read(path)
+        local theirs, ours =
+          pc.cloud.new(h.load(h.path(path:match("[^/]*$") .. ".out")), { type = "f64" }), pc.cloud.read(path)
         assert.are.equal(theirs:inside():pack(), ours:inside():pack(), path)
         theirs, ours = theirs:crop(), ours:crop()
         for i = 1, #ours, #ours // 500 + 1 do

@@ -17,7 +17,8 @@ describe("pc.planes on images", function()
         local depth, truth = pc.simulate.image(pc.scenes[kind](), { sensor = sensor })
         inputs[#inputs + 1] = { data = depth, truth = truth }
       end
-      local report = pc.experiment { inputs = inputs, pipelines = { pc = pc.planes }, grid = { method = { "enc", "msd" } } }
+      local report =
+        pc.experiment { inputs = inputs, pipelines = { pc = pc.planes }, grid = { method = { "enc", "msd" } } }
       for _, row in ipairs(report.summary) do
         h.at_least(0.95, row.scores.f1)
         h.at_least(0.95, row.scores.coverage)
@@ -40,7 +41,15 @@ describe("pc.planes on images", function()
   end)
 
   it("labels the last row and column of any frame, and finds nothing in a tiny one", function()
-    for _, size in ipairs { { 641, 479, 1 }, { 848, 480, 1 }, { 1280, 720, 1 }, { 7, 5, 0 }, { 640, 1, 0 }, { 1, 640, 0 }, { 1, 1, 0 } } do
+    for _, size in ipairs {
+      { 641, 479, 1 },
+      { 848, 480, 1 },
+      { 1280, 720, 1 },
+      { 7, 5, 0 },
+      { 640, 1, 0 },
+      { 1, 640, 0 },
+      { 1, 1, 0 },
+    } do
       local frame = { type = "u8", width = size[1], camera = { fov = 60, depth_scale = 1 } }
       local result = pc.planes(pc.image.new(("\2"):rep(size[1] * size[2]), frame))
       assert.are.same(size[3] == 1 and { size[1] * size[2] } or {}, result.labels:counts())
@@ -50,7 +59,9 @@ describe("pc.planes on images", function()
   it("gives the same labels in metres and in millimetres", function()
     local depth = pc.simulate.image(pc.scenes.desk(), { sensor = "tof" })
     local function labels(scale)
-      return pc.planes(pc.image.new(depth:pack(), { type = "f32", width = 176, camera = { fov = 47.5 }, depth_scale = scale })).labels
+      return pc.planes(
+        pc.image.new(depth:pack(), { type = "f32", width = 176, camera = { fov = 47.5 }, depth_scale = scale })
+      ).labels
     end
     assert.are.equal(labels(1):pack(), labels(0.001):pack())
   end)
@@ -82,12 +93,18 @@ describe("pc.planes on images", function()
 
   it("gives two planes for two coplanar tables", function()
     local size = { 0.6, 0.6, 0.001 }
-    local scene = { { box = { -0.8, 0, 0 }, size = size }, { box = { 0.8, 0, 0 }, size = size }, eye = { 0, -1, 2.5 }, target = { 0, 0, 0 } }
+    local scene = {
+      { box = { -0.8, 0, 0 }, size = size },
+      { box = { 0.8, 0, 0 }, size = size },
+      eye = { 0, -1, 2.5 },
+      target = { 0, 0, 0 },
+    }
     assert.are.equal(2, #select(2, scored(scene)).planes)
   end)
 
   it("finds only the floor and the lid among a cylinder and a ball", function()
-    local cylinder, ball = { cylinder = { -0.3, 0, 0.2 }, size = { 0.3, 0.3, 0.4 } }, { sphere = { 0.3, 0, 0.2 }, size = { 0.4, 0.4, 0.4 } }
+    local cylinder, ball =
+      { cylinder = { -0.3, 0, 0.2 }, size = { 0.3, 0.3, 0.4 } }, { sphere = { 0.3, 0, 0.2 }, size = { 0.4, 0.4, 0.4 } }
     local scores, result = scored { h.FLOOR, cylinder, ball, eye = { 0, -1.2, 1.2 }, target = { 0, 0, 0.1 } }
     assert.are.same({ 2, 1 }, { #result.planes, scores.recall })
   end)
@@ -110,10 +127,17 @@ describe("pc.planes on images", function()
     end))
     assert.are.same({ 64 * 48 - 48 }, result.labels:counts())
     assert.are.equal(0, result.labels:get(9, 9))
-    h.near({ 0, 0, -1, 2 }, { result.planes[1].normal[1], result.planes[1].normal[2], result.planes[1].normal[3], result.planes[1].d }, 1e-6)
-    assert.are.same({}, pc.planes(h.depth(64, 48, function(_, row)
-      return BAD[row % 5 + 1]
-    end)).planes)
+    h.near(
+      { 0, 0, -1, 2 },
+      { result.planes[1].normal[1], result.planes[1].normal[2], result.planes[1].normal[3], result.planes[1].d },
+      1e-6
+    )
+    assert.are.same(
+      {},
+      pc.planes(h.depth(64, 48, function(_, row)
+        return BAD[row % 5 + 1]
+      end)).planes
+    )
   end)
 
   it("works on spherical rays that look along x", function()
@@ -150,13 +174,15 @@ describe("pc.planes on clouds", function()
   end)
 
   it("finds the faces of a scanned room, among strays", function()
-    local cloud, truth = pc.simulate.cloud(pc.scenes.obstacles(), { eyes = { { 0, 0, 1.2 }, { 1, 3, 1.5 }, { -1, 1, 1 } } })
+    local cloud, truth =
+      pc.simulate.cloud(pc.scenes.obstacles(), { eyes = { { 0, 0, 1.2 }, { 1, 3, 1.5 }, { -1, 1, 1 } } })
     h.at_least(0.93, pc.metrics.hoover(truth, pc.planes(cloud)).f1)
   end)
 
   it("leaves invalid points in place with label 0", function()
     local cloud = h.cube(3, 2000, 1, 0.002)
-    local labels = pc.planes(pc.cloud.concatenate { pc.cloud.new { { 0 / 0, 0, 0 }, { 0, math.huge, 0 } }, cloud }).labels
+    local labels =
+      pc.planes(pc.cloud.concatenate { pc.cloud.new { { 0 / 0, 0, 0 }, { 0, math.huge, 0 } }, cloud }).labels
     assert.are.equal(("\0"):rep(8) .. pc.planes(cloud).labels:pack(), labels:pack())
   end)
 
@@ -167,10 +193,13 @@ describe("pc.planes on clouds", function()
   end)
 
   it("takes an organized cloud as a cloud when its grid is not a sensor's", function()
-    local map = pc.cloud.new(h.fill(3600, function(i)
-      local x, y = (i - 1) % 60, (i - 1) // 60
-      return { x, y, math.max(x - 30, 0) }
-    end), { width = 60 })
+    local map = pc.cloud.new(
+      h.fill(3600, function(i)
+        local x, y = (i - 1) % 60, (i - 1) // 60
+        return { x, y, math.max(x - 30, 0) }
+      end),
+      { width = 60 }
+    )
     assert.are.equal(2, #pc.planes(map).planes)
   end)
 end)

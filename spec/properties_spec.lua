@@ -10,7 +10,8 @@ local cloud = pc.simulate.cloud(pc.scenes.obstacles(), { count = 9000 })
 local planes, voted = pc.planes(depth), cloud:vote()
 local sweep = voted:sample({ count = 700 }):sweep { k_max = 6, restarts = 3 }
 return {
-  planes.labels:pack(), pc.baselines.enc(depth).labels:pack(), pc.planes(cloud).labels:pack(), sweep.runs[6].labels:pack(),
+  planes.labels:pack(), pc.baselines.enc(depth).labels:pack(), pc.planes(cloud).labels:pack(),
+  sweep.runs[6].labels:pack(),
   ("ddd"):pack(planes.planes[1].d, sweep.runs[6].median.nic, sweep.runs[6].median.cef),
   voted:pack("stick", "f64"), cloud:vote({ method = "stick" }):pack("stick", "f64"),
 }]]

@@ -125,7 +125,8 @@ describe("clouds", function()
   end)
 
   it("share arrays that outlive their first owner", function()
-    local last = pc.cloud.new(h.fill(300, 1.5)):with("a", h.fill(100, 2)):reduce():with("b", h.fill(100, 3)):without("b")
+    local last =
+      pc.cloud.new(h.fill(300, 1.5)):with("a", h.fill(100, 2)):reduce():with("b", h.fill(100, 3)):without("b")
     collectgarbage()
     collectgarbage()
     assert.are.same(h.fill(100, 2), last:vote():field("a"))

@@ -134,7 +134,7 @@ local function open(source)
   if type(source) ~= "string" then return source end
   local ran, outcome = options.unless_interrupted(pcall(dataset.load, source))
   if ran then return outcome end
-  return { name = source }, tostring(outcome)
+  return { name = source }, (tostring(outcome):gsub("^.-dataset%.lua:%d+: ", ""))
 end
 
 ---@param given table

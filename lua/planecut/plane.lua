@@ -25,6 +25,14 @@ local function check_plane(plane, caller, position)
   options.expect(valid, caller, position or 1, "plane", plane, 1)
 end
 
+---@param plane any
+---@param caller string
+---@param position? integer
+local function check_fitted(plane, caller, position)
+  check_plane(plane, caller, position)
+  options.expect(options.vector.test(plane.centroid), caller, position or 1, "plane with a centroid", plane, 1)
+end
+
 ---The result lives in the metatable, so that a plane's own fields stay plain data.
 ---@param plane any
 ---@param caller string
@@ -89,8 +97,9 @@ end
 ---@param other planecut.Plane
 ---@return number
 function Plane:gap(other)
-  check_plane(other, "gap", 2)
-  return (math.abs(self:distance(other.centroid)) + math.abs(Plane.distance(other, self.centroid))) / 2
+  check_fitted(self, "gap")
+  check_fitted(other, "gap", 2)
+  return (math.abs(Plane.distance(self, other.centroid)) + math.abs(Plane.distance(other, self.centroid))) / 2
 end
 
 ---The planes that share a border with this one, longest border first.
@@ -194,7 +203,8 @@ function Plane:deviation(other)
   check_plane(other, "deviation", 2)
   local c, axes = local_covariance(self)
   local n = vector.apply(axes, other.normal)
-  local offset = vector.scale(1 / n[3], { n[1], n[2], vector.dot(other.normal, self.centroid) + other.d })
+  local height = Plane.distance(other, self.centroid) / n[3] - self:distance(self.centroid)
+  local offset = { n[1] / n[3], n[2] / n[3], height }
   local adjugate = { vector.cross(c[2], c[3]), vector.cross(c[3], c[1]), vector.cross(c[1], c[2]) }
   return vector.dot(offset, vector.apply(adjugate, offset)) / vector.dot(c[1], adjugate[1])
 end

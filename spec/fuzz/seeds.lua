@@ -15,7 +15,8 @@ end
 
 local depth, truth = pc.simulate.image(pc.scenes.desk(), { width = 4, height = 3, min_size = 1 })
 local plain = depth:cloud()
-local rich = plain:vote():without("plate"):coloured(truth.labels):with("time", ("\1"):rep(16 * #plain), { type = "u64" })
+local rich =
+  plain:vote():without("plate"):coloured(truth.labels):with("time", ("\1"):rep(16 * #plain), { type = "u64" })
 local ENCODINGS = {
   pcd = { "binary", "ascii", "binary_compressed" },
   ply = { "binary", "ascii", "binary_big_endian" },
@@ -26,7 +27,11 @@ local ENCODINGS = {
 for reader, encodings in pairs(ENCODINGS) do
   for _, encoding in ipairs(encodings) do
     assert(plain:write(place(reader, encoding .. "-plain." .. reader), { encoding = encoding }))
-    assert(rich:without(reader == "ply" and "time" or "ball"):write(place(reader, encoding .. "." .. reader), { encoding = encoding }))
+    assert(
+      rich
+        :without(reader == "ply" and "time" or "ball")
+        :write(place(reader, encoding .. "." .. reader), { encoding = encoding })
+    )
   end
 end
 assert(rich:write(place("csv", "rich.xyz")))
@@ -34,11 +39,19 @@ assert(depth:write(place("png", "depth.png"), { depth_scale = 1000 }))
 assert(depth:write(place("npy", "depth.npy")))
 assert(truth.labels:write(place("csv", "labels.txt")))
 save("csv", "people", '\xEF\xBB\xBFScan 1\r\n\r\n"name";"X (m)";y;z\r\n2\r\nP1;1,5;2;3\r\n;;;\r\nP2;4;5;6e0\r\n')
-save("png", "palette", samples.png({ width = 2, height = 1, bits = 8, kind = 3 }, { "\0\1" }, samples.png_chunk("PLTE", "abcdef")))
+save(
+  "png",
+  "palette",
+  samples.png({ width = 2, height = 1, bits = 8, kind = 3 }, { "\0\1" }, samples.png_chunk("PLTE", "abcdef"))
+)
 save("vtk", "modern", samples.VTK_51)
 save("ply", "mesh", samples.PLY_MESH)
 save("las", "old", samples.las(2, { { 1, 2, 3 }, { 4, 5, 6 } }))
 save("las", "new", samples.las(4, { { 1, 2, 3 }, { 4, 5, 6 } }))
 save("bin", "scan.bin", ("<ffffffff"):pack(1, 2, 3, 0.5, 4, 5, 6, 1))
 save("dat", "wall", samples.swissranger(3, 2))
-save("npz", "labels", samples.npz("label", samples.npy("{'descr': '<i4', 'fortran_order': False, 'shape': (2,), }", ("<i4i4"):pack(1, 2))))
+save(
+  "npz",
+  "labels",
+  samples.npz("label", samples.npy("{'descr': '<i4', 'fortran_order': False, 'shape': (2,), }", ("<i4i4"):pack(1, 2)))
+)

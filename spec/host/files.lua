@@ -2,7 +2,8 @@
 local pc = require "planecut"
 
 local folder = assert(os.getenv "PLANECUT_SEEDS") .. "/"
-local CLOUDS = { "pcd/ascii.pcd", "pcd/binary_compressed.pcd", "ply/ascii.ply", "ply/mesh", "vtk/binary.vtk", "vtk/modern" }
+local CLOUDS =
+  { "pcd/ascii.pcd", "pcd/binary_compressed.pcd", "ply/ascii.ply", "ply/mesh", "vtk/binary.vtk", "vtk/modern" }
 table.move({ "npy/binary.npy", "csv/ascii.csv", "las/new", "bin/scan.bin", "dat/wall" }, 1, 5, #CLOUDS + 1, CLOUDS)
 
 return function()

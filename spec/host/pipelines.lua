@@ -13,5 +13,12 @@ return function()
   local clusters = pc.clusters(cloud, { k_max = 3, restarts = 2 })
   local cut = pc.graph.new(40, edges):ncut { segments = 2, solver = "arpack" }
   local outline = planes.planes[1]:outline()
-  return ("ok %d %a %a %d %d %s"):format(#planes.planes, planes.planes[1].d, of_cloud.planes[1].d, #outline.points, clusters.k, table.concat(cut:values()))
+  return ("ok %d %a %a %d %d %s"):format(
+    #planes.planes,
+    planes.planes[1].d,
+    of_cloud.planes[1].d,
+    #outline.points,
+    clusters.k,
+    table.concat(cut:values())
+  )
 end

@@ -58,9 +58,7 @@ function helpers.fails(words, value, message)
 end
 
 function helpers.near(expected, actual, tolerance)
-  if type(expected) ~= "table" then
-    return assert.are.near(expected, actual, tolerance)
-  end
+  if type(expected) ~= "table" then return assert.are.near(expected, actual, tolerance) end
   assert.are.equal(#expected, #actual)
   for k in ipairs(expected) do
     helpers.near(expected[k], actual[k], tolerance)

@@ -31,7 +31,15 @@ end
 
 -- `rows` are the scan lines' bytes, without their filter.
 function samples.png(header, rows, extra)
-  local ihdr = (">I4I4BBBBB"):pack(header.width, header.height, header.bits, header.kind or 0, 0, 0, header.interlace or 0)
+  local ihdr = (">I4I4BBBBB"):pack(
+    header.width,
+    header.height,
+    header.bits,
+    header.kind or 0,
+    0,
+    0,
+    header.interlace or 0
+  )
   return "\x89PNG\r\n\x1A\n"
     .. samples.png_chunk("IHDR", ihdr)
     .. (extra or "")
@@ -62,7 +70,15 @@ function samples.las(minor, points, format)
   local extra = new and ("<I2c16I2I2c32"):pack(0, "LASF_Spec", 4, 192, "") .. ("<I2BBc188"):pack(0, 9, 0, "width") or ""
   local size = new and 375 or 227
   local header = ("c24BBc68"):pack("LASF", 1, minor, "")
-    .. ("<I2I4I4BI2I4c20"):pack(size, size + #extra, new and 1 or 0, format or new and 7 or 1, #records[1], new and 0 or #points, "")
+    .. ("<I2I4I4BI2I4c20"):pack(
+      size,
+      size + #extra,
+      new and 1 or 0,
+      format or new and 7 or 1,
+      #records[1],
+      new and 0 or #points,
+      ""
+    )
     .. ("<ddddddc48"):pack(0.001, 0.001, 0.001, 500000, 5500000, 300, "")
     .. (new and ("<c20I8c120"):pack("", #points, "") or "")
   return header .. extra .. table.concat(records)
@@ -71,11 +87,36 @@ end
 -- A wall at z = 2, whose first column has no confidence.
 function samples.swissranger(width, height)
   local sections = {
-    { "Calibrated Distance", function() return 2 end },
-    { "Calibrated xVector", function(column) return (width / 2 - column) / 100 end },
-    { "Calibrated yVector", function(_, row) return (height / 2 - row) / 100 end },
-    { "Amplitude", function() return 900 end },
-    { "Confidence map", function(column) return column == 1 and 0 or 7 end },
+    {
+      "Calibrated Distance",
+      function()
+        return 2
+      end,
+    },
+    {
+      "Calibrated xVector",
+      function(column)
+        return (width / 2 - column) / 100
+      end,
+    },
+    {
+      "Calibrated yVector",
+      function(_, row)
+        return (height / 2 - row) / 100
+      end,
+    },
+    {
+      "Amplitude",
+      function()
+        return 900
+      end,
+    },
+    {
+      "Confidence map",
+      function(column)
+        return column == 1 and 0 or 7
+      end,
+    },
   }
   local lines = {}
   for _, section in ipairs(sections) do
@@ -128,7 +169,8 @@ pair 2 2 int
 ]]
 
 samples.PLY_MESH = "ply\r\nformat binary_big_endian 1.0\r\nelement face 1\r\nproperty list uchar int vertex_indices\r\n"
-  .. "element vertex 2\r\nproperty float x\r\nproperty list uchar short tags\r\nproperty float y\r\nproperty double z\r\nend_header\r\n"
+  .. "element vertex 2\r\nproperty float x\r\nproperty list uchar short tags\r\n"
+  .. "property float y\r\nproperty double z\r\nend_header\r\n"
   .. (">Bi4i4i4 fBi2fd fBfd"):pack(3, 0, 1, 1, 1, 1, 7, 2, 3, 4.5, 0, 5, 6)
 
 return samples

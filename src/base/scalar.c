@@ -101,7 +101,7 @@ bool pc_convert(pc_column to, pc_column from, size_t count) {
 }
 
 double pc_load(pc_column column, size_t index) {
-  double value;
+  double value = 0;
   pc_convert(pc_dense(&value, PC_F64), pc_column_from(column, index), 1);
   return value;
 }

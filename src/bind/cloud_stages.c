@@ -31,7 +31,7 @@ static int cloud_vote(lua_State *L) {
   pc_vote_options o = {.max_scatter = 1};
   int method = PC_VOTE_PLANE;
   READ_OPTIONS(L, 2, CHOICE_OPTION("method", &method, methods), POSITIVE_OPTION("sigma", &o.sigma),
-               INTEGER_OPTION("neighbours", &o.neighbours, 3, PC_MAX_NEIGHBOURS / 4),
+               INTEGER_OPTION("neighbours", &o.neighbours, 3, PC_MAX_NEIGHBOURS / 4.0),
                NUMBER_OPTION("max_scatter", &o.max_scatter, 0, 1));
   o.method = method;
   bool by_radius = method == PC_VOTE_BALL || method == PC_VOTE_STICK;

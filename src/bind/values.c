@@ -50,7 +50,7 @@ bulk check_bulk(lua_State *L, pc_context *ctx, int index, int type) {
 }
 
 void push_scalar(lua_State *L, pc_column column, size_t index) {
-  lua_Integer whole;
+  lua_Integer whole = 0;
   bool is_u64 = column.type == PC_U64; // keeps its bits, which a double would round
   if (!pc_is_float(column.type) &&
       pc_convert(pc_dense(&whole, is_u64 ? PC_U64 : PC_I64), pc_column_from(column, index), 1) &&

@@ -38,7 +38,7 @@ static void measure_bulk(const double (*probes)[3], int count, pc_frame *frame) 
 
 pc_frame pc_cloud_frame(const pc_cloud *cloud) {
   pc_frame frame = {.model = PC_ISOTROPIC, .unit = 1, .correlation = 1};
-  double probes[FRAME_PROBES][3], centroid[3] = {0};
+  double probes[FRAME_PROBES][3] = {{0}}, centroid[3] = {0};
   int valid = 0, taken = 0;
   for (int i = 0; i < cloud->count; i++) valid += pc_is_valid(cloud->points[i]);
   if (!valid) return frame;

@@ -112,7 +112,7 @@ bool pc_expect_end(pc_context *ctx, pc_text file, pc_text rest, const pc_table *
 }
 
 bool pc_emit_binary_rows(pc_context *ctx, FILE *out, const pc_table *table, bool big_endian) {
-  size_t size = pc_row_size(table), batch = BUFFER / size + 1;
+  size_t size = pc_row_size(table), batch = BUFFER / (size + 1) + 1;
   char *buffer = pc_scratch(ctx, batch, size);
   for (size_t first = 0; first < (size_t)table->rows && pc_proceed(ctx) && !ferror(out); first += batch) {
     size_t count = table->rows - first < batch ? table->rows - first : batch;

@@ -47,7 +47,8 @@ static inline void undistort_row(lens l, const pc_camera *camera, float v, int w
   PC_SIMD for (int i = 0; i < width; i++) {
     projection p = distort(l, x[i], y[i]);
     float miss = fabsf(p.x - ((float)i - cx) / fx) + fabsf(p.y - v), value = depth[i];
-    depth[i] = (miss * fabsf(fx) < MAX_MISS) & (p.xx > 0) & (p.xx * p.yy > p.xy * p.xy) ? value : 0;
+    bool inverted = (miss * fabsf(fx) < MAX_MISS) & (p.xx > 0) & (p.xx * p.yy > p.xy * p.xy);
+    depth[i] = inverted ? value : 0;
   }
 }
 
