@@ -78,6 +78,15 @@ describe("the command", function()
     assert.are.same({ "cloud", 640, #expected:cloud():crop() }, { facts.kind, facts.width, facts.valid })
   end)
 
+  it("applies depth limits to an organized cloud, and refuses them for another", function()
+    assert(expected:cloud():write(h.path "grid.pcd"))
+    local function valid(flags)
+      return json.decode(h.succeed(PLANECUT .. "info --json " .. h.path "grid.pcd" .. flags)).valid
+    end
+    h.at_most(valid "" / 2, valid " --min-depth 0 --max-depth 1")
+    assert.matches("no range image", (h.run(PLANECUT .. "planes --max-depth 1 " .. folder .. "/a.ply")))
+  end)
+
   it("answers misuse with status 2", function()
     for _, arguments in ipairs { "", "planes", "planes x --min-size 0", "planes x --camera nothing", "convert x" } do
       assert.are.equal(2, (select(2, h.run(PLANECUT .. arguments))))

@@ -201,6 +201,7 @@ describe("text", function()
     ["line 2 has more than 3 cells"] = "1 2 3\n4 5 6 7\n",
     ['line 3: "#DIV/0!"'] = "x,y,z\n1,2,3\n#DIV/0!,5,6\n",
     ['line 2: "#N/A,2,3"'] = "x,y,z\n#N/A,2,3\n4,5,6\n",
+    ['line 2: "#VALUE!"'] = "x,y,z,i\n1,2,3,#VALUE!\n1,2,3,4\n",
     ["another decimal mark"] = "1.5;2;3\n1,234;5;6\n",
     ["its header names 3 columns"] = "x,y,z\n1,5,2,5,3,5\n",
     ["does not name x, y and z"] = "id,a,b,c\n1,2,3,4\n",

@@ -126,6 +126,24 @@ describe("a plane", function()
   end)
 end)
 
+describe("a result", function()
+  local depth = assert(pc.image.read("examples/data/desk.depth.png", { camera = "examples/data/desk.json" }))
+
+  it("keeps the fields of an organized cloud", function()
+    local plane = pc.planes(depth:cloud():with("intensity", depth:values())).planes[1]
+    assert.are.equal(plane.count, #plane:points():field("intensity"))
+  end)
+
+  it("has objects that are no wider than long", function()
+    local result = pc.planes(depth)
+    local objects = result:objects(result.planes[2])
+    h.at_least(3, #objects)
+    for _, object in ipairs(objects) do
+      h.at_least(object.size[2], object.size[1])
+    end
+  end)
+end)
+
 describe("tracking", function()
   local function frame(step, hidden)
     local scene = pc.scenes.stairway()

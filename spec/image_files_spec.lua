@@ -49,6 +49,15 @@ describe("depth files", function()
     h.fails("does not fit 16 bits", depth:write(h.path "d.png", { depth_scale = 30000 }))
   end)
 
+  it("are in metres if they hold floats, however the calibration is passed", function()
+    local file = "examples/data/desk.json"
+    local depth = assert(pc.image.read("examples/data/desk.depth.png", { camera = pc.camera.read(file) }))
+    assert(depth:write(h.path "metres.npy"))
+    for _, camera in ipairs { file, (pc.camera.read(file)) } do
+      h.near(1.507, pc.image.read(h.path "metres.npy", { camera = camera }):get(320, 240), 1e-6)
+    end
+  end)
+
   it("may hold half-precision floats", function()
     local halves = ("<I2"):rep(4):pack(0x3E00, 0x7BFF, 0x0001, 0x7E00)
     local file = h.save("half.npy", samples.npy("{'descr': '<f2', 'fortran_order': False, 'shape': (2, 2), }", halves))

@@ -23,7 +23,7 @@ local WRONG = {
   {},
   { NAN, NAN, NAN },
   { {} },
-  print,
+  function() end,
   io.stdout,
 }
 local OBJECTS = {

@@ -37,8 +37,15 @@ local PRESETS = {
 
 local DISTORTION_TERMS = 8
 
+-- Marks the table of a file or preset, whose depth_scale describes integer frames only.
+local CALIBRATION = {}
+
 local focal_length = options.rule("a focal length in pixels", function(value)
   return options.number.test(value) and math.abs(value) > 1e-3
+end)
+
+camera.fov_rule = options.rule("an angle between 0 and 180 degrees", function(value)
+  return options.positive.test(value) and value < 180
 end)
 
 local RULES = {
@@ -46,9 +53,7 @@ local RULES = {
   fy = focal_length,
   cx = options.number,
   cy = options.number,
-  fov = options.rule("an angle between 0 and 180 degrees", function(value)
-    return options.positive.test(value) and value < 180
-  end),
+  fov = camera.fov_rule,
   width = options.integer(1),
   height = options.integer(1),
   depth_scale = options.positive,
@@ -87,14 +92,16 @@ end
 ---@return string? message
 function camera.read(name)
   options.expect(type(name) == "string", "read", 1, "string", name)
-  if PRESETS[name:lower()] then return validate(PRESETS[name:lower()]) end
-  local found, message = require("planecut.camera_file").read(name)
+  local found, message = PRESETS[name:lower()], nil
+  if not found then
+    found, message = require("planecut.camera_file").read(name)
+  end
   if not found then
     local hint = name:find("[./]") and "" or " (the presets are " .. options.list_keys(PRESETS) .. ")"
     return nil, message .. hint
   end
   local valid, problem = validate(found)
-  return valid, problem and ("%s: %s"):format(name, (problem:gsub("^option ", "")))
+  return valid and setmetatable(valid, CALIBRATION), problem and ("%s: %s"):format(name, (problem:gsub("^option ", "")))
 end
 
 ---@param lens planecut.Camera
@@ -137,7 +144,7 @@ function camera.resolve(given)
   if not lens then return nil, message end
 
   local resolved = { radial = lens.radial, min_depth = lens.min_depth, max_depth = lens.max_depth }
-  resolved.depth_scale = type(source) == "table" and lens.depth_scale or nil
+  resolved.depth_scale = type(source) == "table" and getmetatable(source) ~= CALIBRATION and lens.depth_scale or nil
   for name, value in pairs(given) do
     resolved[name] = value
   end

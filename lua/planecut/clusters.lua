@@ -19,11 +19,14 @@ local SAMPLE = 4000 -- points that the sweep clusters
 ---@field sample planecut.Cloud the points that the sweep's labels belong to
 ---@field times planecut.Times
 
----@param cloud planecut.Cloud
+---@param data planecut.Cloud|planecut.Image
 ---@param given? { k_max?: integer, restarts?: integer, count?: integer, seed?: integer, progress?: function }
 ---@return planecut.Clusters
-return function(cloud, given)
-  options.expect(options.kind(cloud) == "Cloud", "clusters", 1, "cloud", cloud)
+return function(data, given)
+  local kind = options.kind(data)
+  options.expect(kind == "Image" or kind == "Cloud", "clusters", 1, "cloud or range image", data)
+  ---@type any
+  local cloud = kind == "Image" and data:cloud() or data
   local chosen = options.check("clusters", given, RULES)
   local count = chosen.count or SAMPLE
   chosen.count = nil

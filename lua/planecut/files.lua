@@ -56,7 +56,8 @@ function files.read(path, depth, columns)
     given[name] = value
   end
   given.camera = given.camera or kind and kind ~= "cloud" and camera_beside(path) or nil
-  if kind == "image" or kind == "either" and given.camera then
+  local limited = given.min_depth or given.max_depth -- only a range image has depths
+  if kind == "image" or limited or kind == "either" and given.camera then
     local resolved, message = camera.resolve(given)
     if message then return nil, ("%s: %s"):format(path, message) end
     return core.image.read(path, resolved)

@@ -25,6 +25,15 @@ local TURNS = 90 -- tried for a box, over a quarter of a circle
 ---@field size planecut.Vector
 ---@field axes planecut.Vector[]
 
+---@param points planecut.Cloud
+---@param axes planecut.Vector[]
+---@return planecut.Vector low
+---@return planecut.Vector high
+local function bounds_along(points, axes)
+  local low, high = points:transform(vector.into_frame(axes, { 0, 0, 0 })):bounds()
+  return assert(low), assert(high)
+end
+
 ---The box with the smallest footprint around levelled points.
 ---@param points planecut.Cloud
 ---@param outline planecut.Cloud a sample of them
@@ -36,16 +45,15 @@ local function tightest_box(points, outline)
   for turn = 0, TURNS - 1 do
     local angle = turn / TURNS * math.pi / 2
     local axes = vector.basis({ 0, 0, 1 }, { math.cos(angle), math.sin(angle), 0 })
-    local low, high = outline:transform(vector.into_frame(axes, { 0, 0, 0 })):bounds()
-    ---@cast low -?
-    ---@cast high -?
-    local length, width = high[1] - low[1], high[2] - low[2]
-    if not least or length * width < least then
-      best, least = length >= width and axes or vector.basis({ 0, 0, 1 }, axes[2]), length * width
+    local low, high = bounds_along(outline, axes)
+    local area = (high[1] - low[1]) * (high[2] - low[2])
+    if not least or area < least then
+      best, least = axes, area
     end
   end
-  local low, high = points:transform(vector.into_frame(best, { 0, 0, 0 })):bounds()
-  return best, assert(low), assert(high)
+  local low, high = bounds_along(points, best)
+  if high[1] - low[1] < high[2] - low[2] then best = vector.basis({ 0, 0, 1 }, best[2]) end
+  return best, bounds_along(points, best)
 end
 
 ---@param points planecut.Cloud levelled

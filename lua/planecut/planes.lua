@@ -48,6 +48,9 @@ return function(data, given)
   local labels = lap("carry", source:refine(segments, size))
 
   local result = lap("fit", result_of(source, labels))
+  if source ~= data then result:remember("cloud", function()
+    return data
+  end) end -- keeps its fields
   result.noise, result.times = cells:noise(), times
   return result
 end

@@ -56,7 +56,7 @@ local SENSOR_RULES = {
   min_size = options.integer(1),
 }
 local side_rule = options.integer(1, 1 << 13)
-local IMAGE_RULES = { width = side_rule, height = side_rule, fov = options.positive }
+local IMAGE_RULES = { width = side_rule, height = side_rule, fov = camera.fov_rule }
 local CLOUD_RULES = { count = options.integer(1, MAX_POINTS), eyes = options.table }
 for name, rule in pairs(SENSOR_RULES) do
   IMAGE_RULES[name], CLOUD_RULES[name] = rule, rule

@@ -105,8 +105,8 @@ static int cloud_neighbours(lua_State *L) {
   double radius = 0;
   READ_OPTIONS(L, 2, INTEGER_OPTION("count", &count, 1, PC_MAX_NEIGHBOURS),
                POSITIVE_OPTION("radius", &radius), VALUE_OPTION("of", &of));
-  luaL_argcheck(L, (count > 0) != (radius > 0), 2, "one of the options 'count' and 'radius' is needed");
   const pc_cloud *queries = of ? option_object(L, 2, "of", of, CLOUD) : cloud;
+  luaL_argcheck(L, (count > 0) != (radius > 0), 2, "one of the options 'count' and 'radius' is needed");
   return count ? push_nearest(L, ctx, cloud, queries, count) : push_within(L, ctx, cloud, queries, radius);
 }
 

@@ -29,3 +29,11 @@ bool pc_cell_is_missing(pc_text cell) {
   return !pc_length(cell) || pc_equals(cell, "NA") || pc_equals(cell, "N/A") || pc_equals(cell, "#N/A") ||
          pc_equals(cell, "null");
 }
+
+bool pc_starts_with_error(pc_text text) {
+  static const char *const errors[] = {"#N/A",  "#DIV/0!", "#VALUE!", "#REF!",
+                                       "#NUM!", "#NAME?",  "#NULL!",  "####"};
+  for (size_t k = 0; pc_has_magic(text, "#") && k < sizeof errors / sizeof *errors; k++)
+    if (pc_has_magic(text, errors[k])) return true;
+  return false;
+}

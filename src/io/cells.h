@@ -21,3 +21,6 @@ char pc_cell_number(pc_text cell, double *value);
 
 // Empty, or a word for "no value".
 bool pc_cell_is_missing(pc_text cell);
+
+// True for what a spreadsheet prints in place of a number, such as #DIV/0!.
+bool pc_starts_with_error(pc_text text);

@@ -40,13 +40,8 @@ static line_shape shape_of(pc_text line, char separator) {
 }
 
 static bool is_comment(pc_text line) {
-  static const char *const SPREADSHEET_ERRORS[] = {"#N/A",  "#DIV/0!", "#VALUE!", "#REF!",
-                                                   "#NUM!", "#NAME?",  "#NULL!",  "####"};
   line = pc_trim(line);
-  for (size_t k = 0; pc_has_magic(line, "#") && k < sizeof SPREADSHEET_ERRORS / sizeof *SPREADSHEET_ERRORS;
-       k++)
-    if (pc_has_magic(line, SPREADSHEET_ERRORS[k]) && line.end[-1] >= '0' && line.end[-1] <= '9')
-      return false; // a damaged row
+  if (pc_starts_with_error(line) && line.end[-1] >= '0' && line.end[-1] <= '9') return false; // a damaged row
   return pc_has_magic(line, "#") || pc_has_magic(line, "%") || pc_has_magic(line, "//");
 }
 
@@ -174,7 +169,9 @@ static void classify_columns(reader *r, pc_text first_row) {
   pc_text cell;
   for (size_t c = 0, numeric = 0; c < r->table->count && pc_next_cell(&cells, &cell); c++) {
     const char *name = r->table->columns[c].name;
-    bool words = strcmp(name, "_") == 0 || (!pc_cell_is_missing(cell) && !pc_cell_number(cell, &(double){0}));
+    bool for_number =
+        pc_cell_is_missing(cell) || pc_starts_with_error(cell) || pc_cell_number(cell, &(double){0});
+    bool words = strcmp(name, "_") == 0 || !for_number;
     r->needed[c] = r->named ? pc_axis_named(name) >= 0 : !words && numeric++ < 3;
     r->kinds[c] = words && !r->needed[c] ? WORDS : WHOLE;
   }

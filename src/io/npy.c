@@ -160,7 +160,7 @@ bool pc_read_npy_table(pc_context *ctx, pc_text file, pc_column_names names, pc_
   if (axes == 0 || columns < 3 || (columns > MAX_PLAIN_COLUMNS && columns != names.count))
     return pc_fail(ctx,
                    "its last axis is %lld long, but points need a shape of N x 3 to N x %d, or H x W x 3; "
-                   "transpose it, or read depth with pc.image.read",
+                   "transpose it, or read it as depth, with a camera",
                    columns, MAX_PLAIN_COLUMNS);
   table->rows = product(array.shape, axes);
   if (!pc_add_columns(ctx, table, pc_text_of(""), array.values.type, columns)) return false;

@@ -13,6 +13,14 @@ local function positive(word)
   return nil, ("'%s' is not a positive number"):format(word)
 end
 
+---@param word string
+---@return number? value
+---@return string? problem
+local function not_negative(word)
+  if tonumber(word) == 0 then return 0 end
+  return positive(word)
+end
+
 ---@param least integer
 ---@param most integer
 ---@return fun(word: string): integer?, string?
@@ -43,7 +51,7 @@ local function reading_command(parser, name, summary)
   command:argument("files", "Range images, clouds, or folders of them."):args("+")
   command:option("--camera", "A calibration file or a preset; by default NAME.json or NAME.yaml beside a frame.")
   command:option("--depth-scale", "Units of depth a metre."):convert(positive)
-  command:option("--min-depth", "Ignore nearer pixels."):convert(positive)
+  command:option("--min-depth", "Ignore nearer pixels."):convert(not_negative)
   command:option("--max-depth", "Ignore farther pixels."):convert(positive)
   command:flag("--radial", "Depth is the length of the ray, not z.")
   command:option("--columns", "Names for the columns of a text file, such as _,x,y,z."):convert(names)

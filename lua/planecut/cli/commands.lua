@@ -123,7 +123,7 @@ end
 ---@return string
 function commands.clusters(args, path)
   local data = read(args, path)
-  local found = pc.clusters(as_cloud(data), { k_max = args.k_max, restarts = args.restarts, seed = args.seed })
+  local found = pc.clusters(data, { k_max = args.k_max, restarts = args.restarts, seed = args.seed })
   local result, clusters, rows = pc.result(data, found.labels), {}, {}
   write_outputs(args, path, result)
   if args.plot then must(pc.draw(must(outputs.path(args, "plot", path)), found.sweep, { title = path })) end
