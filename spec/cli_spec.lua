@@ -46,7 +46,7 @@ describe("the command", function()
     end
   end)
 
-  it("shows progress on a terminal only", function()
+  it("shows progress on a terminal only #unsanitized", function()
     local command = PLANECUT .. "info " .. folder
     assert.matches("%[#+%.+%] 1/5", h.succeed(("script -qec '%s' /dev/null </dev/null"):format(command)))
     assert.does_not.match("\27", h.succeed(command))

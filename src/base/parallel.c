@@ -11,9 +11,7 @@
 
 // When another process holds a core, a parallel region waits milliseconds for a worker that has
 // no work. After such a stall, jobs start on one thread for a while.
-static const double STALL = 0.5e-3;                        // seconds
-static const double MIN_BACKOFF = 0.02, MAX_BACKOFF = 2.0; // seconds; doubles with each stall
-static const double LONG_JOB = 5e-3;                       // seconds; worth threads even so
+static const double LONG_JOB = 5e-3; // seconds; worth threads even so
 
 static atomic_bool forked; // the OpenMP runtime hangs in a forked child
 
@@ -50,6 +48,9 @@ static bool work(pc_context *ctx, queue *q, int worker) {
 }
 
 #ifdef _OPENMP
+static const double STALL = 0.5e-3;                        // seconds
+static const double MIN_BACKOFF = 0.02, MAX_BACKOFF = 2.0; // seconds; doubles with each stall
+
 int pc_default_threads(void) { return pc_mini(omp_get_max_threads(), PC_MAX_THREADS); }
 
 static void work_on_threads(pc_context *ctx, queue *q) {

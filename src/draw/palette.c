@@ -40,8 +40,8 @@ static pc_ranked *list_neighbours(pc_context *ctx, const pc_labels *labels, int 
 static uint8_t *choose_colours(pc_context *ctx, const pc_labels *labels) {
   int count = 0, next = 0;
   const pc_ranked *pairs = pc_check_dense(ctx, labels) ? list_neighbours(ctx, labels, &count) : NULL;
-  uint8_t *colours = PC_ZEROED(ctx, uint8_t, labels->top + 1);
-  for (int label = 1; colours && pairs && label <= labels->top; label++) {
+  uint8_t *colours = pairs ? PC_ZEROED(ctx, uint8_t, labels->top + 1) : NULL;
+  for (int label = 1; colours && label <= labels->top; label++) {
     bool taken[COLOURS] = {false};
     for (; next < count && pairs[next].key == label; next++) taken[colours[pairs[next].item]] = true;
     float best = -1;
