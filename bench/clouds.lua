@@ -49,6 +49,8 @@ for _, count in ipairs { 1000000, 10000000 } do
       collectgarbage()
     end)
   end
+  collectgarbage()
+  assert(io.open("/proc/self/clear_refs", "w")):write("5"):close() -- resets the peak
   local planes, clusters = time(pc.planes), time(pc.clusters)
   local status <close> = assert(io.open "/proc/self/status")
   row(#cloud, planes, clusters, status:read("a"):match "VmHWM:%s*(%d+)" * 1024 / #cloud)

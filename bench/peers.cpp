@@ -89,6 +89,7 @@ int main(int argc, char **argv) {
       {"regions", grow_regions},
       {"ransac", detect_by_ransac}};
   if (argc < 3 || !jobs.count(argv[1])) return std::cerr << "usage: peers JOB FILE [WIDTH]\n", 2;
+  pcl::console::setVerbosityLevel(pcl::console::L_ALWAYS);
   Points points = read_points(argv[2], argc > 3 ? std::stoi(argv[3]) : 0);
   std::array<double, 5> times;
   for (double &time : times) {

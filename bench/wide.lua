@@ -24,9 +24,9 @@ local IMAGES = {
   "data:noise()",
   "data:median()",
   "data:normals()",
-  "data:eri():luv()",
+  "data:eri { method = 'paper' }:luv()",
   "data:cloud()",
-  "data:write(out .. '.png')",
+  "data:write(out .. '.png', { depth_scale = 1000 })",
   "labels:split()",
   "labels:write(out .. '.png')",
   "pc.baselines.enc(data)",
@@ -46,10 +46,13 @@ local CLOUDS = {
 }
 local GRAPHS = { "data:ncut()", "data:spectral { k = 8 }", "data:components()", "data:pack()" }
 
+local MILLIMETRES, CAMERA = { depth_scale = 1000 }, tools.scratch "camera.json"
+assert(assert(io.open(CAMERA, "w")):write('{ "fov": 62.7, "depth_scale": 1000 }')):close()
+
 local function segmented(extension, data, truth)
   local result, saved = pc.planes(data), tools.scratch(#data .. extension)
-  assert(data:write(saved))
-  saved = saved .. (extension == ".png" and " --fov 60" or "")
+  assert(data:write(saved, extension == ".png" and MILLIMETRES or nil))
+  saved = saved .. (extension == ".png" and " --camera " .. CAMERA or "")
   return { data = data, truth = truth, result = result, labels = result.labels, saved = saved }
 end
 

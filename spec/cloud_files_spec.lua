@@ -126,6 +126,19 @@ describe("PCD", function()
     assert.are.same({ { POINTS[1] }, { { 128, 1, 2 } } }, { cloud:points(), cloud:field("colour") })
   end)
 
+  it("reads every digit of a number as strtod does", function()
+    local uniform, lines, expected = require "planecut.random"(1), {}, {}
+    for i = 1, 30000 do
+      local format = ({ "%.18e", "%.17g", "%.6e", "%.0f" })[i % 4 + 1]
+      lines[i] = format:format(uniform(-9, 9) * 10 ^ (i % 23 - 5))
+      expected[i] = ("d"):pack(tonumber(lines[i] .. (lines[i]:find "[.e]" and "" or ".0")))
+    end
+    lines[1], expected[1] = "9007199254740993.0", ("d"):pack(2 ^ 53) -- midway between two doubles
+    local text = table.concat(lines, " "):gsub("(%S+ %S+ %S+) ", "%1\n")
+    local header = "FIELDS x y z\nSIZE 8 8 8\nTYPE F F F\nPOINTS 10000\nDATA ascii\n"
+    assert.is_true(table.concat(expected) == read("a.pcd", header .. text):pack())
+  end)
+
   it("names a bad line, and refuses counts that disagree", function()
     local header = "FIELDS x y z\nSIZE 4 4 4\nTYPE F F F\nWIDTH 2\nHEIGHT 1\nPOINTS 2\nDATA ascii\n"
     assert.are.same({ { 500000.123, 2, 3 }, POINTS[2] }, points("a.pcd", header .. "500000.123 2 3\r\n\r\n4.5 5 6"))

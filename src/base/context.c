@@ -3,6 +3,7 @@
 #include <stdarg.h>
 #include <stdio.h>
 #include <string.h>
+#include <sys/mman.h>
 
 #ifdef PC_SANITIZE
 static const size_t MAX_RESERVE = 0; // one block an array, so that a sanitizer sees its bounds
@@ -10,6 +11,8 @@ static const size_t MAX_RESERVE = 0; // one block an array, so that a sanitizer 
 static const size_t MAX_RESERVE = (size_t)64 << 20; // bytes held between calls
 #endif
 static const size_t MAX_ARRAY = SIZE_MAX / 4; // bytes; leaves room for sums of sizes
+
+enum { HUGE_PAGE = 2 << 20 }; // bytes
 
 struct pc_overflow {
   struct pc_overflow *next;
@@ -38,6 +41,19 @@ static void *out_of_memory(pc_context *ctx) {
 
 static void *align(void *block) { return (char *)block + (-(uintptr_t)block & (PC_ALIGN - 1)); }
 
+// Faulting in small pages takes longer than most of what is done with a large array. The advice
+// is only that, so its failure does not matter.
+static void *with_huge_pages(char *block, size_t size) {
+  size_t head = -(uintptr_t)block % HUGE_PAGE;
+  if (block && size >= 2 * HUGE_PAGE)
+    madvise(block + head, (size - head) / HUGE_PAGE * HUGE_PAGE, MADV_HUGEPAGE);
+  return block;
+}
+
+static void *allocate(pc_allocator allocator, size_t size) {
+  return with_huge_pages(allocator.resize(allocator.state, NULL, 0, size), size);
+}
+
 // The size of an array with its padding, or 0 if it cannot be had.
 static size_t padded_size(const pc_context *ctx, size_t count, size_t size) {
   if (ctx->failed || (size && count > MAX_ARRAY / size)) return 0;
@@ -46,7 +62,7 @@ static size_t padded_size(const pc_context *ctx, size_t count, size_t size) {
 
 static void *overflow(pc_context *ctx, size_t bytes, size_t mark) {
   size_t size = sizeof(struct pc_overflow) + PC_ALIGN + bytes;
-  struct pc_overflow *block = ctx->allocator.resize(ctx->allocator.state, NULL, 0, size);
+  struct pc_overflow *block = allocate(ctx->allocator, size);
   if (!block) return out_of_memory(ctx);
   *block = (struct pc_overflow){ctx->arena.overflow, size, mark};
   ctx->arena.overflow = block;
@@ -58,7 +74,7 @@ static void fit_reserve(pc_arena *arena, pc_allocator allocator) {
   size_t wanted = arena->peak < MAX_RESERVE ? arena->peak : MAX_RESERVE;
   if (wanted <= arena->capacity) return;
   pc_arena_free(arena, allocator);
-  arena->reserve = allocator.resize(allocator.state, NULL, 0, wanted + PC_ALIGN);
+  arena->reserve = allocate(allocator, wanted + PC_ALIGN);
   arena->capacity = arena->reserve ? wanted : 0;
 }
 
@@ -86,7 +102,7 @@ void *pc_grow(pc_context *ctx, const void *array, size_t *capacity, size_t size)
 
 void *pc_keep(pc_context *ctx, size_t count, size_t size) {
   size_t bytes = padded_size(ctx, count, size);
-  void *array = bytes ? ctx->keep(ctx, bytes) : NULL;
+  void *array = bytes ? with_huge_pages(ctx->keep(ctx, bytes), bytes) : NULL;
   return array ? array : out_of_memory(ctx);
 }
 

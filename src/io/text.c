@@ -1,5 +1,6 @@
 #include "io/text.h"
 
+#include <float.h>
 #include <iconv.h>
 #include <math.h>
 #include <pthread.h>
@@ -95,8 +96,27 @@ static const char *scan_digits(const char *at, const char *end, uint64_t *number
   return at;
 }
 
-// An exact integer over an exact power of ten rounds correctly (Clinger 1990), and is five times
-// as fast as strtod. The rest is left to that.
+// An exact integer over an exact power of ten rounds correctly (Clinger 1990). Past 53 bits the
+// quotient is a long double, which rounds rightly again unless it lies midway between two doubles.
+static bool divide_exactly(uint64_t number, ptrdiff_t decimals, double *value) {
+  if (decimals < 0 || decimals > EXACT_POWERS) return false;
+  if (!(number >> DBL_MANT_DIG)) return *value = (double)number / POWERS[decimals], true;
+  long double quotient = (long double)number / POWERS[decimals];
+  *value = (double)quotient;
+  long double mirrored = quotient + (quotient - *value);
+  return LDBL_MANT_DIG >= 64 && (mirrored == *value || mirrored != (double)mirrored);
+}
+
+// Takes an exponent of a sign and two digits, as printf writes it.
+static const char *scan_exponent(const char *at, const char *end, ptrdiff_t *decimals) {
+  uint64_t exponent = 0;
+  if (end - at < 4 || (at[1] != '+' && at[1] != '-') || scan_digits(at + 2, end, &exponent) != at + 4)
+    return NULL;
+  *decimals += at[1] == '-' ? (int)exponent : -(int)exponent;
+  return at + 4;
+}
+
+// The usual forms take a fifth of strtod's time. The rest is left to that.
 const char *pc_scan_number(pc_text text, char point, double *value) {
   bool negative = text.at < text.end && *text.at == '-';
   const char *start = text.at + negative;
@@ -105,9 +125,10 @@ const char *pc_scan_number(pc_text text, char point, double *value) {
   bool fraction = at < text.end && *at == point;
   if (fraction) at = scan_digits(at + 1, text.end, &number);
   ptrdiff_t digits = at - start - fraction, decimals = at - whole_end - fraction;
-  if (digits == 0 || digits > MAX_DIGITS || number >> 53 || (at < text.end && (*at | 0x20) == 'e'))
+  if (at < text.end && (*at | 0x20) == 'e') at = scan_exponent(at, text.end, &decimals);
+  if (!at || digits == 0 || digits > MAX_DIGITS || !divide_exactly(number, decimals, value))
     return scan_with_libc(text, point, value);
-  *value = (negative ? -1 : 1) * ((double)number / POWERS[decimals]);
+  *value *= negative ? -1 : 1;
   return at;
 }
 
