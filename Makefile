@@ -70,7 +70,7 @@ install_packages = @test "$$(dpkg-query -W -f '$${db:Status-Status}\n' $1 2>/dev
 
 deps:
 	$(call install_packages,gcc libc6-dev pkg-config lua5.4 liblua5.4-dev luarocks liblapacke-dev libarpack2-dev \
-	  libpng-dev zlib1g-dev liblzf-dev libgeos-dev lua-dkjson lua-yaml lua-argparse lua-filesystem lua-busted locales)
+	  libpng-dev zlib1g-dev liblzf-dev libgeos-dev libyaml-dev lua-dkjson lua-yaml lua-argparse lua-filesystem lua-busted locales)
 
 demo: all
 	$(LUA) examples/planes.lua

@@ -9,12 +9,11 @@ local function frame(name)
   return assert(pc.image.read(stem .. ".depth.png", { camera = stem .. ".json" }))
 end
 
-local desk, scan = frame "desk", pc.simulate.cloud(pc.scenes.obstacles())
+local desk = frame "desk"
 local items = {
   { desk, title = "depth" },
   { pc.planes(desk), title = "its planes" },
-  { pc.planes(frame "stairs"), title = "stairs" },
-  { pc.planes(scan), title = "an unorganized scan", numbers = false },
+  { pc.planes(frame "stairs"), title = "stairs", numbers = false },
 }
-assert(pc.draw(arg[1] or "sheet.png", items, { columns = 4, size = 320 }))
+assert(pc.draw(arg[1] or "sheet.png", items, { columns = 3, size = 320 }))
 print("drew " .. #items .. " pictures")

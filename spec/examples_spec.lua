@@ -15,6 +15,11 @@ describe("the examples", function()
     h.at_least(1000, #h.load(h.path "demo.png"))
   end)
 
+  it("draw the README's sheet", function()
+    example("pictures", h.path "readme.png")
+    assert.are.same({ 968, 240, 25 }, { (">I4I4"):unpack(h.load(h.path "readme.png"), 17) })
+  end)
+
   it("follow the papers, and swap a stage", function()
     h.near(0, number_after("SQI", example "paper_pipeline"), 0.5)
     assert.matches("K = 4, adjusted Rand index 1.00", example "paper_clusters")

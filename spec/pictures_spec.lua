@@ -7,6 +7,12 @@ describe("pictures", function()
   local result, cells = pc.planes(depth), depth:reduce { step = 2 }
   local superpixels, cloud = cells:eri():meanshift(), depth:cloud():vote()
 
+  it("keep an option that is false on a sheet", function()
+    local found = pc.planes((pc.simulate.image(pc.scenes.desk(), { sensor = "tof" })))
+    local alone = pc.picture(found, { size = 176, numbers = false })
+    assert.is_true(alone:pack() == pc.sheet({ { found, numbers = false } }, { size = 176 }):pack())
+  end)
+
   it("are drawn of every stage's output, alone and on a sheet", function()
     local items = {
       depth,

@@ -172,11 +172,12 @@ function pictures.sheet(items, given)
   local chosen, layers, tallest = options.check("sheet", given, SHEET_RULES), {}, 0
   local columns, size, margin = math.min(chosen.columns or math.ceil(math.sqrt(#items)), #items), chosen.size or 480, 4
   for k, item in ipairs(items) do
-    local subject, own = item, { size = size }
-    for key, value in pairs(not options.kind(item) and type(item) == "table" and item or {}) do
-      subject, own[key] = key == 1 and value or subject, key ~= 1 and value or nil
+    local own = {}
+    for key, value in pairs(not options.kind(item) and type(item) == "table" and item or { item }) do
+      own[key] = value
     end
-    own.size = size
+    local subject = own[1]
+    own[1], own.size = nil, size
     local picture = pictures.picture(subject, own)
     local width, height = picture:size()
     layers[k], tallest = { picture, (k - 1) % columns * (size + margin), 0, width, height }, math.max(tallest, height)
