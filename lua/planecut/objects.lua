@@ -17,6 +17,8 @@ local GAP = 0.035 -- between two objects, over the side of a square of the plane
 local STRUCTURE = 0.2 -- a plane with this share of the support's area is a wall, not an object
 local TURNS = 90 -- tried for a box, over a quarter of a circle
 
+local MEASURED, TURNED = 10000, 500 -- points of an object that give its box its size, and its turn
+
 ---An upright box: `axes` are its length, its width and the plane's normal.
 ---@class planecut.Object
 ---@field label integer
@@ -61,9 +63,9 @@ end
 ---@param label integer
 ---@return planecut.Object
 local function describe(points, plane, label)
-  local core_points = points:drop_strays()
+  local core_points = points:sample({ count = MEASURED, method = "random" }):drop_strays()
   core_points = #core_points > 0 and core_points or points
-  local axes, low, high = tightest_box(core_points, core_points:sample { count = 500, method = "random" })
+  local axes, low, high = tightest_box(core_points, core_points:sample { count = TURNED, method = "random" })
   local level, centre = vector.basis(plane.normal), vector.scale(-plane.d, plane.normal)
   low[3] = 0
   for k, axis in ipairs(axes) do
