@@ -52,8 +52,8 @@ deps-checks: deps
 	@test -x $(LANGUAGE_SERVER) || micromamba create -y -q -p $(abspath $(BUILD))/tools -c conda-forge lua-language-server
 
 lint:
-	clang-format --dry-run -Werror $(C_FILES)
-	printf '%s\n' $(filter %.c,$(C_FILES)) | xargs -P $(JOBS) -I{} clang-tidy --quiet {} -- -std=gnu11 -D_GNU_SOURCE $(INCLUDES) \
+	@clang-format --dry-run -Werror $(C_FILES)
+	@printf '%s\n' $(filter %.c,$(C_FILES)) | xargs -P $(JOBS) -I{} clang-tidy --quiet {} -- -std=gnu11 -D_GNU_SOURCE $(INCLUDES) \
 	  2>&1 | { ! grep -v 'warnings* generated'; }
 	luacheck --quiet .
 	$(LANGUAGE_SERVER) --check lua --checklevel=Warning --configpath=$(CURDIR)/.luarc.json --logpath=$(BUILD)/types

@@ -92,6 +92,7 @@ end
 ---@return string? message
 function camera.read(name)
   options.expect(type(name) == "string", "read", 1, "string", name)
+  ---@type planecut.Camera?, string?
   local found, message = PRESETS[name:lower()], nil
   if not found then
     found, message = require("planecut.camera_file").read(name)

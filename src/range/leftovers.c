@@ -5,11 +5,13 @@
 
 static const double SEED_ERROR = 8; // variances, over a block of six sites
 static const float MAX_SIGMAS = 2.5F;
+static const double JITTER = 0.2; // of a ray, in pixels
 static const int MIN_SITES = 16;
 enum { FREE = 1, UNTRIED = 2 };
 
 typedef struct {
   pc_sites sites;
+  double pixel_angle;
   pc_labels *labels;
   int32_t *state;
   int *members, count;
@@ -21,6 +23,12 @@ static inline void take(grower *g, int i) {
   g->members[g->count++] = i;
 }
 
+// The variance of the region's sites, in units of the noise model's.
+static inline double variance_on(const grower *g, const pc_plane *plane) {
+  const pc_moments *m = &g->moments;
+  return 1 + pc_square(JITTER * g->pixel_angle * pc_slope(m, plane)) * (m->xx + m->yy + m->zz) / m->count;
+}
+
 static inline bool start_block(grower *g, int corner, int columns, int rows) {
   int width = g->labels->width;
   if (corner % width + columns > width || corner + (rows - 1) * width >= g->labels->count) return false;
@@ -28,7 +36,8 @@ static inline bool start_block(grower *g, int corner, int columns, int rows) {
     if (g->state[corner + k / columns * width + k % columns] != UNTRIED) return false;
   g->moments = (pc_moments){0}, g->count = 0;
   for (int k = 0; k < columns * rows; k++) take(g, corner + k / columns * width + k % columns);
-  return pc_fit_plane(&g->moments, PC_ALONG_RAYS).error < SEED_ERROR;
+  pc_fit fit = pc_fit_plane(&g->moments, PC_ALONG_RAYS);
+  return fit.error < SEED_ERROR * variance_on(g, &fit.plane);
 }
 
 // The plane is fitted again whenever the region has grown by a third.
@@ -39,7 +48,8 @@ static inline void grow(grower *g) {
   for (int head = 0; head < g->count; head++) {
     if (3 * g->count > 4 * fitted) {
       pc_fit fit = pc_fit_plane(&g->moments, PC_ALONG_RAYS);
-      plane = pc_narrow(&fit.plane, isfinite(fit.error) ? 1 : NAN), fitted = g->count;
+      plane = pc_narrow(&fit.plane, isfinite(fit.error) ? 1 / sqrt(variance_on(g, &fit.plane)) : NAN),
+      fitted = g->count;
     }
     for (int k = 0, near[4], found = pc_grid_neighbours(g->members[head], width, g->labels->count, near);
          k < found; k++)
@@ -72,8 +82,9 @@ static void seed_regions(grower *g) {
     }
 }
 
-bool pc_seed_leftovers(pc_context *ctx, pc_sites sites, pc_labels *labels) {
+bool pc_seed_leftovers(pc_context *ctx, pc_sites sites, double pixel_angle, pc_labels *labels) {
   grower g = {.sites = sites,
+              .pixel_angle = pixel_angle,
               .labels = labels,
               .state = PC_SCRATCH(ctx, int32_t, labels->count),
               .members = PC_SCRATCH(ctx, int, labels->count)};

@@ -5,6 +5,7 @@
 
 enum { CHOICES = 4, CHUNK_PIXELS = 1 << 14 };
 static const float MAX_SIGMAS = 5;    // of a pixel's noise
+static const double SHIFT = 0.4;      // pixels by which a ray may miss its place
 static const float WRONG_SIDE = 4.5F; // standard deviations that the wrong side of a crease costs
 
 typedef struct {
@@ -13,6 +14,7 @@ typedef struct {
   pc_noise noise;
   pc_planef *planes; // by label
   float *spreads;    // by label
+  float *slacks;     // by label: the inverse depth that such a shift makes
   pc_borders borders;
   float *creases; // by border: the sign of (b's residual - a's) on a's side, or 0 for a step
   int32_t *work;  // for each worker: three rows of cells with a margin, then their offers
@@ -71,7 +73,8 @@ static inline pc_ints best_labels(const pixel_job *job, const choices *c, int co
     pc_planef plane = job->planes[c->labels[k]];
     residual[k] = plane.x * rays.x + plane.y * rays.y + plane.z * rays.z + w;
     pc_floats error = pc_magnitude(residual[k]),
-              limit = MAX_SIGMAS * pc_higher(sigma, job->spreads[c->labels[k]] * cell_sigma);
+              limit = MAX_SIGMAS * pc_higher(sigma, job->spreads[c->labels[k]] * cell_sigma) +
+                      job->slacks[c->labels[k]];
     cost[k] = pc_select(pc_less(error, limit), error, least);
     for (int other = 0; other < k; other++) {
       pc_floats lean = c->sides[k][other] * (residual[other] - residual[k]);
@@ -164,13 +167,17 @@ pc_labels *pc_refine_pixels(pc_context *ctx, const pc_image *depth, const pc_ima
   job.creases = find_creases(ctx, &regions, &job.borders);
   job.planes = PC_SCRATCH(ctx, pc_planef, labels->top + 1),
   job.spreads = PC_SCRATCH(ctx, float, labels->top + 1);
+  job.slacks = PC_SCRATCH(ctx, float, labels->top + 1);
   job.entries = (size_t)labels->top + PC_SHORT_TABLE,
   job.sizes = PC_ZEROED(ctx, int, pc_workers(ctx) * job.entries);
   job.work = PC_ZEROED(ctx, int32_t, pc_workers(ctx) * work_pitch(labels) * WORK_ROWS);
   if (ctx->failed) return NULL;
-  for (int label = 1; label <= labels->top; label++)
-    job.planes[label] = pc_region_plane(&regions.of[label], 1),
-    job.spreads[label] = pc_region_spread(&regions.of[label]);
+  double shift = SHIFT * pc_pixel_angle(depth);
+  for (int label = 1; label <= labels->top; label++) {
+    const pc_region *region = &regions.of[label];
+    job.planes[label] = pc_region_plane(region, 1), job.spreads[label] = pc_region_spread(region);
+    job.slacks[label] = (float)(shift * pc_slope(&region->moments, &region->fit.plane));
+  }
   job.out = out->data, out->top = labels->top;
   int chunk = pc_ceil_div(pc_rows_in_chunk(depth, CHUNK_PIXELS), cells->step);
   if (!pc_parallel(ctx, label_rows, &job, labels->height, chunk)) return NULL;

@@ -63,7 +63,14 @@ pc_image *pc_paper_eri(pc_context *ctx, const pc_image *depth, int radius);
 pc_image *pc_luv(pc_context *ctx, const pc_image *colours);
 pc_labels *pc_meanshift(pc_context *ctx, const pc_image *features, const pc_meanshift_options *options);
 double *pc_region_means(pc_context *ctx, const pc_image *features, const pc_labels *labels);
-bool pc_seed_leftovers(pc_context *ctx, pc_sites sites, pc_labels *labels);
+bool pc_seed_leftovers(pc_context *ctx, pc_sites sites, double pixel_angle, pc_labels *labels);
+
+// Radians between two neighbouring rays, or 0 if there are none.
+double pc_pixel_angle(const pc_image *image);
+
+// How much a region's inverse depth changes over a radian. A ray's direction is uncertain too, so
+// a face that is seen at a slant is noisier than the noise model says.
+double pc_slope(const pc_moments *moments, const pc_plane *plane);
 pc_labels *pc_refine(pc_context *ctx, const pc_image *image, const pc_labels *labels);
 pc_labels *pc_refine_pixels(pc_context *ctx, const pc_image *depth, const pc_image *cells,
                             const pc_labels *given, int min_size);

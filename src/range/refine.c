@@ -105,7 +105,7 @@ pc_labels *pc_refine(pc_context *ctx, const pc_image *image, const pc_labels *la
   if (!out || !pc_image_regions(ctx, image, labels, &regions, &borders)) return NULL;
   out->top = labels->top;
   return settle_grid(ctx, regions.sites, pc_make_offers(ctx, &regions, &borders), labels, out) &&
-                 pc_seed_leftovers(ctx, regions.sites, out)
+                 pc_seed_leftovers(ctx, regions.sites, pc_pixel_angle(image) / pc_maxi(image->step, 1), out)
              ? out
              : NULL;
 }

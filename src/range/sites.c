@@ -40,3 +40,19 @@ bool pc_image_regions(pc_context *ctx, const pc_image *image, const pc_labels *l
   return pc_image_sites(ctx, image, &sites) && pc_gather_regions(ctx, sites, &frame, labels, regions) &&
          pc_grid_borders(ctx, labels, sites, borders);
 }
+
+double pc_pixel_angle(const pc_image *image) {
+  for (int count = pc_pixel_count(image), k = 0; k < count; k++) {
+    int i = (k + image->height / 2 * image->width + image->width / 2) % count, column = i % image->width;
+    if (column + 1 == image->width || !(image->data[i] > 0 && image->data[i + 1] > 0)) continue;
+    pc_vec3 a = pc_ray(image, column, i / image->width), b = pc_ray(image, column + 1, i / image->width);
+    pc_vec3 apart = {b.x - a.x, b.y - a.y, b.z - a.z};
+    return sqrtf(pc_dot3(apart, apart) / pc_dot3(a, a));
+  }
+  return 0;
+}
+
+double pc_slope(const pc_moments *moments, const pc_plane *plane) {
+  double facing = pc_facing(moments, plane, PC_ALONG_RAYS);
+  return sqrt(pc_dot(plane->n, plane->n) * pc_max(1 - facing * facing, 0));
+}
