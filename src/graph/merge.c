@@ -6,7 +6,7 @@
 
 #include "base/order.h"
 
-static const double WARP_ANGLE = 10; // degrees
+static const double WARP_ANGLE = 12; // degrees
 static const double WARP_STEP = 3.5; // standard deviations, across their border
 static const double WARP_DEPTH =
     0.016;                         // how far the smaller strays from the larger's plane, over its distance
