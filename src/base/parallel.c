@@ -78,6 +78,7 @@ static void work_on_threads(pc_context *ctx, queue *q) {
 #endif
 
 bool pc_parallel(pc_context *ctx, pc_kernel *kernel, void *job, int count, int chunk) {
+  if (ctx->failed) return false; // the job may lack memory that it was to have
   queue q = {kernel, job, count, chunk, pc_ceil_div(count, chunk), 0};
   bool alone = forked || ctx->threads->count == 1 || q.chunks < 2;
   double start = pc_clock();

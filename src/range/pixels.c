@@ -5,7 +5,7 @@
 
 enum { CHOICES = 4, CHUNK_PIXELS = 1 << 14 };
 static const float MAX_SIGMAS = 5;    // of a pixel's noise
-static const double SHIFT = 0.35;     // pixels by which a ray may miss its place
+static const double SHIFT = 0.2;      // pixels by which a ray may miss its place
 static const float WRONG_SIDE = 4.5F; // standard deviations that the wrong side of a crease costs
 
 typedef struct {
