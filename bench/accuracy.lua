@@ -31,3 +31,27 @@ for _, set in ipairs(SETS) do
   end
   row(set[1] .. (set.min_size and ", min_size " .. set.min_size or ""), table.unpack(cells))
 end
+
+---Reverses each row of a packed grid.
+---@param packed string
+---@param width integer
+---@param size integer bytes an entry
+---@return string
+local function reversed(packed, width, size)
+  local entries = {}
+  for i = 0, #packed // size - 1 do
+    local from = (i - i % width + width - 1 - i % width) * size
+    entries[i + 1] = packed:sub(from + 1, from + size)
+  end
+  return table.concat(entries)
+end
+
+row = tools.table("Frame", "F1 against its mirror image")
+for _, input in ipairs(tools.inputs("real/frames", pc.simulate.image)) do
+  local shape, points = { width = input.data:size(), type = "f32" }, input.data:cloud()
+  local mirror = points:transform { { -1, 0, 0, 0 }, { 0, 1, 0, 0 }, { 0, 0, 1, 0 } }
+  local straight = pc.planes(pc.image.from_points(points:pack(nil, "f32"), shape)).labels
+  local mirrored = pc.planes(pc.image.from_points(reversed(mirror:pack(nil, "f32"), shape.width, 12), shape)).labels
+  local back = pc.labels.new(reversed(mirrored:pack(), shape.width, 4), { width = shape.width })
+  row(input.name, pc.metrics.hoover(straight, back).f1)
+end

@@ -49,8 +49,9 @@ static inline pair_sums sum_row(const pc_oriented *p, int i, int begin, int end,
     exponent += (bits - one) >> 23, product = (pc_floats)((bits & fraction) | one);
     kernels = pc_add_where(inside, kernels, pc_decay(squared * over_width));
   }
-  float whole = 1;
-  for (int k = 0; k < PC_LANES; k++) whole *= product[k];
+  float quarters[4] = {1, 1, 1, 1};
+  for (int k = 0; k < PC_LANES; k++) quarters[k % 4] *= product[k];
+  float whole = (quarters[0] * quarters[1]) * (quarters[2] * quarters[3]);
   return (pair_sums){logf(whole) + M_LN2 * pc_sum(pc_to_floats(exponent)), pc_sum(kernels)};
 }
 

@@ -8,9 +8,10 @@
 #include <lapacke.h>
 
 enum { SMALL = 400, MAX_ITERATIONS = 24 }; // nodes that inverse iteration serves
-enum { NARROW_BAND = 24 };
-static const double SHIFT = 1e-10;  // makes L positive definite
-static const double SETTLED = 1e-2; // the relative change in an eigenvalue that ends iteration
+enum { NARROW_BAND = 24, PROBE_ITERATIONS = 3 };
+static const double NEARLY_APART = 1e-7; // an eigenvalue below which a graph is as good as cut
+static const double SHIFT = 1e-10;       // makes L positive definite
+static const double SETTLED = 1e-2;      // the relative change in an eigenvalue that ends iteration
 static const double MAX_FACTOR_WORK = 3e10, MAX_FACTOR_SIZE = 1e8; // flops; entries
 static const double CHEAP_BAND = 4; // a band over this times the root of the size marks a well-knit graph
 
@@ -117,18 +118,20 @@ static bool factorize(pc_context *ctx, laplacian *l) {
 }
 
 // The breadth-first order runs from one end of the graph to the other, so a ramp starts close.
-static void iterate_inverse(const laplacian *l, double *z) {
+// Returns the eigenvalue.
+static double iterate_inverse(const laplacian *l, int iterations, double *z) {
   int n = l->graph->node_count;
   pc_start_vector(z, n);
   for (int i = 0; i < n; i++) z[i] = l->constant[i] * (i + 0.5 * n * z[i]);
   double growth = 0;
-  for (int iteration = 0; iteration < MAX_ITERATIONS; iteration++) {
+  for (int iteration = 0; iteration < iterations; iteration++) {
     apply_inverse(l, z, z);
     double before = growth;
     growth = sqrt(dot(z, z, n));
     for (int i = 0; i < n; i++) z[i] *= 1 / growth;
     if (fabs(growth - before) < SETTLED * growth) break;
   }
+  return 1 / growth;
 }
 
 static bool solve(pc_context *ctx, laplacian *l, int count, pc_solver solver, double *modes) {
@@ -140,9 +143,10 @@ static bool solve(pc_context *ctx, laplacian *l, int count, pc_solver solver, do
     return pc_dense_eigenvectors(ctx, flipped, count, modes);
   if (!band_is_affordable(l)) return pc_lanczos(ctx, flipped, count, modes);
   if (!factorize(ctx, l)) return false;
-  if (solver == PC_SOLVER_ARPACK) return pc_lanczos(ctx, inverse, count, modes);
-  iterate_inverse(l, modes);
-  return true;
+  if (solver != PC_SOLVER_ARPACK) return iterate_inverse(l, MAX_ITERATIONS, modes), true;
+  // Eigenvalues that crowd at 0 can stall ARPACK, and any mix of their modes cuts as well.
+  if (count == 1 && iterate_inverse(l, PROBE_ITERATIONS, modes) < NEARLY_APART) return true;
+  return pc_lanczos(ctx, inverse, count, modes);
 }
 
 bool pc_lowest_modes(pc_context *ctx, const pc_connected *graph, int count, pc_solver solver, double *modes) {
