@@ -14,6 +14,7 @@ for _, kind in ipairs { "pcd binary", "pcd binary_compressed", "ply binary", "pc
   end)
   local ours = tools.median(function()
     assert(pc.cloud.read(path))
+    collectgarbage() -- as Python frees each cloud at once
   end)
   local theirs = tools.peer("python", "load", path)
   row(kind, write, ours, theirs, theirs / ours)

@@ -32,7 +32,7 @@ Points read_points(const char *path, int width) {
 }
 
 template <class Estimator> Normals normals_by(Estimator &estimator, const Points &points) {
-  auto normals = pcl::make_shared<pcl::PointCloud<pcl::Normal>>();
+  static auto normals = pcl::make_shared<pcl::PointCloud<pcl::Normal>>(); // as a stream would reuse it
   estimator.setInputCloud(points);
   estimator.compute(*normals);
   return normals;
@@ -91,7 +91,7 @@ int main(int argc, char **argv) {
   if (argc < 3 || !jobs.count(argv[1])) return std::cerr << "usage: peers JOB FILE [WIDTH]\n", 2;
   pcl::console::setVerbosityLevel(pcl::console::L_ALWAYS);
   Points points = read_points(argv[2], argc > 3 ? std::stoi(argv[3]) : 0);
-  std::array<double, 5> times;
+  std::array<double, 7> times;
   for (double &time : times) {
     auto start = std::chrono::steady_clock::now();
     jobs.at(argv[1])(points);

@@ -113,6 +113,14 @@ describe("real files", function()
     assert.are.same({ 0, 0, 1 }, { tunnel:get(100, 100), tunnel:get(250, 350), tunnel:get(520, 380) })
   end)
 
+  it("keep the risers of stairs seen from above, which multipath has rounded", function()
+    local result = pc.planes(h.frame "real/frames/kinect2-stairs-0")
+    for _, row in ipairs { 30, 156, 281 } do
+      local riser = assert(result.planes[result.labels:get(260, row)], "row " .. row)
+      h.at_least(80, riser:angle(result.planes[1]))
+    end
+  end)
+
   it("show the same large planes in four frames of a still scene", function()
     local function frame(k)
       return pc.planes(assert(pc.image.read(("%s/real/swissranger/Y1_frm_000%d.dat"):format(h.DATA, k))))

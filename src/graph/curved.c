@@ -16,7 +16,7 @@ static const double CORE = 0.32;         // the middle: where it has turned by t
 static const double CORE_TURN = 0.55;    // a middle that bends less than this share as much is flat
 
 // Two facets.
-static const double FACET_CHANCE = 6;    // variances that their quadrics must gain
+static const double FACET_CHANCE = 8;    // variances that their quadrics must gain
 static const double FACET_TURN = 0.5;    // of the turn allowed, for each by itself
 static const double CLOSURE = 0.45;      // the share of their angle that they close
 static const double OWN_CLOSURE = 0.15;  // and that each closes itself

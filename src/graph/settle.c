@@ -5,8 +5,8 @@
 #include "base/order.h"
 
 enum { SAMPLE = 64 };                  // sites tested in a region
-static const double EXTRA_ERROR = 1.7; // variances a site that the neighbours may add
-static const double CHANCE_ERROR = 65; // variances in all that a plane of its own gains by chance
+static const double EXTRA_ERROR = 1.3; // variances a site that the neighbours may add
+static const double CHANCE_ERROR = 50; // variances in all that a plane of its own gains by chance
 static const float MAX_ERROR = 25;     // variances; one stray site counts no more
 static const float MAX_SPREAD = 2.5F;  // how much a rough region may widen its sites' noise
 

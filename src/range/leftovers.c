@@ -5,7 +5,7 @@
 
 static const double SEED_ERROR = 8; // variances, over a block of six sites
 static const float MAX_SIGMAS = 2.5F;
-static const double JITTER = 0.35; // of a ray, in pixels
+static const double JITTER = 0.25; // of a ray, in pixels
 static const int MIN_SITES = 16;
 enum { FREE = 1, UNTRIED = 2 };
 

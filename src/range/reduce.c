@@ -5,12 +5,12 @@
 #include "range/range.h"
 
 enum { CHUNK_PIXELS = 1 << 15 };
-static const double CELLS_IN_SMALLEST = 22; // cells in the smallest plane wanted
+static const double CELLS_IN_SMALLEST = 16; // cells in the smallest plane wanted
 
 // Cells get finer for small planes, but no coarser for large ones.
 int pc_step_for(const pc_image *depth, int min_size) {
   min_size = pc_mini(min_size, pc_default_min_size(pc_pixel_count(depth)));
-  return pc_clampi((int)lround(sqrt(min_size / CELLS_IN_SMALLEST)), 1, PC_MAX_STEP);
+  return pc_clampi((int)(sqrt(min_size / CELLS_IN_SMALLEST) + 0.4), 1, PC_MAX_STEP);
 }
 
 enum { SUM_X, SUM_Y, SUM_Z, SUM_W, SUM_COUNT, SUMS };
