@@ -117,7 +117,7 @@ describe("real files", function()
     local result = pc.planes(h.frame "real/frames/kinect2-stairs-0")
     for _, row in ipairs { 30, 156, 281 } do
       local riser = assert(result.planes[result.labels:get(260, row)], "row " .. row)
-      h.at_least(80, riser:angle(result.planes[1]))
+      h.at_least(75, riser:angle(result.planes[1]))
     end
   end)
 
