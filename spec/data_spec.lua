@@ -31,7 +31,7 @@ describe("the data sets #unsanitized", function()
   end)
 
   it("let a tuned USF find three quarters of ABW", function()
-    local usf = { pc.baselines.usf, radius = 3, angle = 35, distance = 0.0015, step = 0.02, min_size = 50 }
+    local usf = { pc.baselines.usf, radius = 3, angle = 35, distance = 0.0015, gap = 0.02, min_size = 50 }
     h.at_least(0.75, scores("real/abw", { pipelines = { usf = usf } }).recall)
   end)
 

@@ -57,7 +57,7 @@ end
 
 baselines.enc, baselines.msd = as_in_the_paper("enc"), as_in_the_paper("msd")
 
-local USF_RULES = { radius = count, angle = length, distance = length, step = length, min_size = count }
+local USF_RULES = { radius = count, angle = length, distance = length, gap = length, min_size = count }
 
 ---USF region growing. Its limits are in the data's unit, and need tuning for each sensor.
 ---@param depth planecut.Image

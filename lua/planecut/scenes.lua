@@ -103,12 +103,12 @@ end
 local PATCH_RULES = {
   k = options.integer(1, 64),
   count = options.integer(1, 1 << 24),
-  noise = options.not_negative,
+  sigma = options.not_negative,
   seed = options.integer(0),
 }
 
 ---A cloud of k flat patches, about a unit wide, at random places and angles.
----@param given? { k?: integer, count?: integer, noise?: number, seed?: integer }
+---@param given? { k?: integer, count?: integer, sigma?: number, seed?: integer }
 ---@return planecut.Cloud cloud
 ---@return planecut.Truth truth
 function scenes.patches(given)
@@ -128,7 +128,7 @@ function scenes.patches(given)
     for _ = 1, ((chosen.count or (500 * k)) + label - 1) // k do
       local u, v = between(-width, width), between(-length, length)
       local flat = vector.add(vector.add(centres[label], u, axes[1]), v, axes[2])
-      points[#points + 1], labels[#labels + 1] = vector.add(flat, (chosen.noise or 0.005) * normal(), axes[3]), label
+      points[#points + 1], labels[#labels + 1] = vector.add(flat, (chosen.sigma or 0.005) * normal(), axes[3]), label
     end
   end
   return core.cloud.new(points), { labels = core.labels.new(labels), planes = planes }

@@ -161,10 +161,10 @@ static int image_grow(lua_State *L) {
                        .min_size = pc_default_min_size(pc_pixel_count(depth)),
                        .angle = 25,
                        .distance = 0.02,
-                       .step = 0.1};
+                       .gap = 0.1};
   READ_OPTIONS(L, 2, INTEGER_OPTION("radius", &o.radius, 1, MAX_RADIUS),
                INTEGER_OPTION("min_size", &o.min_size, 1, INT_MAX), NUMBER_OPTION("angle", &o.angle, 0, 180),
-               POSITIVE_OPTION("distance", &o.distance), POSITIVE_OPTION("step", &o.step));
+               POSITIVE_OPTION("distance", &o.distance), POSITIVE_OPTION("gap", &o.gap));
   return push_object(ctx, pc_grow_regions(ctx, depth, &o), LABELS);
 }
 

@@ -50,7 +50,7 @@ static bool may_join(const grower *g, int i, int from, const pc_plane *plane, do
           step = between(g->points[from], g->points[i]);
   return pc_dot3(n, normal_at(g, i)) >= min_cosine &&
          fabs(pc_dot3(n, g->points[i]) + plane->d) <= g->options->distance &&
-         pc_dot3(step, step) <= pc_square(g->options->step);
+         pc_dot3(step, step) <= pc_square(g->options->gap);
 }
 
 // The plane is the seed's until the region outgrows a window, and is then refitted as it grows.

@@ -15,7 +15,7 @@ typedef struct {
 
 typedef struct {
   int radius, min_size;
-  double angle, distance, step; // degrees; from the region's plane; from a neighbour
+  double angle, distance, gap; // degrees; from the region's plane; from a neighbour
 } pc_grow_options;
 
 typedef struct {

@@ -37,7 +37,7 @@
 ---@field radius? integer pixels; default 2
 ---@field angle? number degrees; default 25
 ---@field distance? number from the region's plane; default 0.02
----@field step? number from a neighbour; default 0.1
+---@field gap? number from a neighbour; default 0.1
 
 ---@class planecut.PixelAffinityOptions
 ---@field radius? number pixels; default 2
