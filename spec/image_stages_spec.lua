@@ -45,6 +45,8 @@ describe("image stages", function()
   it("L*u*v* has the published values of white, red and black", function()
     local luv = pc.image.new({ 255, 255, 255, 255, 0, 0, 0, 0, 0 }, { width = 3, channels = 3 }):luv()
     h.near({ { 100, 0, 0 }, { 53.24, 175.01, 37.76 }, { 0, 0, 0 } }, luv:values(), 0.02)
+    local obstacles = pc.simulate.image(pc.scenes.obstacles(), { sensor = "tof" })
+    h.near(60, #obstacles:eri():luv():meanshift():counts(), 40)
   end)
 
   it("the median removes a stray and keeps a hole", function()

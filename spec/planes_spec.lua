@@ -173,6 +173,12 @@ describe("pc.planes on clouds", function()
     end
   end)
 
+  it("finds them in every draw of a sparse and noisy box", function()
+    for count = 2001, 2050 do -- the count is also the seed
+      assert.are.equal(3, #pc.planes(h.cube(3, count, 0.3, 0.01)).planes, count)
+    end
+  end)
+
   it("finds the faces of a scanned room, among strays", function()
     local cloud, truth =
       pc.simulate.cloud(pc.scenes.obstacles(), { eyes = { { 0, 0, 1.2 }, { 1, 3, 1.5 }, { -1, 1, 1 } } })

@@ -1,6 +1,7 @@
 // The stages that start from an image.
 #include "bind/bind.h"
 
+#include "draw/draw.h"
 #include "range/range.h"
 
 enum { MAX_RADIUS = 32, MAX_ITERATIONS = 100 };
@@ -80,11 +81,11 @@ static int image_eri(lua_State *L) {
 
 static int image_luv(lua_State *L) {
   const pc_image *colours = check_object(L, 1, IMAGE);
-  luaL_argcheck(L, colours->channels == 3 && !colours->scale, 1,
-                "red, green and blue are needed, as from eri { method = 'paper' }");
+  luaL_argcheck(L, colours->channels == 3, 1, "three channels are needed, as from eri");
   pc_context *ctx = begin_call(L, 2);
   read_options(L, 2, &(option){0});
-  return push_object(ctx, pc_luv(ctx, colours), IMAGE);
+  if (colours->scale) colours = pc_show_values(ctx, colours); // the default ERI is not in colours yet
+  return push_object(ctx, colours ? pc_luv(ctx, colours) : NULL, IMAGE);
 }
 
 static int image_meanshift(lua_State *L) {
