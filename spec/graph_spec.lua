@@ -20,6 +20,20 @@ local function seamed_grid(width, height, seams)
   return pc.graph.new(width * height, edges)
 end
 
+-- Cliques of eight in a random tree, with links that weigh from 1e-3 down to 1e-12.
+local function nearly_apart(cliques)
+  local uniform, edges = require "planecut.random"(cliques), {}
+  for node = 1, 8 * cliques do
+    for other = node + 1, (node + 7) // 8 * 8 do
+      edges[#edges + 1] = { node, other, uniform(0.5, 1) }
+    end
+    if node % 8 == 1 and node > 1 then
+      edges[#edges + 1] = { node, math.floor(uniform(1, node)), 10 ^ uniform(-12, -3) }
+    end
+  end
+  return pc.graph.new(8 * cliques, edges)
+end
+
 describe("graphs", function()
   it("are built from tables and packed strings, and read back", function()
     local graph = pc.graph.new(4, { { 1, 2, 0.5 }, { 4, 3, 0 } })
@@ -64,6 +78,27 @@ describe("normalized cuts", function()
     assert.are.same({ half, half }, pc.graph.new(2 * half, edges):ncut({ segments = 2 }):counts())
   end)
 
+  it("find the seams of a large grid", function()
+    local graph = seamed_grid(200, 120, { [50] = 1e-14, [130] = 1e-2 })
+    assert.are.same({ 6000, 9600, 8400 }, graph:ncut({ segments = 3 }):counts())
+  end)
+
+  it("free every clique of a graph that is nearly apart, also where its band is too wide", function()
+    local cliques = h.fill(600, function()
+      return 8
+    end)
+    for _, solver in ipairs { "auto", "banded", "arpack" } do
+      assert.are.same(cliques, nearly_apart(600):ncut({ solver = solver }):counts())
+    end
+  end)
+
+  it("add up edges that are given twice", function()
+    local edges = { { 1, 2, 3 }, { 2, 3, 2 }, { 3, 2, 2 }, { 3, 4, 1 }, { 4, 5, 9 }, { 5, 4, 9 } }
+    for _, solver in ipairs(SOLVERS) do
+      assert.are.same({ 1, 1, 1, 2, 2 }, pc.graph.new(5, edges):ncut({ segments = 2, solver = solver }):values())
+    end
+  end)
+
   it("cut graphs of 0 to 3 nodes, and leave an isolated node alone", function()
     for _, solver in ipairs(SOLVERS) do
       local two = { segments = 2, solver = solver }
@@ -99,9 +134,22 @@ end)
 describe("spectral clustering", function()
   it("finds weakly joined and separate parts", function()
     local graph = seamed_grid(30, 20, { [8] = 0, [19] = 1e-2 })
-    for _, solver in ipairs { "dense", "arpack" } do
+    for _, solver in ipairs { "dense", "arpack", "auto" } do
       assert.are.same({ 220, 220, 160 }, graph:spectral({ k = 3, solver = solver }):counts())
     end
     assert.are.same({ 1, 1, 0 }, pc.graph.new(3, path(2, 1)):spectral({ k = 1 }):values())
+  end)
+
+  it("finds many parts", function()
+    local counts = nearly_apart(60):spectral({ k = 60 }):counts()
+    assert.are.same({ 60, 8, 8 }, { #counts, counts[1], counts[60] })
+    local graph = seamed_grid(80, 10, { [20] = 1e-3, [35] = 1e-3, [45] = 0, [50] = 1e-9 })
+    assert.are.same({ 300, 200, 150, 100, 50 }, graph:spectral({ k = 5 }):counts())
+  end)
+
+  it("clusters a graph whose weight is all in one edge", function()
+    local edges = path(900, 1e-200)
+    edges[1][3] = 1
+    assert.are.equal(6, #pc.graph.new(900, edges):spectral({ k = 6 }):counts())
   end)
 end)

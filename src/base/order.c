@@ -1,10 +1,8 @@
 #include "base/order.h"
 
-#include <math.h>
-#include <stdlib.h>
-#include <string.h>
+#include "base/numeric.h"
 
-enum { SHORT_SORT = 320 }; // entries
+enum { SHORT_SORT = 64 }; // entries
 
 // Moves the values below the pivot (or equal to it too) to the front, without a branch.
 static int partition(float *values, int count, float pivot, bool inclusive) {
@@ -38,33 +36,51 @@ static bool precedes(pc_ranked a, pc_ranked b) {
   return (a.key < b.key) | ((a.key == b.key) & (a.item < b.item));
 }
 
-static int compare_ranked(const void *a, const void *b) {
-  const pc_ranked *first = a, *second = b;
-  return precedes(*second, *first) - precedes(*first, *second);
-}
-
-// An entry's place is the number of those before it. For a short list that beats qsort, because
-// it has no branch to mispredict.
-static bool sort_by_counting(pc_ranked *entries, int count) {
+// An entry's place is the number of those before it, which takes no branch to find.
+static void sort_by_counting(pc_ranked *entries, int count) {
   double keys[SHORT_SORT];
   pc_ranked sorted[SHORT_SORT];
   int filled[SHORT_SORT];
-  for (int i = 0; i < count; i++) keys[i] = entries[i].key, filled[i] = 0;
+  for (int i = 0; i < count; i++) keys[i] = pc_min(entries[i].key, INFINITY), filled[i] = 0; // never NaN
   for (int i = 0; i < count; i++) {
     long before = 0;
     for (int j = 0; j < count; j++) before += keys[j] < keys[i];
     int at = (int)before + filled[before]++;
-    if (isnan(keys[i])) return false;
     for (; at > before && sorted[at - 1].item > entries[i].item; at--) sorted[at] = sorted[at - 1];
     sorted[at] = entries[i];
   }
   memcpy(entries, sorted, count * sizeof *entries);
-  return true;
 }
 
+static inline int partition_ranked(pc_ranked *entries, int count, pc_ranked pivot, bool inclusive) {
+  int front = 0;
+  for (int i = 0; i < count; i++) {
+    pc_ranked entry;
+    memcpy(&entry, &entries[i], sizeof entry);
+    entries[i] = entries[front];
+    memcpy(&entries[front], &entry, sizeof entry);
+    front += inclusive ? !precedes(pivot, entry) : precedes(entry, pivot);
+  }
+  return front;
+}
+
+// Quicksort. Having no branch to mispredict, it is several times as fast as qsort.
 void pc_sort_ranked(pc_ranked *entries, int count) {
-  if (count > 1 && (count > SHORT_SORT || !sort_by_counting(entries, count)))
-    qsort(entries, (size_t)count, sizeof *entries, compare_ranked);
+  for (uint64_t seed = count; count > SHORT_SORT;) {
+    pc_ranked pivot = entries[(int)(pc_uniform(&seed) * count)];
+    int below = partition_ranked(entries, count, pivot, false);
+    if (below == 0) {
+      int equal = partition_ranked(entries, count, pivot, true);
+      entries += equal, count -= equal;
+    } else if (below < count / 2) { // only the shorter side recurses, which bounds the stack
+      pc_sort_ranked(entries, below);
+      entries += below, count -= below;
+    } else {
+      pc_sort_ranked(entries + below, count - below);
+      count = below;
+    }
+  }
+  if (count > 1) sort_by_counting(entries, count);
 }
 
 bool pc_heap_push(pc_context *ctx, pc_heap *heap, pc_ranked entry) {

@@ -2,12 +2,13 @@
 // along a direction of its own. Those directions come from a pivoted QR factorization (after
 // Damle, Minden and Ying 2019), so there is no random start.
 #include "graph/parts.h"
+#include "graph/spectral.h"
 
 static const double BRIDGE = 1e-7; // the weight that ties components together, over the heaviest
 enum { ROUNDS = 30 };
 
 // Chains the components, so that one solve serves them all. They still separate first.
-static pc_graph bridged(pc_context *ctx, const pc_graph *graph, int *members) {
+static pc_graph bridged(pc_context *ctx, const pc_graph *graph) {
   pc_parts parts;
   pc_graph joined = *graph;
   joined.edges = PC_SCRATCH(ctx, pc_edge, (size_t)graph->edge_count + graph->node_count);
@@ -16,12 +17,12 @@ static pc_graph bridged(pc_context *ctx, const pc_graph *graph, int *members) {
   for (int e = 0; e < graph->edge_count; e++)
     heaviest = pc_max(heaviest, (joined.edges[e] = graph->edges[e]).weight);
   for (int begin = 0, end, previous = -1; begin < parts.count; begin = end) {
-    end = pc_lead_component(&parts, begin, parts.count);
+    end = begin + parts.pieces[begin].node_count;
     if (end - begin == 1) continue;
     if (previous >= 0)
       joined.edges[joined.edge_count++] =
           (pc_edge){previous, parts.members[begin], pc_max(BRIDGE * heaviest, 5e-324)};
-    *members = previous = parts.members[end - 1];
+    previous = parts.members[end - 1];
   }
   return joined;
 }
@@ -92,19 +93,20 @@ static int *cluster_piece(pc_context *ctx, const pc_connected *piece, int k, pc_
 }
 
 pc_labels *pc_spectral(pc_context *ctx, const pc_graph *graph, int k, pc_solver solver) {
-  int member = -1;
-  pc_graph joined = bridged(ctx, graph, &member);
+  pc_graph joined = bridged(ctx, graph);
   pc_labels *labels = pc_labels_new(ctx, graph->node_count);
   pc_parts parts;
   pc_connected piece;
   if (ctx->failed || !pc_parts_of(ctx, &joined, &parts)) return NULL;
   memset(labels->data, 0, labels->count * sizeof *labels->data);
-  if (member < 0) return labels;
-  int end = pc_lead_from(&parts, member, 0, parts.count);
-  const int *cluster = pc_extract(ctx, &parts, 0, end, &piece)
-                           ? cluster_piece(ctx, &piece, labels->top = pc_mini(k, end), solver)
-                           : NULL;
+  int begin = 0;
+  while (begin < parts.count && parts.pieces[begin].node_count == 1) begin++;
+  if (begin == parts.count) return labels;
+  if (!pc_narrow_band(ctx, &parts, begin) || !pc_extract(ctx, &parts.pieces[begin], &piece)) return NULL;
+  pc_blas_enter();
+  const int *cluster = cluster_piece(ctx, &piece, labels->top = pc_mini(k, piece.node_count), solver);
+  pc_blas_leave();
   if (!cluster) return NULL;
-  for (int i = 0; i < end; i++) labels->data[parts.members[i]] = cluster[i];
+  for (int i = 0; i < piece.node_count; i++) labels->data[parts.members[begin + i]] = cluster[i];
   return pc_rank_labels(ctx, labels, 1) ? labels : NULL;
 }

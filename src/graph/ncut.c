@@ -5,9 +5,11 @@
 // every region of a part fits the part's plane.
 #include "base/order.h"
 #include "graph/parts.h"
-#include "graph/solvers.h"
+#include "graph/spectral.h"
 
 static const double UNCONNECTED = -1; // the value of a cut between the graph's own components
+static const double ROUNDING = 1e-15; // of a volume; what a running sum leaves of a cut
+enum { CACHED_NODES = 20000 };        // past this, a piece is solved faster once its neighbours lie close
 
 // The cut that waits for the part which begins at some position.
 typedef struct {
@@ -19,6 +21,7 @@ typedef struct {
   const pc_ncut_options *options;
   pc_parts parts;
   pending_cut *cuts; // by position
+  bool *side;        // by node of the piece that is being cut
   pc_heap queue;
 } cutter;
 
@@ -36,57 +39,64 @@ static bool is_one_plane(const cutter *c, int begin, int end) {
 }
 
 // The least Ncut value among the cuts between neighbours in `order`, and the size of its first side.
-static pc_ranked sweep(const pc_connected *piece, const pc_ranked *order, bool *moved, double *rest) {
+static pc_ranked sweep(const pc_connected *piece, const pc_ranked *order, const int *rank, double *change,
+                       double *rest) {
   int n = piece->node_count;
+  for (const pc_edge *edge = piece->edges; edge < piece->edges + piece->edge_count; edge++) {
+    change[pc_mini(rank[edge->a], rank[edge->b])] += edge->weight;
+    change[pc_maxi(rank[edge->a], rank[edge->b])] -= edge->weight;
+  }
   rest[n - 1] = 0;
   for (int k = n - 1; k > 0; k--) rest[k - 1] = rest[k] + piece->degree[order[k].item];
   pc_ranked best = {INFINITY, 1};
   double cut = 0, volume = 0;
   for (int k = 0; k < n - 1; k++) {
-    int node = order[k].item;
-    for (int at = piece->edges.first[node]; at < piece->edges.first[node + 1]; at++)
-      cut += moved[piece->edges.node[at]] ? -piece->edges.weight[at] : piece->edges.weight[at];
-    moved[node] = true;
-    volume += piece->degree[node];
-    double value =
-        pc_min(pc_max(cut, 1e-15 * volume) * (1 / volume + 1 / rest[k]), 2); // rounding leaves that much
-    if (value < best.key) best = (pc_ranked){value, k + 1};
+    cut += change[k], volume += piece->degree[order[k].item];
+    double value = pc_min(pc_max(cut, ROUNDING * volume) * (1 / volume + 1 / rest[k]), 2);
+    best.item += (value < best.key) * (k + 1 - best.item), best.key = pc_min(value, best.key);
   }
   return best;
 }
 
-// Sorts a connected part along its lowest mode, and finds its best cut.
-static pc_ranked bisect(pc_context *ctx, cutter *c, int begin, int end) {
-  int n = end - begin;
-  pc_ranked best = {2, 1}; // the only cut of two nodes
-  if (n == 2) return best;
-  size_t mark = pc_mark(ctx);
-  double *mode = PC_SCRATCH(ctx, double, n);
+// Finds a piece's best cut along its lowest mode, and each node's side of it.
+static pc_ranked find_cut(pc_context *ctx, const pc_piece *piece, pc_solver solver, bool *side) {
+  int n = piece->node_count, *rank = PC_SCRATCH(ctx, int, n);
+  double *mode = PC_SCRATCH(ctx, double, n), *change = PC_ZEROED(ctx, double, n);
   pc_ranked *order = PC_SCRATCH(ctx, pc_ranked, n);
-  bool *moved = PC_ZEROED(ctx, bool, n);
-  pc_connected piece;
-  if (pc_extract(ctx, &c->parts, begin, end, &piece) &&
-      pc_lowest_modes(ctx, &piece, 1, c->options->solver, mode)) {
-    for (int i = 0; i < n; i++) order[i] = (pc_ranked){mode[i], i};
-    pc_sort_ranked(order, n);
-    best = sweep(&piece, order, moved, mode);
-    for (int i = 0; i < n; i++) order[i].item = c->parts.members[begin + order[i].item];
-    for (int i = 0; i < n; i++) c->parts.position[c->parts.members[begin + i] = order[i].item] = begin + i;
-  }
+  pc_connected graph;
+  if (!pc_extract(ctx, piece, &graph) || !pc_lowest_modes(ctx, &graph, 1, solver, mode))
+    return (pc_ranked){0};
+  for (int i = 0; i < n; i++) order[i] = (pc_ranked){mode[i], i};
+  pc_sort_ranked(order, n);
+  for (int k = 0; k < n; k++) rank[order[k].item] = k;
+  pc_ranked best = sweep(&graph, order, rank, change, mode);
+  for (int i = 0; i < n; i++) side[i] = rank[i] >= best.item;
+  return best;
+}
+
+// Puts the first side of a piece's best cut in front.
+static pc_ranked bisect(pc_context *ctx, cutter *c, int begin) {
+  pc_solver solver = c->options->solver;
+  if (solver != PC_SOLVER_AUTO || c->parts.pieces[begin].node_count > CACHED_NODES)
+    pc_narrow_band(ctx, &c->parts, begin);
+  size_t mark = pc_mark(ctx);
+  pc_ranked best = find_cut(ctx, &c->parts.pieces[begin], solver, c->side);
   pc_release(ctx, mark);
+  pc_divide(ctx, &c->parts, begin, c->side);
   return best;
 }
 
 // Records a new part, and queues its cut if it needs one.
 static void plan(pc_context *ctx, cutter *c, int begin, int end, double unconnected_value) {
+  if (ctx->failed) return;
   const pc_ncut_options *options = c->options;
   pending_cut *cut = &c->cuts[begin];
-  *cut = (pending_cut){pc_lead_component(&c->parts, begin, end), end};
+  *cut = (pending_cut){begin + c->parts.pieces[begin].node_count, end};
   double value = unconnected_value;
   if (cut->split == end) {
     bool by_fit = options->segments <= 0 && options->threshold <= 0;
     if (end - begin == 1 || (by_fit && is_one_plane(c, begin, end))) return;
-    pc_ranked best = bisect(ctx, c, begin, end);
+    pc_ranked best = bisect(ctx, c, begin);
     if (options->threshold > 0 && best.key > options->threshold) return;
     value = best.key, cut->split = begin + best.item;
   }
@@ -107,6 +117,7 @@ static void cut_all(pc_context *ctx, cutter *c) {
 
 pc_labels *pc_ncut(pc_context *ctx, const pc_graph *graph, const pc_ncut_options *options) {
   cutter c = {.graph = graph, .options = options, .cuts = PC_SCRATCH(ctx, pending_cut, graph->node_count)};
+  c.side = PC_SCRATCH(ctx, bool, graph->node_count);
   int *parent = pc_identity(ctx, graph->node_count);
   if (!pc_parts_of(ctx, graph, &c.parts)) return NULL;
   pc_blas_enter();

@@ -1,24 +1,30 @@
-// A graph's nodes in an order in which every part is a range, so that cutting copies nothing.
+// A graph's nodes and edges in an order in which every connected piece is a range of each.
+//
+// Work on a piece is then a flat loop over its edges. On a graph of superpixels, a loop over each
+// node's few neighbours would spend its time on mispredicted branches.
 #pragma once
 
-#include "graph/spectral.h"
+#include "graph/laplacian.h"
 
 typedef struct {
-  pc_adjacency edges;
-  int count;     // of active nodes
-  int *members;  // nodes by position
-  int *position; // positions by node
+  int node_count, edge_count;
+  pc_edge *edges; // their ends count from the piece's first position
+} pc_piece;
+
+typedef struct {
+  int count;        // of active nodes
+  int *members;     // nodes by position
+  pc_piece *pieces; // by the position of their first member
 } pc_parts;
 
+// Starts from the components. Below, a piece is named by its first position.
 bool pc_parts_of(pc_context *ctx, const pc_graph *graph, pc_parts *parts);
 
-// Moves a member's connected piece to the front of the range, breadth first. Returns where it ends.
-int pc_lead_from(pc_parts *parts, int member, int begin, int end);
+// Drops a piece's edges between two sides. The pieces that are left of side 0 come first.
+bool pc_divide(pc_context *ctx, pc_parts *parts, int begin, const bool *side);
 
-static inline int pc_lead_component(pc_parts *parts, int begin, int end) {
-  return pc_lead_from(parts, parts->members[begin], begin, end);
-}
+// Orders a piece breadth first from one end, which makes its band narrow (Cuthill and McKee 1969).
+bool pc_narrow_band(pc_context *ctx, pc_parts *parts, int begin);
 
-// Such a piece as a graph of its own, in scratch memory. It is first ordered again from its far
-// end, which makes its band narrow (Cuthill and McKee 1969). Node i is then at position begin + i.
-bool pc_extract(pc_context *ctx, pc_parts *parts, int begin, int end, pc_connected *piece);
+// A piece with its weights scaled for the solvers, in scratch memory.
+bool pc_extract(pc_context *ctx, const pc_piece *piece, pc_connected *graph);
