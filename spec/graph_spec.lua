@@ -28,7 +28,7 @@ local function nearly_apart(cliques)
       edges[#edges + 1] = { node, other, uniform(0.5, 1) }
     end
     if node % 8 == 1 and node > 1 then
-      edges[#edges + 1] = { node, math.floor(uniform(1, node)), 10 ^ uniform(-12, -3) }
+      edges[#edges + 1] = { node, 1 + math.floor(uniform() * (node - 1)), 10 ^ uniform(-12, -3) }
     end
   end
   return pc.graph.new(8 * cliques, edges)

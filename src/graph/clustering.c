@@ -1,6 +1,7 @@
 // Spectral clustering. Nodes are placed by the graph's lowest modes, where each cluster lies
 // along a direction of its own. Those directions come from a pivoted QR factorization (after
 // Damle, Minden and Ying 2019), so there is no random start.
+#include "graph/modes.h"
 #include "graph/parts.h"
 #include "graph/spectral.h"
 
@@ -27,16 +28,7 @@ static pc_graph bridged(pc_context *ctx, const pc_graph *graph) {
   return joined;
 }
 
-static double dot(const double *a, const double *b, int k) {
-  double sum = 0;
-  for (int c = 0; c < k; c++) sum += a[c] * b[c];
-  return sum;
-}
-
-static void normalize(double *v, int k) {
-  double length = sqrt(dot(v, v, k));
-  for (int c = 0; length > 0 && c < k; c++) v[c] /= length;
-}
+static void normalize(double *v, int k) { pc_normalize_mode(v, NULL, k); }
 
 // Each direction is that of the row which the earlier ones explain least.
 static void pivot(const double *rows, int n, int k, double *directions, double *basis, double *unexplained) {
@@ -47,11 +39,11 @@ static void pivot(const double *rows, int n, int k, double *directions, double *
     double *axis = memcpy(basis + (size_t)c * k, rows + (size_t)best * k, k * sizeof *basis);
     memcpy(directions + (size_t)c * k, axis, k * sizeof *axis);
     for (const double *earlier = basis; earlier < axis; earlier += k) {
-      double share = dot(axis, earlier, k);
+      double share = pc_inner(axis, earlier, k);
       for (int d = 0; d < k; d++) axis[d] -= share * earlier[d];
     }
     normalize(axis, k);
-    for (int i = 0; i < n; i++) unexplained[i] -= pc_square(dot(rows + (size_t)i * k, axis, k));
+    for (int i = 0; i < n; i++) unexplained[i] -= pc_square(pc_inner(rows + (size_t)i * k, axis, k));
   }
 }
 
@@ -62,14 +54,14 @@ static bool reassign(const double *rows, int n, int k, double *directions, int *
     int best = 0;
     double highest = -INFINITY;
     for (int c = 0; c < k; c++) {
-      double cosine = dot(rows + (size_t)i * k, directions + (size_t)c * k, k);
+      double cosine = pc_inner(rows + (size_t)i * k, directions + (size_t)c * k, k);
       if (cosine > highest) highest = cosine, best = c;
     }
     changed |= cluster[i] != best + 1, cluster[i] = best + 1;
   }
   memset(directions, 0, (size_t)k * k * sizeof *directions);
-  for (size_t at = 0; at < (size_t)n * k; at++)
-    directions[(size_t)(cluster[at / k] - 1) * k + at % k] += rows[at];
+  for (size_t i = 0; i < (size_t)n; i++)
+    for (int c = 0; c < k; c++) directions[(cluster[i] - 1) * k + c] += rows[i * k + c];
   for (int c = 0; c < k; c++) normalize(directions + (size_t)c * k, k);
   return changed;
 }
