@@ -56,6 +56,18 @@ describe("pictures", function()
     assert.are.equal(10, white) -- the dots of a 1
   end)
 
+  it("keep their colours when they are smaller than the frame, and darken only borders", function()
+    local full = pc.picture(result, { size = 176, numbers = false })
+    local third = pc.picture(result, { size = 58, numbers = false })
+    h.near({ full:get(88, 136) }, { third:get(29, 45) }, 40)
+    local halves = pc.labels.new { { 1, 2 } }
+    local plain, lined = pc.picture(halves, { size = 16 }), pc.picture(halves, { size = 16, borders = true })
+    for column = 1, 16 do
+      assert.are.equal(column == 8, lined:get(column, 3) < plain:get(column, 3))
+    end
+    h.raises("differ in size", pc.picture, result.labels, { over = cells })
+  end)
+
   it("show the nearer of two points", function()
     local two = pc.cloud.new({ 0, 0, 0, 0, 0, 1 }):with("colour", { 255, 0, 0, 0, 255, 0 })
     assert.are.same({ 0, 255, 0 }, { pc.picture(two, { from = { 0, 0, 1 }, size = 16 }):get(9, 7) })

@@ -7,6 +7,8 @@ local pictures = {}
 
 local SIZE, MAX_SIZE = 640, 8192 -- pixels across
 local GLYPH_WIDTH, GLYPH_HEIGHT = 6, 9
+local MAX_SHADED = 2048 -- pixels across; finer shading shows only noise
+local MAX_STEP = 64 -- of image:reduce
 local MAX_NUMBERS = 200 -- more would hide the picture
 local VIEW_SAMPLE, VIEW_TAIL = 2000, 0.01 -- points that frame a cloud, and the share left outside
 
@@ -68,13 +70,13 @@ local function point_colours(cloud, chosen)
   end
   if chosen.field then error(("there is no field '%s' in this %s"):format(chosen.field, cloud), 0) end
   local up = chosen.up or { 0, 0, 1 }
-  local heights = cloud:transform { { up[1], up[2], up[3], 0 }, { 0, 0, 0, 0 }, { 0, 0, 0, 0 } }:pack()
-  return core.show(core.image.new(heights:gsub("(........)................", "%1"), { type = "f64", width = #cloud }))
+  local heights = core.heights(cloud, { up[1], up[2], up[3], 0 }, true)
+  return core.show(core.image.new(heights, { type = "f64", width = #cloud }))
 end
 
 ---@param cloud planecut.Cloud
 ---@param chosen table
----@return planecut.Image picture
+---@return planecut.Image? picture
 ---@return planecut.Labels? shown
 local function of_cloud(cloud, chosen)
   local width = chosen.size or SIZE
@@ -88,26 +90,34 @@ local function of_cloud(cloud, chosen)
   end
   local shown = chosen.labels and indices:relabel(chosen.labels) or indices
   local grey = #cloud > 0 and core.image.new(("\220"):rep(3 * #cloud), { type = "u8", width = #cloud, channels = 3 })
-  return core.paint(shown, grey and core.gather(grey, indices) or nil), shown
+  return grey and core.gather(grey, indices) or nil, shown
+end
+
+---A range image's surfaces, in no more detail than a picture of some size shows.
+---@param depth planecut.Image
+---@param size? integer
+---@return planecut.Image
+local function shaded(depth, size)
+  local step = math.min(math.max(depth:size()) // math.min(size or MAX_SHADED, MAX_SHADED), MAX_STEP)
+  return core.shade(step > 1 and depth:reduce { step = step } or depth)
 end
 
 ---@param labels planecut.Labels
 ---@param chosen table
----@return planecut.Image picture
+---@return planecut.Image? under
 ---@return planecut.Labels shown
 local function of_labels(labels, chosen)
-  options.expect(labels:size(), "picture", 1, "labels with a grid, or a cloud with the option 'labels'", labels)
-  local under = chosen.over and (chosen.over:is_range() and core.shade(chosen.over) or core.show(chosen.over))
-  local width = under and under:size()
-  if width and width > labels:size() then -- labels of cells, over the whole frame
-    local small_width, small_height = labels:size()
-    ---@cast small_width -?
-    ---@cast small_height -?
-    local step = -(-width // small_width)
-    under = core.compose(small_width, small_height, { { under, 0, 0, small_width, small_height } })
-    chosen.size = chosen.size or small_width * step
+  local width, height = labels:size()
+  options.expect(width, "picture", 1, "labels with a grid, or a cloud with the option 'labels'", labels)
+  local over = chosen.over
+  if not over then return nil, labels end
+  local full_width, full_height = over:size()
+  if full_width > width then -- labels of cells, over the whole frame
+    chosen.size = chosen.size or width * -(-full_width // width)
+  elseif full_width ~= width or full_height ~= height then
+    error("the labels and the image under them differ in size", 0)
   end
-  return core.paint(labels, under), labels
+  return over:is_range() and shaded(over, chosen.size) or core.show(over), labels
 end
 
 ---Each label's number, on a spot well inside it.
@@ -128,16 +138,21 @@ local function add_numbers(labels, zoom, scale, layers)
   end
 end
 
----@param picture planecut.Image
+---Labels tint a picture. Either may be missing.
+---@param picture? planecut.Image
 ---@param labels? planecut.Labels
 ---@param chosen table
 ---@return planecut.Image
 local function finish(picture, labels, chosen)
-  local width, height = picture:size()
+  local width, height = assert(labels or picture):size()
+  ---@cast width -?
+  ---@cast height -?
   local zoom = chosen.size and chosen.size / math.max(width, height) or math.max(SIZE // math.max(width, height), 1)
   width, height = math.max(math.floor(width * zoom), 1), math.max(math.floor(height * zoom), 1)
-  local scale, layers = math.max(width // 500, 1) + (width >= 600 and 1 or 0), { { picture, 0, 0, width, height } }
-  if labels and chosen.borders then layers[1][1] = core.edge(core.compose(width, height, layers), labels) end
+  local scale = math.max(width // 500, 1) + (width >= 600 and 1 or 0)
+  local layers = { { picture or core.paint(assert(labels)), 0, 0, width, height } } ---@type table[]
+  layers[#layers + 1] = picture and labels and { labels, "tint" }
+  layers[#layers + 1] = chosen.borders and labels and { labels, "borders" } or nil
   if labels and chosen.numbers then add_numbers(labels, zoom, scale, layers) end
   layers[#layers + 1] = chosen.title and { chosen.title, 0, 0, scale }
   return core.compose(width, height, layers)

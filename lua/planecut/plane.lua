@@ -76,11 +76,7 @@ function Plane:distances(data)
   options.expect(data == nil or kind == "Image" or kind == "Cloud", "distances", 2, "range image or cloud", data)
   data = data or result:cloud()
   local cloud = kind == "Image" and data:cloud() or data --[[@as planecut.Cloud]]
-  local packed, distances = cloud:transform(self:level()):pack(), {}
-  for i = 1, #cloud do
-    distances[i] = string.unpack("d", packed, 24 * i - 7)
-  end
-  return distances
+  return core.heights(cloud, self:level()[3])
 end
 
 ---From 0 (parallel) to 90 degrees.

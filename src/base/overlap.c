@@ -1,6 +1,7 @@
 #include "base/overlap.h"
 
 #include "base/order.h"
+#include "base/vector.h"
 
 #include <stdlib.h>
 
@@ -23,11 +24,23 @@ static int compare(const void *first, const void *second) {
   return p->a != q->a ? (p->a > q->a) - (p->a < q->a) : (p->b > q->b) - (p->b < q->b);
 }
 
+// Where either labelling next changes.
+static int end_of_run(const pc_labels *a, const pc_labels *b, int begin) {
+  if (a->data[begin + 1] != a->data[begin]) return begin + 1; // as is usual in a cloud
+  const pc_ints first = pc_splati(a->data[begin]), second = pc_splati(b->data[begin]);
+  for (int at = begin; at < a->count; at += PC_LANES) {
+    unsigned changed =
+        pc_bits(pc_differ(pc_loadi(a->data + at), first) | pc_differ(pc_loadi(b->data + at), second));
+    if (changed) return pc_mini(at + pc_take_bit(&changed), a->count);
+  }
+  return a->count;
+}
+
 pc_overlap *pc_overlaps(pc_context *ctx, const pc_labels *a, const pc_labels *b, int *count) {
   size_t capacity = 1024, used = 0;
   pc_overlap *table = PC_ZEROED(ctx, pc_overlap, capacity);
   for (int begin = 0, end = 0; table && begin < a->count; begin = end) {
-    while (end < a->count && a->data[end] == a->data[begin] && b->data[end] == b->data[begin]) end++;
+    end = end_of_run(a, b, begin);
     pc_overlap *slot = slot_for(table, capacity, a->data[begin], b->data[begin]);
     used += !slot->count;
     *slot = (pc_overlap){a->data[begin], b->data[begin], slot->count + end - begin};

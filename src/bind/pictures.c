@@ -18,6 +18,12 @@ static const pc_image *check_colours(lua_State *L, int index) {
   return image;
 }
 
+static const pc_labels *check_grid(lua_State *L, int index) {
+  const pc_labels *labels = check_object(L, index, LABELS);
+  luaL_argcheck(L, labels->width > 0, index, "the labels have no grid");
+  return labels;
+}
+
 // (image) -> its values as colours
 static int show(lua_State *L) {
   const pc_image *image = check_object(L, 1, IMAGE);
@@ -30,31 +36,16 @@ static int show(lua_State *L) {
 static int shade(lua_State *L) {
   const pc_image *depth = check_range_image(L, 1);
   pc_context *ctx = begin_call(L, 1);
-  const pc_image *normals = pc_normals(ctx, depth, SHADING_RADIUS);
-  return push_object(ctx, normals ? pc_shade(ctx, normals, depth) : NULL, IMAGE);
+  pc_image *picture = pc_local_planes(ctx, depth, SHADING_RADIUS);
+  if (picture) pc_shade(picture, depth);
+  return push_object(ctx, picture, IMAGE);
 }
 
-// (labels, picture under them or nil)
+// (labels) -> a colour for each
 static int paint(lua_State *L) {
   const pc_labels *labels = check_object(L, 1, LABELS);
-  const pc_image *under = lua_isnoneornil(L, 2) ? NULL : check_colours(L, 2);
-  luaL_argcheck(L, !under || (under->width == labels->width && under->height == labels->height), 2,
-                "the labels and the image under them differ in size");
-  pc_context *ctx = begin_call(L, 2);
-  return push_object(ctx, pc_paint_labels(ctx, labels, under), IMAGE);
-}
-
-// (picture, labels) -> it with their borders
-static int edge(lua_State *L) {
-  const pc_image *picture = check_colours(L, 1);
-  const pc_labels *labels = check_object(L, 2, LABELS);
-  luaL_argcheck(L, labels->width > 0, 2, "the labels have no grid");
-  pc_context *ctx = begin_call(L, 2);
-  pc_image *canvas = pc_blank(ctx, picture->width, picture->height);
-  if (canvas)
-    pc_paste(canvas, picture, (pc_box){0, 0, picture->width, picture->height}),
-        pc_darken_borders(canvas, labels);
-  return push_object(ctx, canvas, IMAGE);
+  pc_context *ctx = begin_call(L, 1);
+  return push_object(ctx, pc_paint_labels(ctx, labels), IMAGE);
 }
 
 // (cloud in pixels, width, height, size of a point) -> the point at each pixel
@@ -76,8 +67,7 @@ static int gather(lua_State *L) {
 
 // (labels) -> by label, the index of a pixel well inside it, or 0
 static int anchors(lua_State *L) {
-  const pc_labels *labels = check_object(L, 1, LABELS);
-  luaL_argcheck(L, labels->width > 0, 1, "the labels have no grid");
+  const pc_labels *labels = check_grid(L, 1);
   pc_context *ctx = begin_call(L, 1);
   int *places = pc_label_anchors(ctx, labels);
   check_call(ctx);
@@ -85,8 +75,22 @@ static int anchors(lua_State *L) {
   return push_table(L, (pc_column[]){pc_dense(places + 1, PC_I32)}, 1, labels->top);
 }
 
+// A layer's entries are on the stack from `at`.
+static void draw_layer(lua_State *L, pc_context *ctx, pc_image *canvas, int at) {
+  if (luaL_testudata(L, at, LABELS)) {
+    static const char *const styles[] = {"tint", "borders", NULL};
+    (luaL_checkoption(L, at + 1, NULL, styles) ? pc_darken_borders : pc_tint)(ctx, canvas, check_grid(L, at));
+    return;
+  }
+  int left = check_side(L, at + 1, 0), top = check_side(L, at + 2, 0), size = check_side(L, at + 3, 1);
+  if (lua_type(L, at) == LUA_TSTRING)
+    pc_print(canvas, lua_tostring(L, at), left, top, size);
+  else
+    pc_paste(canvas, check_colours(L, at), (pc_box){left, top, size, check_side(L, at + 4, 1)});
+}
+
 // (width, height, layers) -> a picture. A layer is { picture, left, top, width, height } or
-// { text, left, top, scale }, in pixels from 0.
+// { text, left, top, scale }, in pixels from 0, or { labels, "tint" or "borders" }.
 static int compose(lua_State *L) {
   int width = check_side(L, 1, 1), height = check_side(L, 2, 1);
   luaL_checktype(L, 3, LUA_TTABLE);
@@ -96,15 +100,12 @@ static int compose(lua_State *L) {
   for (int layer = 1, top = lua_gettop(L); lua_rawgeti(L, 3, layer) == LUA_TTABLE;
        layer++, lua_settop(L, top)) {
     for (int k = 1; k <= 5; k++) lua_rawgeti(L, top + 1, k);
-    int left = check_side(L, top + 3, 0), down = check_side(L, top + 4, 0), size = check_side(L, top + 5, 1);
-    if (lua_type(L, top + 2) == LUA_TSTRING)
-      pc_print(canvas, lua_tostring(L, top + 2), left, down, size);
-    else
-      pc_paste(canvas, check_colours(L, top + 2), (pc_box){left, down, size, check_side(L, top + 6, 1)});
+    draw_layer(L, ctx, canvas, top + 2);
+    check_call(ctx);
   }
   return push_object(ctx, canvas, IMAGE);
 }
 
-const luaL_Reg PICTURE_FUNCTIONS[] = {{"show", show},       {"shade", shade},     {"paint", paint},
-                                      {"edge", edge},       {"splat", splat},     {"gather", gather},
-                                      {"anchors", anchors}, {"compose", compose}, {0}};
+const luaL_Reg PICTURE_FUNCTIONS[] = {
+    {"show", show},     {"shade", shade},     {"paint", paint},     {"splat", splat},
+    {"gather", gather}, {"anchors", anchors}, {"compose", compose}, {0}};

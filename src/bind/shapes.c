@@ -52,4 +52,19 @@ static int covariance(lua_State *L) {
                     3, 3);
 }
 
-const luaL_Reg SHAPE_FUNCTIONS[] = {{"rings", rings}, {"covariance", covariance}, {0}};
+// (cloud, { nx, ny, nz, d }, whether to pack) -> each point's height over that plane, or NaN
+static int heights(lua_State *L) {
+  const pc_cloud *cloud = check_object(L, 1, CLOUD);
+  double plane[4];
+  luaL_argexpected(L, to_vector(L, 2, plane, 4), 2, "{ nx, ny, nz, d }");
+  pc_context *ctx = begin_call(L, 3);
+  double *values = PC_SCRATCH(ctx, double, cloud->count);
+  check_call(ctx);
+  for (int i = 0; i < cloud->count; i++)
+    values[i] = pc_is_valid(cloud->points[i]) ? pc_dot(plane, cloud->points[i]) + plane[3] : NAN;
+  pc_column column = pc_dense(values, PC_F64);
+  return lua_toboolean(L, 3) ? push_packed(L, &column, 1, cloud->count, PC_F64)
+                             : push_table(L, &column, 1, cloud->count);
+}
+
+const luaL_Reg SHAPE_FUNCTIONS[] = {{"rings", rings}, {"covariance", covariance}, {"heights", heights}, {0}};

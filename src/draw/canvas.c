@@ -41,24 +41,40 @@ void pc_paste(pc_image *canvas, const pc_image *picture, pc_box box) {
     for (int y = box.top; y < bottom; y++) {
       const float *from = pc_channel(picture, k) + (size_t)((y - box.top + 0.5) * down) * picture->width;
       float *to = pc_channel(canvas, k) + (size_t)y * canvas->width;
-      for (int x = box.left; x < right; x++) to[x] = from[(int)((x - box.left + 0.5) * across)];
+      if (box.width == picture->width && right > box.left)
+        memcpy(to + box.left, from, (right - box.left) * sizeof *to);
+      else
+        for (int x = box.left; x < right; x++) to[x] = from[(int)((x - box.left + 0.5) * across)];
     }
 }
 
-// The pixel farthest from its region's edge, by a two-pass chessboard distance.
+// One pass of a distance transform, forwards or backwards. Text is wider than it is high, so a row
+// counts for two columns.
+static inline void limit_depths(const pc_labels *labels, int step, uint16_t *depths) {
+  ptrdiff_t width = labels->width, first = step > 0 ? 0 : labels->count - 1;
+  for (ptrdiff_t row = 0; row < labels->height; row++) {
+    const int32_t *label = labels->data + first + step * row * width;
+    uint16_t *depth = depths + first + step * row * width;
+    for (ptrdiff_t x = 0; x != step * width; x += step) // apart from the next loop, this one vectorises
+      depth[x] =
+          row && label[x - step * width] == label[x] ? pc_mini(depth[x], depth[x - step * width] + 2) : 0;
+    int latest = depth[0] = 0;
+    for (ptrdiff_t x = step; x != step * width; x += step)
+      depth[x] = latest = label[x - step] == label[x] ? pc_mini(depth[x], latest + 1) : 0;
+  }
+}
+
+// The pixel farthest from its region's edge.
 int *pc_label_anchors(pc_context *ctx, const pc_labels *labels) {
-  int *anchors = pc_check_dense(ctx, labels) ? PC_SCRATCH(ctx, int, labels->top + 1) : NULL,
-      *depths = PC_ZEROED(ctx, int, labels->count);
+  if (!pc_check_dense(ctx, labels)) return NULL;
+  int *anchors = PC_SCRATCH(ctx, int, labels->top + 1), *deepest = PC_SCRATCH(ctx, int, labels->top + 1);
+  uint16_t *depths = PC_SCRATCH(ctx, uint16_t, labels->count);
   if (ctx->failed) return NULL;
-  memset(anchors, -1, (labels->top + 1) * sizeof *anchors);
-  for (int pass = 0, width = labels->width; pass < 2; pass++)
-    for (int n = 0, step = pass ? -1 : 1; n < labels->count; n++) {
-      int i = pass ? labels->count - 1 - n : n, label = labels->data[i], beside = i - step,
-          over = i - step * width;
-      bool inside = n >= width && n % width && labels->data[beside] == label && labels->data[over] == label;
-      int depth = inside ? pc_mini(depths[beside] + 1, depths[over] + 2) : 0; // text is wider than it is high
-      depths[i] = pass ? pc_mini(depths[i], depth) : depth;
-      if (pass && (anchors[label] < 0 || depths[i] > depths[anchors[label]])) anchors[label] = i;
-    }
+  for (int label = 0; label <= labels->top; label++) anchors[label] = deepest[label] = -1;
+  memset(depths, -1, labels->count * sizeof *depths);
+  limit_depths(labels, 1, depths), limit_depths(labels, -1, depths);
+  for (int i = labels->count - 1; i >= 0; i--)
+    if (depths[i] > deepest[labels->data[i]])
+      anchors[labels->data[i]] = i, deepest[labels->data[i]] = depths[i];
   return anchors;
 }

@@ -1,6 +1,7 @@
 #include "draw/draw.h"
 
 #include "base/order.h"
+#include "range/range.h"
 
 enum { PROBES = 4096, STOPS = 6 };
 static const double TAIL = 0.02; // the share of values that a picture clips at each end
@@ -40,15 +41,17 @@ pc_image *pc_show_values(pc_context *ctx, const pc_image *image) {
   return out;
 }
 
-pc_image *pc_shade(pc_context *ctx, const pc_image *normals, const pc_image *depth) {
-  pc_image *out = pc_image_new(ctx, PC_COLOURS, depth->width, depth->height, 3);
-  for (int row = 0, i = 0; out && row < depth->height; row++)
-    for (int column = 0; column < depth->width; column++, i++) {
-      pc_vec3 n = {pc_channel(normals, 0)[i], pc_channel(normals, 1)[i], pc_channel(normals, 2)[i]},
-              ray = pc_ray(depth, column, row);
-      float lit = 0.75F * (pc_dot3(n, LIGHT) - pc_dot3(n, ray) / sqrtf(pc_dot3(ray, ray)));
-      float shade = depth->data[i] > 0 ? 255 * pc_minf(AMBIENT + pc_maxf(lit, 0), 1) : 0;
-      for (int k = 0; k < 3; k++) pc_channel(out, k)[i] = shade;
+void pc_shade(pc_image *planes, const pc_image *depth) {
+  planes->kind = PC_COLOURS, planes->scale = NULL;
+  float *x = pc_channel(planes, 0), *y = pc_channel(planes, 1), *z = pc_channel(planes, 2);
+  for (int row = 0; row < depth->height; row++)
+    for (int column = 0; column < depth->width; column += PC_LANES) {
+      size_t i = (size_t)row * depth->width + column;
+      pc_vectors n = pc_load3((float *[]){x, y, z}, i), ray = pc_load_rays(depth, column, row);
+      pc_floats lit = (pc_dots(n, pc_splat3(LIGHT)) - pc_dots(n, ray) / pc_root(pc_dots(ray, ray))) /
+                      pc_root(pc_dots(n, n));
+      pc_floats shade = 255 * pc_lower(AMBIENT + pc_higher((1 - AMBIENT) * lit, pc_splat(0)), pc_splat(1));
+      shade = pc_only(pc_positive(pc_loadf(depth->data + i)), shade);
+      for (int k = 0; k < 3; k++) pc_store_first(pc_channel(planes, k) + i, shade, depth->width - column);
     }
-  return out;
 }

@@ -6,15 +6,18 @@
 // colours.c
 // One channel through a colour scale, or three stretched over red, green and blue.
 pc_image *pc_show_values(pc_context *ctx, const pc_image *image);
-pc_image *pc_shade(pc_context *ctx, const pc_image *normals, const pc_image *depth);
+
+// Turns a range image's local planes, in place, into a picture of its surfaces under a light.
+void pc_shade(pc_image *planes, const pc_image *depth);
 
 // palette.c
 // Neighbours on a grid get clearly different colours, and 0 is black. Labels without a grid make
-// one row. With `under`, the colours tint that picture.
-pc_image *pc_paint_labels(pc_context *ctx, const pc_labels *labels, const pc_image *under);
+// one row.
+pc_image *pc_paint_labels(pc_context *ctx, const pc_labels *labels);
 
-// Darkens a picture where labels, stretched over it, change.
-void pc_darken_borders(pc_image *picture, const pc_labels *labels);
+// These stretch a grid's labels over a canvas: in those colours, and as dark lines where they change.
+bool pc_tint(pc_context *ctx, pc_image *canvas, const pc_labels *labels);
+bool pc_darken_borders(pc_context *ctx, pc_image *canvas, const pc_labels *labels);
 
 // canvas.c
 // For each pixel, the nearest point that covers it, from 1. Points are in pixels, with z as depth.

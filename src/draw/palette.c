@@ -56,31 +56,59 @@ static uint8_t *choose_colours(pc_context *ctx, const pc_labels *labels) {
   return colours;
 }
 
-void pc_darken_borders(pc_image *picture, const pc_labels *labels) {
-  long width = picture->width, height = picture->height;
-  for (long y = 0; y < height; y++) {
-    const int32_t *row = labels->data + y * labels->height / height * labels->width;
-    const int32_t *next_row =
-        y + 1 < height ? labels->data + (y + 1) * labels->height / height * labels->width : row;
-    for (long x = 0, column = 0, next; x < width; x++, column = next) {
-      next = x + 1 < width ? (x + 1) * labels->width / width : column;
-      for (int k = 0; k < 3 && (row[next] != row[column] || next_row[column] != row[column]); k++)
-        pc_channel(picture, k)[y * width + x] *= EDGE;
-    }
+// For each of `count` pixels along a side, the cell that its middle lies in. One more repeats the last.
+static int *stretched(pc_context *ctx, int cells, int count) {
+  int *cell = PC_SCRATCH(ctx, int, count + 1);
+  for (int i = 0; cell && i <= count; i++) cell[i] = (int)((pc_mini(i, count - 1) + 0.5) * cells / count);
+  return cell;
+}
+
+// Runs of one label take one colour, so that the loop over their pixels vectorises.
+static void tint_run(const pc_image *canvas, size_t begin, size_t end, const float *colour) {
+  for (int k = 0; k < 3; k++) {
+    float *out = pc_channel(canvas, k), base = colour ? colour[k] * (1 - TINT) : 0;
+    float gain = colour ? colour[k] * TINT / 255 : UNLABELLED;
+    for (size_t i = begin; i < end; i++) out[i] = base + gain * pc_maxf(out[i], 0);
   }
 }
 
-pc_image *pc_paint_labels(pc_context *ctx, const pc_labels *labels, const pc_image *under) {
+bool pc_tint(pc_context *ctx, pc_image *canvas, const pc_labels *labels) {
+  const uint8_t *colours = choose_colours(ctx, labels);
+  const int *columns = stretched(ctx, labels->width, canvas->width),
+            *rows = stretched(ctx, labels->height, canvas->height);
+  for (size_t y = 0, width = canvas->width; !ctx->failed && y < (size_t)canvas->height; y++) {
+    const int32_t *row = labels->data + rows[y] * labels->width;
+    for (size_t begin = 0, end = 0; begin < width; begin = end) {
+      int label = row[columns[begin]];
+      while (end < width && row[columns[end]] == label) end++;
+      tint_run(canvas, y * width + begin, y * width + end, label ? PALETTE[colours[label]] : NULL);
+    }
+  }
+  return !ctx->failed;
+}
+
+bool pc_darken_borders(pc_context *ctx, pc_image *canvas, const pc_labels *labels) {
+  const int *columns = stretched(ctx, labels->width, canvas->width),
+            *rows = stretched(ctx, labels->height, canvas->height);
+  for (int y = 0; !ctx->failed && y < canvas->height; y++) {
+    const int32_t *row = labels->data + rows[y] * labels->width,
+                  *below = labels->data + rows[y + 1] * labels->width;
+    for (int x = 0; x < canvas->width; x++) {
+      if (row[columns[x + 1]] == row[columns[x]] && below[columns[x]] == row[columns[x]]) continue;
+      for (int k = 0; k < 3; k++) pc_channel(canvas, k)[y * canvas->width + x] *= EDGE;
+    }
+  }
+  return !ctx->failed;
+}
+
+pc_image *pc_paint_labels(pc_context *ctx, const pc_labels *labels) {
   const uint8_t *colours = choose_colours(ctx, labels);
   pc_image *image = pc_image_new(ctx, PC_COLOURS, labels->width ? labels->width : labels->count,
                                  pc_maxi(labels->height, 1), 3);
   for (int k = 0; !ctx->failed && k < 3; k++) {
     float *out = pc_channel(image, k);
-    const float *below = under ? pc_channel(under, k) : NULL;
-    for (int i = 0; i < labels->count; i++) {
-      float light = below ? pc_maxf(below[i], 0) : 255, colour = PALETTE[colours[labels->data[i]]][k];
-      out[i] = labels->data[i] ? colour * (1 - TINT + TINT * light / 255) : below ? UNLABELLED * light : 0;
-    }
+    for (int i = 0; i < labels->count; i++)
+      out[i] = labels->data[i] ? PALETTE[colours[labels->data[i]]][k] : 0;
   }
   return image;
 }

@@ -100,6 +100,13 @@ function core.rings(source, labels, charts, tolerance) end
 ---@return planecut.Vector[]?
 function core.covariance(points, chart, along_rays) end
 
+---Each point's signed distance from a plane, or NaN.
+---@param cloud planecut.Cloud
+---@param plane number[] nx, ny, nz and d
+---@param packed? boolean as a string of f64, in place of a list
+---@return any
+function core.heights(cloud, plane, packed) end
+
 ---An image's values as colours.
 ---@param image planecut.Image
 ---@return planecut.Image
@@ -110,17 +117,10 @@ function core.show(image) end
 ---@return planecut.Image
 function core.shade(depth) end
 
----A colour for each label, optionally over a picture of the same size.
----@param labels planecut.Labels
----@param under? planecut.Image
----@return planecut.Image
-function core.paint(labels, under) end
-
----A picture with the borders of labels darkened.
----@param picture planecut.Image
+---A colour for each label.
 ---@param labels planecut.Labels
 ---@return planecut.Image
-function core.edge(picture, labels) end
+function core.paint(labels) end
 
 ---For each pixel, the index of the point seen there, or 0.
 ---@param cloud planecut.Cloud whose x and y are in pixels
@@ -144,6 +144,6 @@ function core.anchors(labels) end
 ---Draws layers on a blank picture.
 ---@param width integer
 ---@param height integer
----@param layers table[] each { picture, left, top, width, height } or { text, left, top, scale }
+---@param layers table[] each { picture, left, top, width, height }, { text, left, top, scale } or { labels, style }
 ---@return planecut.Image
 function core.compose(width, height, layers) end
