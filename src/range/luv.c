@@ -13,15 +13,25 @@ typedef struct {
   pc_image *luv;
 } luv_job;
 
+// Unlike cbrtf, this vectorises. A third of the exponent is within 6%, and Halley's method cubes that.
+static inline float cube_root(float y) {
+  float root = pc_bits_float(pc_float_bits(y) / 3 + pc_float_bits(1) / 3 * 2);
+  for (int step = 0; step < 2; step++) {
+    float cube = root * root * root;
+    root *= (cube + 2 * y) / (2 * cube + y);
+  }
+  return root;
+}
+
 static void convert(void *data, pc_span span) {
   const luv_job *job = data;
   const float *red = pc_channel(job->colours, 0), *green = pc_channel(job->colours, 1),
               *blue = pc_channel(job->colours, 2);
   float *l = pc_channel(job->luv, 0), *u = pc_channel(job->luv, 1), *v = pc_channel(job->luv, 2);
-  for (int i = span.begin; i < span.end; i++) {
+  PC_SIMD for (int i = span.begin; i < span.end; i++) {
     pc_vec3 rgb = {red[i] / 255, green[i] / 255, blue[i] / 255};
     float x = pc_dot3(TO_X, rgb), y = pc_dot3(TO_Y, rgb), sum = x + 15 * y + 3 * pc_dot3(TO_Z, rgb);
-    l[i] = y > DARK ? 116 * cbrtf(y) - 16 : DARK_SLOPE * y;
+    l[i] = y > DARK ? 116 * cube_root(y) - 16 : DARK_SLOPE * y;
     u[i] = sum == 0 ? 0 : 13 * l[i] * (4 * x / sum - WHITE_U);
     v[i] = sum == 0 ? 0 : 13 * l[i] * (9 * y / sum - WHITE_V);
   }
