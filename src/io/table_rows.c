@@ -53,15 +53,17 @@ bool pc_take_binary_rows(pc_context *ctx, pc_text *rest, pc_table *table, bool b
 
 static bool is_long(pc_type type) { return type == PC_I64 || type == PC_U64; }
 
+// Text passes through rows of slots, each a double or a 64-bit integer.
+static pc_column slot_column(const pc_table *table, char *slots, size_t c, pc_type type) {
+  return (pc_column){slots + SLOT * c, is_long(type) ? type : PC_F64, SLOT * table->count, false};
+}
+
 char *pc_make_text_room(pc_context *ctx, pc_text rest, pc_table *table) {
   rest.end++; // the last value needs no separator
   if (!pc_take_bytes(ctx, &rest, table->rows, 2 * table->count)) return NULL;
   char *slots = pc_scratch(ctx, table->rows, SLOT * table->count);
-  for (size_t c = 0; slots && c < table->count; c++) {
-    pc_type type = table->columns[c].type;
-    table->columns[c].values =
-        (pc_column){slots + SLOT * c, is_long(type) ? type : PC_F64, SLOT * table->count, false};
-  }
+  for (size_t c = 0; slots && c < table->count; c++)
+    table->columns[c].values = slot_column(table, slots, c, table->columns[c].type);
   return slots;
 }
 
@@ -126,26 +128,39 @@ bool pc_emit_binary_rows(pc_context *ctx, FILE *out, const pc_table *table, bool
   return !ctx->failed;
 }
 
-static char *format_value(char *at, const pc_table_column *column, size_t row) {
-  if (is_long(column->values.type)) {
+static char *format_value(char *at, const pc_table_column *column, const char *slot) {
+  union {
     uint64_t bits;
-    memcpy(&bits, pc_column_from(column->values, row).data, sizeof bits);
-    return at + snprintf(at, PC_NUMBER_ROOM, column->values.type == PC_I64 ? "%" PRId64 : "%" PRIu64, bits);
+    double number;
+  } value;
+  memcpy(&value, slot, SLOT);
+  if (!is_long(column->values.type)) return pc_format_number(at, value.number, column->type == PC_F32);
+  return at +
+         snprintf(at, PC_NUMBER_ROOM, column->values.type == PC_I64 ? "%" PRId64 : "%" PRIu64, value.bits);
+}
+
+// Converting many values of a column at once costs far less than one at a time.
+static void fill_slots(const pc_table *table, size_t first, size_t count, char *slots) {
+  for (size_t c = 0; c < table->count; c++) {
+    pc_column values = pc_column_from(table->columns[c].values, first);
+    pc_convert(slot_column(table, slots, c, values.type), values, count);
   }
-  return pc_format_number(at, pc_load(column->values, row), column->type == PC_F32);
 }
 
 bool pc_emit_text_rows(pc_context *ctx, FILE *out, const pc_table *table, char separator) {
-  char *buffer = PC_SCRATCH(ctx, char, BUFFER + PC_NUMBER_ROOM * table->count), *at = buffer;
-  for (long long row = 0; row < table->rows && !ctx->failed; row++) {
-    for (size_t c = 0; c < table->count; c++) {
-      at = format_value(at, &table->columns[c], row);
-      *at++ = (char)(c + 1 < table->count ? separator : '\n');
-    }
-    if (at < buffer + BUFFER && row + 1 < table->rows) continue;
-    fwrite(buffer, 1, at - buffer, out);
-    at = buffer;
-    if (!pc_proceed(ctx) || ferror(out)) break;
+  size_t batch = BUFFER / (SLOT * table->count + 1) + 1;
+  char *slots = pc_scratch(ctx, batch, SLOT * table->count),
+       *text = pc_scratch(ctx, batch, PC_NUMBER_ROOM * table->count);
+  for (size_t first = 0; first < (size_t)table->rows && pc_proceed(ctx) && !ferror(out); first += batch) {
+    size_t count = table->rows - first < batch ? table->rows - first : batch;
+    fill_slots(table, first, count, slots);
+    char *at = text;
+    for (const char *slot = slots; slot < slots + count * table->count * SLOT;)
+      for (size_t c = 0; c < table->count; c++, slot += SLOT) {
+        at = format_value(at, &table->columns[c], slot);
+        *at++ = (char)(c + 1 < table->count ? separator : '\n');
+      }
+    fwrite(text, 1, at - text, out);
   }
   return !ctx->failed;
 }
