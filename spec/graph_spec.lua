@@ -89,7 +89,14 @@ describe("normalized cuts", function()
     end)
     for _, solver in ipairs { "auto", "banded", "arpack" } do
       assert.are.same(cliques, nearly_apart(600):ncut({ solver = solver }):counts())
+      assert.are.same(cliques, nearly_apart(600):ncut({ segments = 600, solver = solver }):counts())
     end
+  end)
+
+  it("keep a light node with its neighbour, and a cut over the threshold unmade", function()
+    local edges = { { 1, 2, 1 }, { 2, 3, 1e-9 }, { 3, 4, 1e-12 }, { 4, 5, 1 }, { 5, 6, 1e-4 }, { 6, 7, 1 } }
+    assert.are.same({ 1, 1, 1, 2, 2, 3, 3 }, pc.graph.new(7, edges):ncut():values())
+    assert.are.same({ 1, 1, 1, 2, 2, 2, 2 }, pc.graph.new(7, edges):ncut({ threshold = 1e-5 }):values())
   end)
 
   it("add up edges that are given twice", function()

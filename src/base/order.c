@@ -2,7 +2,7 @@
 
 #include "base/numeric.h"
 
-enum { SHORT_SORT = 64 }; // entries
+enum { SHORT_SORT = 128 }; // entries
 
 // Moves the values below the pivot (or equal to it too) to the front, without a branch.
 static int partition(float *values, int count, float pivot, bool inclusive) {

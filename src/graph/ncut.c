@@ -9,6 +9,7 @@
 
 static const double UNCONNECTED = -1; // the value of a cut between the graph's own components
 static const double ROUNDING = 1e-15; // of a volume; what a running sum leaves of a cut
+static const double SLACK = 0.01;     // of the threshold; a cut this cheap would be made in any case
 enum { CACHED_NODES = 20000 };        // past this, a piece is solved faster once its neighbours lie close
 
 // The cut that waits for the part which begins at some position.
@@ -21,7 +22,7 @@ typedef struct {
   const pc_ncut_options *options;
   pc_parts parts;
   pending_cut *cuts; // by position
-  bool *side;        // by node of the piece that is being cut
+  int *side;         // by node of the piece that is being cut
   pc_heap queue;
 } cutter;
 
@@ -59,7 +60,7 @@ static pc_ranked sweep(const pc_connected *piece, const pc_ranked *order, const 
 }
 
 // Finds a piece's best cut along its lowest mode, and each node's side of it.
-static pc_ranked find_cut(pc_context *ctx, const pc_piece *piece, pc_solver solver, bool *side) {
+static pc_ranked find_cut(pc_context *ctx, const pc_piece *piece, pc_solver solver, int *side) {
   int n = piece->node_count, *rank = PC_SCRATCH(ctx, int, n);
   double *mode = PC_SCRATCH(ctx, double, n), *change = PC_ZEROED(ctx, double, n);
   pc_ranked *order = PC_SCRATCH(ctx, pc_ranked, n);
@@ -103,8 +104,37 @@ static void plan(pc_context *ctx, cutter *c, int begin, int end, double unconnec
   pc_heap_push(ctx, &c->queue, (pc_ranked){value, begin});
 }
 
+// Splits a piece wherever it hangs only by edges under `share` of the mean weight at both their
+// ends. No such cut has a value over twice that share.
+static void cut_slack_edges(pc_context *ctx, pc_parts *parts, int begin, double share) {
+  size_t mark = pc_mark(ctx);
+  int n = parts->pieces[begin].node_count, *side = pc_identity(ctx, n), *edge_count = PC_ZEROED(ctx, int, n);
+  pc_connected piece;
+  if (!pc_extract(ctx, &parts->pieces[begin], &piece)) return;
+  const pc_edge *end = piece.edges + piece.edge_count;
+  for (const pc_edge *edge = piece.edges; edge < end; edge++) edge_count[edge->a]++, edge_count[edge->b]++;
+  for (const pc_edge *edge = piece.edges; edge < end; edge++) {
+    double mean =
+        pc_min(piece.degree[edge->a] / edge_count[edge->a], piece.degree[edge->b] / edge_count[edge->b]);
+    if (edge->weight >= share * mean) pc_unite(side, edge->a, edge->b);
+  }
+  for (int i = 0; i < n; i++) side[i] = side[side[i]];
+  pc_divide(ctx, parts, begin, side);
+  pc_release(ctx, mark);
+}
+
+// A mode shows one loose cluster at a time, so thousands of them would take thousands of solves.
+static void cut_loose_clusters(pc_context *ctx, pc_parts *parts, double threshold) {
+  for (int begin = 0, end; begin < parts->count && !ctx->failed; begin = end) {
+    end = begin + parts->pieces[begin].node_count;
+    cut_slack_edges(ctx, parts, begin, SLACK * pc_min(threshold, 1));
+  }
+}
+
 static void cut_all(pc_context *ctx, cutter *c) {
   int wanted = c->options->segments > 0 ? c->options->segments : c->parts.count;
+  if (c->options->segments <= 0 && c->options->threshold > 0)
+    cut_loose_clusters(ctx, &c->parts, c->options->threshold); // the order of cuts does not matter
   plan(ctx, c, 0, c->parts.count, UNCONNECTED);
   for (int made = 1; c->queue.count && pc_proceed(ctx); made++) {
     pc_ranked next = pc_heap_pop(&c->queue);
@@ -117,7 +147,7 @@ static void cut_all(pc_context *ctx, cutter *c) {
 
 pc_labels *pc_ncut(pc_context *ctx, const pc_graph *graph, const pc_ncut_options *options) {
   cutter c = {.graph = graph, .options = options, .cuts = PC_SCRATCH(ctx, pending_cut, graph->node_count)};
-  c.side = PC_SCRATCH(ctx, bool, graph->node_count);
+  c.side = PC_SCRATCH(ctx, int, graph->node_count);
   int *parent = pc_identity(ctx, graph->node_count);
   if (!pc_parts_of(ctx, graph, &c.parts)) return NULL;
   pc_blas_enter();

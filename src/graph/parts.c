@@ -7,7 +7,7 @@ static const double MIN_WEIGHT = 1e-100; // of the heaviest; keeps products of i
 // One piece on its way to becoming several.
 typedef struct {
   pc_piece whole; // a copy, without the edges between the sides
-  const bool *side;
+  const int *side;
   int *root;         // by node: the first node of its new piece
   int *start;        // by root: that piece's place within the old one
   int *index;        // by node: its place within the new piece
@@ -33,12 +33,12 @@ static void lay_out(const division *d, pc_piece *pieces) {
   for (int i = 0; i < d->whole.node_count; i++) next[1] += !d->side[i];
   for (int i = 0; i < d->whole.node_count; i++) {
     if (d->root[i] != i) continue;
-    pieces[d->start[i] = next[d->side[i]]] = (pc_piece){d->counted[i].node_count, 0, room};
-    next[d->side[i]] += d->counted[i].node_count, room += d->counted[i].edge_count;
+    pieces[d->start[i] = next[d->side[i] != 0]] = (pc_piece){d->counted[i].node_count, 0, room};
+    next[d->side[i] != 0] += d->counted[i].node_count, room += d->counted[i].edge_count;
   }
 }
 
-bool pc_divide(pc_context *ctx, pc_parts *parts, int begin, const bool *side) {
+bool pc_divide(pc_context *ctx, pc_parts *parts, int begin, const int *side) {
   pc_piece *pieces = parts->pieces + begin;
   size_t mark = pc_mark(ctx);
   int n = pieces->node_count, *members = PC_SCRATCH(ctx, int, n);
@@ -66,7 +66,7 @@ bool pc_parts_of(pc_context *ctx, const pc_graph *graph, pc_parts *parts) {
   int n = graph->node_count;
   *parts = (pc_parts){0, pc_identity(ctx, n), PC_SCRATCH(ctx, pc_piece, n + 1)};
   pc_piece all = {n, 0, PC_SCRATCH(ctx, pc_edge, graph->edge_count)};
-  bool *inactive = PC_SCRATCH(ctx, bool, n);
+  int *inactive = PC_SCRATCH(ctx, int, n);
   if (ctx->failed) return false;
   for (int i = 0; i < n; i++) inactive[i] = !pc_node_active(graph, i), parts->count += !inactive[i];
   for (const pc_edge *edge = graph->edges; edge < graph->edges + graph->edge_count; edge++)

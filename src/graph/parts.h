@@ -20,8 +20,8 @@ typedef struct {
 // Starts from the components. Below, a piece is named by its first position.
 bool pc_parts_of(pc_context *ctx, const pc_graph *graph, pc_parts *parts);
 
-// Drops a piece's edges between two sides. The pieces that are left of side 0 come first.
-bool pc_divide(pc_context *ctx, pc_parts *parts, int begin, const bool *side);
+// Drops a piece's edges between different sides. The pieces that are left of side 0 come first.
+bool pc_divide(pc_context *ctx, pc_parts *parts, int begin, const int *side);
 
 // Orders a piece breadth first from one end, which makes its band narrow (Cuthill and McKee 1969).
 bool pc_narrow_band(pc_context *ctx, pc_parts *parts, int begin);
