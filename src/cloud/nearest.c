@@ -3,6 +3,8 @@
 
 #include "base/order.h"
 
+#include <float.h>
+
 static const double MAX_PAIRS = 1 << 28;
 
 typedef struct {
@@ -34,19 +36,10 @@ static void list_nearest(void *data, pc_span span) {
       size_t first = (size_t)job->queries.order[batch->first + lane] * job->k;
       for (int n = 0, count = pc_mini(pc_sorted_neighbours(batch, lane, sorted), job->k); n < count; n++) {
         job->lists.indices[first + n] = job->tree.order[sorted[n].item] + 1;
-        if (job->lists.distances)
-          job->lists.distances[first + n] = sqrt(sorted[n].key) * job->tree.frame.unit;
+        job->lists.distances[first + n] = sqrt(sorted[n].key) * job->tree.frame.unit;
       }
     }
   }
-}
-
-static bool find_lists(pc_context *ctx, const pc_cloud *cloud, const pc_cloud *queries, int k,
-                       pc_neighbour_lists lists) {
-  nearest_job job;
-  if (!prepare(ctx, cloud, queries, k, &job)) return false;
-  job.lists = lists, job.sorted = PC_SCRATCH(ctx, pc_ranked, (size_t)pc_workers(ctx) * job.batches->capacity);
-  return pc_parallel(ctx, list_nearest, &job, pc_batch_count(&job.queries), PC_BATCH_CHUNK);
 }
 
 static bool check_pairs(pc_context *ctx, double pairs) {
@@ -58,24 +51,42 @@ bool pc_nearest(pc_context *ctx, const pc_cloud *cloud, const pc_cloud *queries,
   size_t size = (size_t)queries->count * k;
   if (!check_pairs(ctx, (double)size)) return false;
   *lists = (pc_neighbour_lists){PC_ZEROED(ctx, int, size), PC_ZEROED(ctx, double, size)};
-  return find_lists(ctx, cloud, queries, k, *lists);
+  nearest_job job;
+  if (!prepare(ctx, cloud, queries, k, &job)) return false;
+  job.lists = *lists,
+  job.sorted = PC_SCRATCH(ctx, pc_ranked, (size_t)pc_workers(ctx) * job.batches->capacity);
+  return pc_parallel(ctx, list_nearest, &job, pc_batch_count(&job.queries), PC_BATCH_CHUNK);
+}
+
+typedef struct {
+  nearest_job search;
+  const int32_t *labels; // of the sample
+  float reach;           // squared
+  int32_t *out;
+} carry_job;
+
+static void carry_labels(void *data, pc_span span) {
+  const carry_job *job = data;
+  const pc_tree *sample = &job->search.tree, *points = &job->search.queries;
+  pc_batch *b = &job->search.batches[span.worker];
+  for (int index = span.begin; index < span.end; index++) {
+    pc_load_batch(b, points, index);
+    pc_ints closest = pc_find_closest(b);
+    for (int i = 0; i < b->lanes; i++)
+      if (b->reach[i] <= job->reach)
+        job->out[points->order[b->first + i]] = job->labels[sample->order[closest[i]]];
+  }
 }
 
 pc_labels *pc_carry(pc_context *ctx, const pc_cloud *cloud, const pc_cloud *sample, const pc_labels *labels,
                     double max_distance) {
   pc_labels *out = pc_labels_of(ctx, cloud);
-  if (!out) return NULL;
-  memset(out->data, 0, out->count * sizeof *out->data);
-  if (!find_lists(ctx, sample, cloud, 1, (pc_neighbour_lists){out->data, NULL})) return NULL;
-  for (int i = 0; i < out->count; i++) {
-    int nearest = out->data[i] - 1;
-    double squared = 0;
-    for (int k = 0; k < 3 && nearest >= 0 && isfinite(max_distance); k++)
-      squared += pc_square(cloud->points[i][k] - sample->points[nearest][k]);
-    out->data[i] = nearest >= 0 && squared <= max_distance * max_distance ? labels->data[nearest] : 0;
-  }
-  out->top = labels->top;
-  return out;
+  carry_job job = {.labels = labels->data};
+  if (!out || !prepare(ctx, sample, cloud, 1, &job.search)) return NULL;
+  job.reach = (float)pc_min(pc_square(max_distance / job.search.tree.frame.unit), FLT_MAX);
+  job.out = memset(out->data, 0, out->count * sizeof *out->data), out->top = labels->top;
+  return pc_parallel(ctx, carry_labels, &job, pc_batch_count(&job.search.queries), PC_BATCH_CHUNK) ? out
+                                                                                                   : NULL;
 }
 
 // Counts each lane's neighbours and, if there is room for them, lists them.

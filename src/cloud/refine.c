@@ -2,8 +2,8 @@
 #include "cloud/stages.h"
 #include "graph/settle.h"
 
-static const float DISAGREEMENT = 0.5F; // variances for each of a point's links
-enum { ROUNDS = 2, VISITS = 16 };       // visits to a point in a round, on average, at most
+static const float DISAGREEMENT = 0.25F; // variances for each of a point's links
+enum { ROUNDS = 2, VISITS = 16 };        // visits to a point in a round, on average, at most
 
 typedef struct {
   const pc_survey *survey;
@@ -17,12 +17,11 @@ static inline float error_on(const settler *s, int32_t label, int i) {
   return pc_squaref(pc_residual(s->offers[label].plane, s->survey->sites, i));
 }
 
-static inline int32_t best_label(const settler *s, int i, const int32_t near[PC_LINKS]) {
+static inline int32_t best_label(const settler *s, int i, const pc_linked *near) {
   int32_t best = 0, label = s->labels[i];
   float least = INFINITY;
-  for (unsigned unheard = (1U << PC_LINKS) - 1;; label = near[__builtin_ctz(unheard)]) {
-    unsigned agreeing = 0;
-    for (int k = 0; k < PC_LINKS; k++) agreeing |= (unsigned)(near[k] == label) << k;
+  for (unsigned unheard = PC_ALL_LINKS;; label = near->of[__builtin_ctz(unheard)]) {
+    unsigned agreeing = pc_links_with(near, label);
     float error = error_on(s, label, i),
           cost = error + s->offers[label].price - DISAGREEMENT * (float)__builtin_popcount(agreeing);
     if (error < PC_MAX_SETTLED_ERROR && cost < least) least = cost, best = label;
@@ -34,12 +33,8 @@ static inline int32_t best_label(const settler *s, int i, const int32_t near[PC_
 static int queue_borders(const settler *s) {
   int tail = 0;
   for (int i = 0; i < s->survey->tree.count; i++) {
-    bool offered = false;
-    for (int k = 0; k < PC_LINKS; k++) {
-      int32_t label = s->labels[s->survey->links[(size_t)i * PC_LINKS + k]];
-      offered |= (label != s->labels[i]) & (label != 0);
-    }
-    s->queue[tail] = i, tail += s->queued[i] = offered;
+    pc_linked near = pc_linked_labels(s->survey, s->labels, i);
+    s->queue[tail] = i, tail += s->queued[i] = pc_links_abroad(&near, s->labels[i]) != 0;
   }
   return tail;
 }
@@ -50,11 +45,10 @@ static void visit_queue(const settler *s, int tail) {
        visits--, head = head == last ? 0 : head + 1) {
     int i = s->queue[head];
     const int *links = s->survey->links + (size_t)i * PC_LINKS;
-    int32_t near[PC_LINKS];
-    for (int k = 0; k < PC_LINKS; k++) near[k] = s->labels[links[k]];
-    int32_t label = best_label(s, i, near);
+    pc_linked near = pc_linked_labels(s->survey, s->labels, i);
+    int32_t label = best_label(s, i, &near);
     for (int k = 0; label != s->labels[i] && k < PC_LINKS; k++)
-      if (near[k] != label && !s->queued[links[k]])
+      if (near.of[k] != label && !s->queued[links[k]])
         s->queued[s->queue[tail] = links[k]] = true, tail = tail == last ? 0 : tail + 1;
     s->labels[i] = label, s->queued[i] = false;
   }

@@ -11,19 +11,17 @@ pc_labels *pc_in_cloud_order(pc_context *ctx, const pc_cloud *cloud, const pc_tr
   return out;
 }
 
+// Links count both ways: those of a sparse face lead into a dense one, but few lead back.
 static bool find_borders(pc_context *ctx, const pc_survey *survey, const int32_t *labels, int top,
                          pc_borders *borders) {
   if (!pc_start_borders(ctx, borders, top)) return false;
   for (int i = 0; i < survey->tree.count; i++) {
-    const int *links = survey->links + (size_t)i * PC_LINKS;
-    unsigned foreign = 0;
-    for (int k = 0; k < PC_LINKS; k++)
-      foreign |= (unsigned)(labels[links[k]] > labels[i]) << k; // most links have a twin
-    while (labels[i] && foreign) {
-      int j = links[pc_take_bit(&foreign)];
+    pc_linked near = pc_linked_labels(survey, labels, i);
+    for (unsigned abroad = labels[i] ? pc_links_abroad(&near, labels[i]) : 0; abroad;) {
+      int j = survey->links[(size_t)i * PC_LINKS + pc_take_bit(&abroad)];
       pc_border *border = pc_border_of(ctx, borders, labels[i], labels[j]);
       if (!border) return false;
-      pc_extend_border(border, survey->sites, i, j, 0);
+      pc_extend_border(border, survey->sites, i, j, labels[i] > labels[j]);
     }
   }
   return true;

@@ -64,6 +64,8 @@ static inline void push_children(pc_batch *b, int node) {
   b->stack[b->height] = left_first ? left : right, b->height += left_first ? wants_left : wants_right;
 }
 
+static inline void start_walk(pc_batch *b) { b->stack[0] = 0, b->height = b->tree->count > 0; }
+
 // The next leaf that some lane still reaches, nearer ones first.
 static inline const pc_tree_node *next_leaf(pc_batch *b) {
   while (b->height > 0) {
@@ -161,7 +163,7 @@ static int seed_window(pc_batch *b, int size) {
   int middle = b->first + PC_LANES / 2;
   b->reach = pc_splat(INFINITY);
   if (b->foreign) {
-    b->stack[0] = 0, b->height = 1;
+    start_walk(b);
     const pc_tree_node *leaf = next_leaf(b);
     middle = (leaf->begin + leaf->end) / 2;
   }
@@ -178,7 +180,7 @@ void pc_find_nearest(pc_batch *b, int k) {
   int size = pc_mini(2 * b->wanted + PC_LANES, b->tree->count), window = seed_window(b, size);
   int most = pc_maxi(b->wanted, PC_LEAF_SIZE), limit = b->capacity - most - 1,
       crowded = 2 * size + PC_LEAF_SIZE;
-  b->stack[0] = 0, b->height = 1;
+  start_walk(b);
   for (const pc_tree_node *leaf; (leaf = next_leaf(b));) {
     int end = pc_mini(leaf->end, leaf->begin + most); // copies past the k-th add nothing
     offer(b, leaf->begin, pc_mini(end, window));
@@ -191,9 +193,24 @@ void pc_find_nearest(pc_batch *b, int k) {
   shrink_exactly(b);
 }
 
+pc_ints pc_find_closest(pc_batch *b) {
+  pc_ints closest = {0};
+  b->reach = pc_splat(INFINITY), start_walk(b);
+  for (const pc_tree_node *leaf; (leaf = next_leaf(b));) {
+    pc_floats least = b->reach;
+    for (int p = leaf->begin; p < pc_mini(leaf->end, leaf->begin + PC_LEAF_SIZE); p++) {
+      pc_vectors v = pc_offsets_to(b, p);
+      closest = pc_selecti(pc_less(pc_dots(v, v), least), pc_splati(p), closest);
+      least = pc_lower(pc_dots(v, v), least);
+    }
+    b->reach = least;
+  }
+  return closest;
+}
+
 void pc_start_within(pc_batch *batch, float radius) {
   batch->reach = pc_splat(nextafterf(radius * radius, INFINITY));
-  batch->stack[0] = 0, batch->height = batch->tree->count > 0, batch->resume = batch->resume_end = 0;
+  start_walk(batch), batch->resume = batch->resume_end = 0;
 }
 
 bool pc_next_within(pc_batch *b) {

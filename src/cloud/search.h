@@ -36,6 +36,9 @@ void pc_load_batch(pc_batch *batch, const pc_tree *queries, int index);
 // Sets each lane's reach to take in its k nearest, and any that tie with the last.
 void pc_find_nearest(pc_batch *batch, int k);
 
+// Each lane's closest point, with its reach set to that distance: infinite in an empty tree.
+pc_ints pc_find_closest(pc_batch *batch);
+
 // Lists the candidates within a radius, a buffer at a time; false when there are no more.
 void pc_start_within(pc_batch *batch, float radius);
 bool pc_next_within(pc_batch *batch);

@@ -13,9 +13,10 @@ enum {
   NOISE_CHUNK = 1 << 13,
   SLOT_BITS = 15
 };
-static const float LINE = 1e-4F;       // the middle variance over the highest below which points are a line
-static const float FLAT = 0.12F;       // roughness over breadth that counts as flat
-static const float NARROWNESS = 0.02F; // what a neighbourhood's length over its breadth adds to that
+static const float LINE = 1e-4F;         // the middle variance over the highest below which points are a line
+static const float NARROW_WIDTH = 0.23F; // of the narrow fit, squared, over its neighbours' reach
+static const float FLAT = 0.12F;         // roughness over breadth that counts as flat
+static const float NARROWNESS = 0.02F;   // what a neighbourhood's length over its breadth adds to that
 static const float WORTH_THINNING = 0.72F; // the drop in it that justifies a tree that is still not flat
 static const double THINNING = 0.4;        // the share of points that each attempt keeps
 static const float NOISE_FLOOR = 0.02F;    // of a neighbourhood's spread, for data with no noise
@@ -26,7 +27,7 @@ static const float CHI2_AT_QUANTILE = 0.84F; // over its mean, for a fit of 32 p
 static const double WIDE_POINTS = 8000;      // in the thin sample that shows noise which neighbours share
 static const float MAX_SHARED = 8;           // how much that may raise the noise
 static const float MIN_NOISE = 0.7F, MAX_NOISE = 2.5F; // local noise over the typical one
-static const float SPARSE_NOISE = 0.2F; // of a neighbourhood's spread: the far part of a scan may have more
+static const float SPARSE_NOISE = 0.2F;                // or this much of a smooth neighbourhood's spread
 
 typedef struct {
   pc_survey *survey;
@@ -53,9 +54,24 @@ static inline pc_decomposition fit_lanes(const pc_batch *b, pc_floats *offset) {
   return (pc_decomposition){fit.low * freedom, fit.middle * freedom, fit.high * freedom, fit.vector};
 }
 
-// A key is a distance with the candidate's slot in its low bits, so that a sorting network of
-// minima and maxima finds each lane's links. A scanner's nearest points all lie on one line, so
-// the distances are scattered at random: near points are still the likeliest.
+pc_vectors pc_narrow_normals(const pc_batch *b) {
+  pc_tensors t = {.xx = {0}};
+  pc_vectors sum = pc_splat3((pc_vec3){0});
+  pc_floats total = {0}, over_width2 = 1 / pc_higher(NARROW_WIDTH * b->reach, pc_splat(1e-30F));
+  for (int c = 0; c < b->count; c++) {
+    pc_floats weight = pc_only(pc_reached(b, c), pc_decay(b->distances[c] * over_width2));
+    pc_vectors v = pc_offsets_to(b, b->point[c]);
+    pc_add_outer(&t, v, weight);
+    sum = pc_minus(sum, pc_times(v, -weight)), total += weight;
+  }
+  pc_add_outer(&t, sum, -1 / total);
+  pc_decomposition d = pc_decompose(&t, false);
+  return pc_times(d.vector, pc_only(pc_less(LINE * d.high, d.middle - d.low), pc_splat(1)));
+}
+
+// Links are drawn at random among the neighbours: a scanner's nearest points all lie on one line,
+// and those of a sparse face lie on the dense one beside it. A key is a random number with the
+// candidate's slot in its low bits, so that a sorting network of minima and maxima makes the draw.
 static inline void link_lanes(const pc_batch *b, int *links) {
   const int32_t slot_mask = (1 << SLOT_BITS) - 1;
   const pc_floats none = pc_splat(INFINITY);
@@ -67,7 +83,7 @@ static inline void link_lanes(const pc_batch *b, int *links) {
         (pc_ints)(((seed ^ (seed >> 15)) * (2 * (pc_unsigned)(b->first + pc_lane_numbers()) + 0x85EBCA6BU)) >>
                   8) +
         1);
-    pc_floats key = (pc_floats)(((pc_ints)(b->distances[c] * luck) & ~slot_mask) | c);
+    pc_floats key = (pc_floats)(((pc_ints)luck & ~slot_mask) | c);
     key = pc_select(pc_positive(b->distances[c]) & pc_reached(b, c), key, none);
     for (int k = 0; k < PC_LINKS; k++) {
       pc_floats held = keys[k];
@@ -93,6 +109,9 @@ static void fit_batches(void *data, pc_span span) {
         pc_store_lanes(fits->z, batch, fit.vector.z);
     pc_store_lanes(fits->offset, batch, offset);
     pc_store_lanes(fits->roughness, batch, fit.low), pc_store_lanes(fits->breadth, batch, fit.middle);
+    pc_vectors narrow = pc_narrow_normals(batch);
+    pc_store_lanes(fits->narrow[0], batch, narrow.x), pc_store_lanes(fits->narrow[1], batch, narrow.y),
+        pc_store_lanes(fits->narrow[2], batch, narrow.z);
     if (job->survey->links) link_lanes(batch, job->survey->links);
   }
 }
@@ -127,6 +146,13 @@ static float typical_noise(const pc_survey *survey) {
   return pc_maxf(noise_from(&sample), 1e-7F);
 }
 
+// The far part of a scan may be noisier, but what fills a volume, as strays and leaves do, is no
+// noisy surface: planes would leak through it.
+static float local_noise(float typical, float variance, float breadth) {
+  float sparse = variance < SMOOTH * breadth ? SPARSE_NOISE * sqrtf(breadth) : 0;
+  return pc_minf(pc_maxf(sqrtf(variance), MIN_NOISE * typical), pc_maxf(MAX_NOISE * typical, sparse));
+}
+
 // A harmonic mean over a point's links follows the flattest of them, so creases do not raise it.
 static void make_sites(void *data, pc_span span) {
   const pc_survey *survey = data;
@@ -135,8 +161,7 @@ static void make_sites(void *data, pc_span span) {
     float sum = 0;
     for (int k = 0; k < PC_LINKS; k++)
       sum += 1 / floored_variance(&survey->fits, survey->links[(size_t)i * PC_LINKS + k]);
-    float most = pc_maxf(MAX_NOISE * survey->noise, SPARSE_NOISE * sqrtf(survey->fits.breadth[i]));
-    float w = 1 / pc_minf(pc_maxf(sqrtf(PC_LINKS / sum), MIN_NOISE * survey->noise), most);
+    float w = 1 / local_noise(survey->noise, PC_LINKS / sum, survey->fits.breadth[i]);
     survey->sites.x[i] = w * tree->x[i], survey->sites.y[i] = w * tree->y[i],
     survey->sites.z[i] = w * tree->z[i], survey->sites.w[i] = w;
   }
@@ -180,7 +205,9 @@ static float noise_with_shared(pc_context *ctx, const pc_cloud *cloud, const pc_
 
 bool pc_fit_locally(pc_context *ctx, pc_survey *survey, int neighbours) {
   pc_local_fits *fits = &survey->fits;
-  float **const arrays[] = {&fits->x, &fits->y, &fits->z, &fits->offset, &fits->roughness, &fits->breadth};
+  float **const arrays[] = {&fits->x,         &fits->y,         &fits->z,
+                            &fits->offset,    &fits->roughness, &fits->breadth,
+                            &fits->narrow[0], &fits->narrow[1], &fits->narrow[2]};
   for (size_t k = 0; k < sizeof arrays / sizeof *arrays; k++)
     *arrays[k] = PC_SCRATCH(ctx, float, survey->tree.count);
   survey_job job = {survey, pc_make_batches(ctx, &survey->tree, neighbours), neighbours};

@@ -4,7 +4,7 @@
 #include "cloud/search.h"
 #include "graph/graph.h"
 
-enum { PC_FIT_NEIGHBOURS = 32, PC_LINKS = 8 };
+enum { PC_FIT_NEIGHBOURS = 32, PC_LINKS = 8, PC_ALL_LINKS = (1 << PC_LINKS) - 1 };
 
 // The plane through a point's nearest neighbours. Its normal is zero where they define none.
 typedef struct {
@@ -12,6 +12,7 @@ typedef struct {
   float *offset;    // of the point from it
   float *roughness; // their variance across it
   float *breadth;   // their lesser variance along it
+  float *narrow[3]; // the normal of a fit to the very nearest: noisy, but true to a bend
 } pc_local_fits;
 
 typedef struct pc_survey {
@@ -22,9 +23,35 @@ typedef struct pc_survey {
   pc_sites sites;
 } pc_survey;
 
+// The labels of a point's links.
+typedef struct {
+  int32_t of[PC_LINKS];
+} pc_linked;
+
+static inline pc_linked pc_linked_labels(const pc_survey *survey, const int32_t *labels, int i) {
+  pc_linked near;
+  for (int k = 0; k < PC_LINKS; k++) near.of[k] = labels[survey->links[(size_t)i * PC_LINKS + k]];
+  return near;
+}
+
+// A bit for each link with this label.
+static inline unsigned pc_links_with(const pc_linked *near, int32_t label) {
+  unsigned bits = 0;
+  for (int k = 0; k < PC_LINKS; k++) bits |= (unsigned)(near->of[k] == label) << k;
+  return bits;
+}
+
+// A bit for each link into a region other than this one.
+static inline unsigned pc_links_abroad(const pc_linked *near, int32_t label) {
+  return PC_ALL_LINKS & ~(pc_links_with(near, label) | pc_links_with(near, 0));
+}
+
 // Each starts from the tree. The first finds the fits and the noise; the second all the rest too.
 bool pc_fit_locally(pc_context *ctx, pc_survey *survey, int neighbours);
 bool pc_complete_survey(pc_context *ctx, const pc_cloud *cloud, pc_survey *survey);
+
+// The narrow normals of a batch that has found its neighbours.
+pc_vectors pc_narrow_normals(const pc_batch *batch);
 
 // A tree over as many of the points as leave their neighbourhoods flat, and at most `share`.
 // Where noise is larger than the spacing, a point's nearest neighbours form a blob, not a disc.

@@ -109,26 +109,35 @@ static int draw_entries(const pc_cloud *cloud, const pc_frame *frame, double sha
   return count;
 }
 
-bool pc_build_tree(pc_context *ctx, const pc_cloud *cloud, const pc_frame *frame, double share,
-                   pc_tree *tree) {
-  int room = share < 1 ? draw_entries(cloud, frame, share, NULL) : cloud->count;
-  builder b = {ctx, tree, PC_SCRATCH(ctx, entry, room), room / 6 + 1};
+static bool plant(pc_context *ctx, const pc_frame *frame, entry *entries, int count, pc_tree *tree) {
+  builder b = {ctx, tree, entries, count / 6 + 1};
   *tree = (pc_tree){*frame,
-                    0,
-                    0,
-                    0,
-                    PC_SCRATCH(ctx, float, room),
-                    PC_SCRATCH(ctx, float, room),
-                    PC_SCRATCH(ctx, float, room),
-                    PC_SCRATCH(ctx, int, room),
+                    count,
+                    .x = PC_SCRATCH(ctx, float, count),
+                    PC_SCRATCH(ctx, float, count),
+                    PC_SCRATCH(ctx, float, count),
+                    PC_SCRATCH(ctx, int, count),
                     PC_SCRATCH(ctx, pc_tree_node, b.capacity)};
   if (ctx->failed) return false;
-  tree->count = draw_entries(cloud, frame, share, b.entries);
-  if (tree->count) split(&b, 0, tree->count, 1);
-  for (int i = 0; i < tree->count; i++)
-    tree->x[i] = b.entries[i].at[0], tree->y[i] = b.entries[i].at[1], tree->z[i] = b.entries[i].at[2],
-    tree->order[i] = b.entries[i].index;
+  if (count) split(&b, 0, count, 1);
+  for (int i = 0; i < count; i++)
+    tree->x[i] = entries[i].at[0], tree->y[i] = entries[i].at[1], tree->z[i] = entries[i].at[2],
+    tree->order[i] = entries[i].index;
   return !ctx->failed;
+}
+
+bool pc_build_tree(pc_context *ctx, const pc_cloud *cloud, const pc_frame *frame, double share,
+                   pc_tree *tree) {
+  entry *entries = PC_SCRATCH(ctx, entry, share < 1 ? draw_entries(cloud, frame, share, NULL) : cloud->count);
+  return entries && plant(ctx, frame, entries, draw_entries(cloud, frame, share, entries), tree);
+}
+
+bool pc_thin_tree(pc_context *ctx, const pc_tree *whole, int stride, pc_tree *tree) {
+  int count = pc_ceil_div(whole->count, stride);
+  entry *entries = PC_SCRATCH(ctx, entry, count);
+  for (int i = 0; entries && i < whole->count; i += stride)
+    entries[i / stride] = (entry){{whole->x[i], whole->y[i], whole->z[i]}, i};
+  return plant(ctx, &whole->frame, entries, count, tree);
 }
 
 bool pc_tree_of(pc_context *ctx, const pc_cloud *cloud, pc_tree *tree) {

@@ -30,6 +30,9 @@ bool pc_build_tree(pc_context *ctx, const pc_cloud *cloud, const pc_frame *frame
 // Over all valid points, in the cloud's own frame.
 bool pc_tree_of(pc_context *ctx, const pc_cloud *cloud, pc_tree *tree);
 
+// Over every `stride`-th point of another tree, whose places its `order` then gives.
+bool pc_thin_tree(pc_context *ctx, const pc_tree *whole, int stride, pc_tree *tree);
+
 static inline void pc_to_frame(const pc_frame *frame, const double point[3], double out[3]) {
   for (int k = 0; k < 3; k++) out[k] = (point[k] - frame->origin[k]) * (1 / frame->unit);
 }

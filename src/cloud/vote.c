@@ -9,16 +9,15 @@
 #include "cloud/votes.h"
 
 enum {
-  SPACING_NEIGHBOURS = 16,
-  STREAM = 16
-};                                     // sigma is the distance to this one; sizes a radius search's buffer
-static const float UNDEFINED = 1e-4F;  // the stick over the first eigenvalue below which no normal stands out
-static const double VOTERS = 3;        // in the plane pass, over the neighbours in a fit
-static const float OWN_WIDTH = 0.065F; // of a receiver's own fit, squared, over its voters' reach
+  SPACING_NEIGHBOURS = 16, // sigma is the distance to this one
+  STREAM = 16,             // sizes a radius search's buffer
+  VOTER_STRIDE = 5         // neighbouring fits share most of their points, so one in this many votes
+};
+static const float UNDEFINED = 1e-4F; // the stick over the first eigenvalue below which no normal stands out
 static const float BEND_SPREAD =
-    0.04F; // the second eigenvalue over the first at which that fit equals the votes
-static const float CREASE_SPREAD = 0.3F; // and past which it is a crease
-static const float MAX_TRUST = 10;
+    0.05F; // the second eigenvalue over the first at which that fit equals the votes
+static const float CREASE_SPREAD = 0.2F; // and past which it is a crease
+static const float MAX_TRUST = 3;
 static const float FLAT_VOTERS = 0.2F; // the share that must be within max_scatter; a crease has more
 
 typedef struct {
@@ -28,10 +27,11 @@ typedef struct {
 typedef struct {
   pc_vote_method pass;
   const pc_tree *receivers;
-  pc_batch *batches;
+  pc_batch *batches;        // over the voters
+  pc_batch *survey_batches; // over all surveyed points
   float sigma, max_scatter;
   int neighbours;
-  const pc_survey *survey; // of the voters, for the plane pass
+  const pc_survey *survey; // for the plane pass
   outcome first;           // the ball pass's, for the stick pass
   outcome out;
 } vote_job;
@@ -71,20 +71,13 @@ static pc_vectors normal_of(const pc_local_fits *fits, int p) {
   return pc_splat3((pc_vec3){fits->x[p], fits->y[p], fits->z[p]});
 }
 
-// The normal of a narrow fit around each receiver: noisy, but true to a bend.
-static pc_vectors own_normals(const pc_batch *b) {
-  pc_tensors t = {.xx = {0}};
-  pc_vectors sum = pc_splat3((pc_vec3){0});
-  pc_floats total = {0}, over_width2 = 1 / pc_higher(OWN_WIDTH * b->reach, pc_splat(1e-30F));
-  for (int c = 0; c < b->count; c++) {
-    pc_floats weight = pc_only(pc_reached(b, c), pc_decay(b->distances[c] * over_width2));
-    pc_vectors v = pc_offsets_to(b, b->point[c]);
-    pc_add_outer(&t, v, weight);
-    sum = pc_minus(sum, pc_times(v, -weight)), total += weight;
-  }
-  pc_add_outer(&t, sum, -1 / total);
-  pc_decomposition d = pc_decompose(&t, false);
-  return pc_times(d.vector, pc_only(pc_less(UNDEFINED * d.high, d.middle - d.low), pc_splat(1)));
+// Only a receiver that the survey left out needs a search of its own.
+static pc_vectors own_normals(const vote_job *job, const pc_batch *voters) {
+  pc_batch *b = &job->survey_batches[voters - job->batches];
+  pc_load_batch(b, job->receivers, voters->first / PC_LANES);
+  if (!b->foreign) return pc_load3(job->survey->fits.narrow, b->first);
+  pc_find_nearest(b, job->neighbours);
+  return pc_narrow_normals(b);
 }
 
 // On a plane the voters agree, and at a crease they form two camps. On a curved surface they
@@ -92,7 +85,7 @@ static pc_vectors own_normals(const pc_batch *b) {
 static void trust_bends(pc_tensors *t, pc_vectors own) {
   pc_decomposition d = pc_decompose(t, true);
   pc_floats spread = d.middle / d.high,
-            trust = pc_lower(spread * spread / (BEND_SPREAD * BEND_SPREAD), pc_splat(MAX_TRUST));
+            trust = pc_lower(spread * spread / pc_squaref(BEND_SPREAD), pc_splat(MAX_TRUST));
   pc_add_outer(t, own, d.high * pc_only(pc_less(spread, pc_splat(CREASE_SPREAD)), trust));
 }
 
@@ -101,11 +94,11 @@ static pc_tensors gather_planes(const vote_job *job, pc_batch *b) {
   float over_variance = 1 / pc_squaref(job->survey->noise);
   pc_tensors t = {.xx = {0}};
   pc_floats flat_surplus = {0};
+  pc_vectors own = own_normals(job, b);
   pc_find_nearest(b, job->neighbours);
-  pc_vectors own = own_normals(b);
   for (int c = 0; c < b->count; c++) {
-    int p = b->point[c];
-    pc_floats height = fits->offset[p] - pc_dots(normal_of(fits, p), pc_offsets_to(b, p));
+    int p = b->tree->order[b->point[c]];
+    pc_floats height = fits->offset[p] - pc_dots(normal_of(fits, p), pc_offsets_to(b, b->point[c]));
     pc_cast vote = pc_plane_vote(normal_of(fits, p), fits->roughness[p], height, over_variance, own);
     pc_add_outer(&t, vote.u, pc_only(pc_reached(b, c), vote.weight));
     float is_flat = fits->roughness[p] <= job->max_scatter * fits->breadth[p];
@@ -194,8 +187,11 @@ static bool vote_by_fits(pc_context *ctx, const pc_cloud *cloud, const pc_vote_o
   *tree = job->survey->tree;
   for (int i = 0; i < cloud->count; i++) valid += pc_is_valid(cloud->points[i]);
   if (tree->count < valid && !pc_build_tree(ctx, cloud, &job->survey->tree.frame, 1, tree)) return false;
-  job->neighbours = (int)(VOTERS * neighbours),
-  job->batches = pc_make_batches(ctx, &job->survey->tree, job->neighbours);
+  job->neighbours = neighbours;
+  job->batches = job->survey_batches = pc_make_batches(ctx, &job->survey->tree, neighbours);
+  pc_tree voters;
+  if (options->method == PC_VOTE_PLANE && pc_thin_tree(ctx, &job->survey->tree, VOTER_STRIDE, &voters))
+    job->batches = pc_make_batches(ctx, &voters, neighbours);
   return run_pass(ctx, job, options->method);
 }
 
