@@ -5,6 +5,7 @@
 static const float MAX_SIGMAS = 3.5F;              // from the seed's plane
 static const float FLAT_SEED = 1.3F, ANY_SEED = 6; // a seed's roughness over its noise's variance
 static const int MIN_POINTS = 8;
+static const int32_t SPENT = -1; // labels a patch that stayed too small: free to join, but no seeds
 
 typedef struct {
   const pc_survey *survey;
@@ -27,13 +28,19 @@ static int grow(const grower *g, int seed, int label) {
   pc_planef plane = {normal.x, normal.y, normal.z, offset - pc_dot3(normal, at)};
   int count = 0;
   g->labels[g->members[count++] = seed] = label;
-  for (int head = 0; head < count && count < g->size; head++)
-    for (int k = 0; k < PC_LINKS && count < g->size; k++) {
-      int i = g->survey->links[(size_t)g->members[head] * PC_LINKS + k];
-      if (g->labels[i] > 0 || fabsf(pc_dot3(normal, normal_of(g, i))) < g->min_cosine) continue;
-      if (fabsf(pc_residual(plane, g->survey->sites, i)) < MAX_SIGMAS)
-        g->labels[g->members[count++] = i] = label;
+  for (int head = 0; head < count; head++) {
+    pc_linked near = pc_linked_labels(g->survey, g->labels, g->members[head]);
+    unsigned vacant = 0;
+    for (int k = 0; k < PC_LINKS; k++) vacant |= (unsigned)(near.of[k] <= 0) << k;
+    while (vacant) {
+      int i = g->survey->links[(size_t)g->members[head] * PC_LINKS + pc_take_bit(&vacant)];
+      if (fabsf(pc_dot3(normal, normal_of(g, i))) < g->min_cosine ||
+          !(fabsf(pc_residual(plane, g->survey->sites, i)) < MAX_SIGMAS))
+        continue;
+      g->labels[g->members[count++] = i] = label;
+      if (count == g->size) return count;
     }
+  }
   return count;
 }
 
@@ -52,7 +59,7 @@ pc_labels *pc_patches(pc_context *ctx, const pc_cloud *cloud, const pc_patch_opt
       int size = grow(&g, seed, top + 1);
       bool kept = size >= pc_mini(MIN_POINTS, options->size);
       top += kept;
-      for (int k = 0; !kept && k < size; k++) g.labels[g.members[k]] = -1; // free to join, but no seeds
+      for (int k = 0; !kept && k < size; k++) g.labels[g.members[k]] = SPENT;
     }
   return ctx->failed ? NULL : pc_in_cloud_order(ctx, cloud, &g.survey->tree, g.labels, top);
 }

@@ -33,8 +33,7 @@ static inline int32_t best_label(const settler *s, int i, const pc_linked *near)
 static int queue_borders(const settler *s) {
   int tail = 0;
   for (int i = 0; i < s->survey->tree.count; i++) {
-    pc_linked near = pc_linked_labels(s->survey, s->labels, i);
-    s->queue[tail] = i, tail += s->queued[i] = pc_links_abroad(&near, s->labels[i]) != 0;
+    s->queue[tail] = i, tail += s->queued[i] = pc_links_abroad(s->survey, s->labels, i) != 0;
   }
   return tail;
 }

@@ -16,8 +16,7 @@ static bool find_borders(pc_context *ctx, const pc_survey *survey, const int32_t
                          pc_borders *borders) {
   if (!pc_start_borders(ctx, borders, top)) return false;
   for (int i = 0; i < survey->tree.count; i++) {
-    pc_linked near = pc_linked_labels(survey, labels, i);
-    for (unsigned abroad = labels[i] ? pc_links_abroad(&near, labels[i]) : 0; abroad;) {
+    for (unsigned abroad = labels[i] ? pc_links_abroad(survey, labels, i) : 0; abroad;) {
       int j = survey->links[(size_t)i * PC_LINKS + pc_take_bit(&abroad)];
       pc_border *border = pc_border_of(ctx, borders, labels[i], labels[j]);
       if (!border) return false;

@@ -1,6 +1,7 @@
 #include "cloud/search.h"
 
 enum { SPARE_ROOM = 256, ROUGH_STEPS = 3, FINE_STEPS = 12 }; // candidates; bisections
+static const float GUESS_MARGIN = 1.6F;                      // on the widest reach of the batch before
 
 pc_batch *pc_make_batches(pc_context *ctx, const pc_tree *tree, int neighbours) {
   pc_batch *batches = PC_SCRATCH(ctx, pc_batch, pc_workers(ctx));
@@ -18,6 +19,7 @@ pc_batch *pc_make_batches(pc_context *ctx, const pc_tree *tree, int neighbours) 
 
 void pc_load_batch(pc_batch *batch, const pc_tree *queries, int index) {
   batch->first = index * PC_LANES, batch->lanes = pc_mini(PC_LANES, queries->count - batch->first);
+  if (index % PC_BATCH_CHUNK == 0) batch->guess = 0; // whichever thread takes the chunk
   batch->foreign = queries->x != batch->tree->x;
   int last = batch->first + batch->lanes - 1;
   pc_mask own = pc_first_lanes(batch->lanes);
@@ -161,7 +163,7 @@ static void make_room(pc_batch *b, int limit) {
 static int seed_window(pc_batch *b, int size) {
   const pc_tree *tree = b->tree;
   int middle = b->first + PC_LANES / 2;
-  b->reach = pc_splat(INFINITY);
+  b->reach = pc_splat(INFINITY), b->count = 0;
   if (b->foreign) {
     start_walk(b);
     const pc_tree_node *leaf = next_leaf(b);
@@ -174,23 +176,40 @@ static int seed_window(pc_batch *b, int size) {
   return begin;
 }
 
-void pc_find_nearest(pc_batch *b, int k) {
-  b->count = 0, b->wanted = pc_mini(k, b->tree->count);
-  if (!b->wanted) return;
-  int size = pc_mini(2 * b->wanted + PC_LANES, b->tree->count), window = seed_window(b, size);
+// Lists all within reach but the window, and shrinks the reach as the list fills.
+static void walk(pc_batch *b, int window, int window_end) {
   int most = pc_maxi(b->wanted, PC_LEAF_SIZE), limit = b->capacity - most - 1,
-      crowded = 2 * size + PC_LEAF_SIZE;
+      crowded = 4 * b->wanted + 2 * PC_LANES + PC_LEAF_SIZE;
   start_walk(b);
   for (const pc_tree_node *leaf; (leaf = next_leaf(b));) {
     int end = pc_mini(leaf->end, leaf->begin + most); // copies past the k-th add nothing
     offer(b, leaf->begin, pc_mini(end, window));
-    offer(b, pc_maxi(leaf->begin, window + size), end);
+    offer(b, pc_maxi(leaf->begin, window_end), end);
     if (b->count <= pc_mini(crowded, limit)) continue;
     make_room(b, limit);
     crowded = pc_maxi(crowded, 3 * b->count / 2);
   }
+}
+
+// Neighbouring batches are about as dense, so this mostly succeeds, and spares the window.
+static bool guess_reaches_enough(pc_batch *b) {
+  if (!(b->guess > 0)) return false;
+  b->reach = pc_splat(b->guess);
+  walk(b, 0, 0);
+  return !pc_bits(pc_less(count_within(b, b->reach), pc_splat((float)b->wanted)));
+}
+
+void pc_find_nearest(pc_batch *b, int k) {
+  b->count = 0, b->wanted = pc_mini(k, b->tree->count);
+  if (!b->wanted) return;
+  if (!guess_reaches_enough(b)) {
+    int size = pc_mini(2 * b->wanted + PC_LANES, b->tree->count), window = seed_window(b, size);
+    walk(b, window, window + size);
+  }
   make_room(b, b->capacity);
   shrink_exactly(b);
+  b->guess = 0;
+  for (int i = 0; i < PC_LANES; i++) b->guess = pc_maxf(b->guess, GUESS_MARGIN * b->reach[i]);
 }
 
 pc_ints pc_find_closest(pc_batch *b) {

@@ -21,6 +21,7 @@ typedef struct {
   int *stack, height;
   int resume, resume_end; // what is left of a leaf
   int wanted;
+  float guess;   // at the next reach, from the batch before; 0 for none
   bool foreign;  // the queries are not the tree's own points
   float *column; // room for one lane's distances
 } __attribute__((aligned(PC_ALIGN))) pc_batch;

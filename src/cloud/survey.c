@@ -13,10 +13,9 @@ enum {
   NOISE_CHUNK = 1 << 13,
   SLOT_BITS = 15
 };
-static const float LINE = 1e-4F;         // the middle variance over the highest below which points are a line
-static const float NARROW_WIDTH = 0.23F; // of the narrow fit, squared, over its neighbours' reach
-static const float FLAT = 0.12F;         // roughness over breadth that counts as flat
-static const float NARROWNESS = 0.02F;   // what a neighbourhood's length over its breadth adds to that
+static const float LINE = 1e-4F;       // the middle variance over the highest below which points are a line
+static const float FLAT = 0.12F;       // roughness over breadth that counts as flat
+static const float NARROWNESS = 0.02F; // what a neighbourhood's length over its breadth adds to that
 static const float WORTH_THINNING = 0.72F; // the drop in it that justifies a tree that is still not flat
 static const double THINNING = 0.4;        // the share of points that each attempt keeps
 static const float NOISE_FLOOR = 0.02F;    // of a neighbourhood's spread, for data with no noise
@@ -35,16 +34,18 @@ typedef struct {
   int neighbours;
 } survey_job;
 
-// The decomposition of each lane's covariance, and the lane's offset from that plane.
-static inline pc_decomposition fit_lanes(const pc_batch *b, pc_floats *offset) {
+// The decomposition of each lane's covariance, and the lane's offset from that plane. In a narrow
+// fit the weights fall with distance.
+static inline pc_decomposition fit_lanes(const pc_batch *b, bool narrow, pc_floats *offset) {
   pc_tensors t = {.xx = {0}};
   pc_vectors sum = pc_splat3((pc_vec3){0});
-  pc_floats count = {0};
+  pc_floats count = {0}, over_reach = 1 / pc_higher(b->reach, pc_splat(1e-30F));
   for (int c = 0; c < b->count; c++) {
     pc_vectors v = pc_offsets_to(b, b->point[c]);
-    pc_floats weight = pc_only(pc_reached(b, c), pc_splat(1));
+    pc_floats fall = 1 - b->distances[c] * over_reach;
+    pc_floats weight = pc_only(pc_reached(b, c), narrow ? fall * fall : pc_splat(1));
     pc_add_outer(&t, v, weight);
-    sum = pc_add_where3(pc_reached(b, c), sum, v), count += weight;
+    sum = pc_minus(sum, pc_times(v, -weight)), count += weight;
   }
   pc_add_outer(&t, sum, -1 / count);
   pc_decomposition fit = pc_decompose(&t, false);
@@ -54,20 +55,7 @@ static inline pc_decomposition fit_lanes(const pc_batch *b, pc_floats *offset) {
   return (pc_decomposition){fit.low * freedom, fit.middle * freedom, fit.high * freedom, fit.vector};
 }
 
-pc_vectors pc_narrow_normals(const pc_batch *b) {
-  pc_tensors t = {.xx = {0}};
-  pc_vectors sum = pc_splat3((pc_vec3){0});
-  pc_floats total = {0}, over_width2 = 1 / pc_higher(NARROW_WIDTH * b->reach, pc_splat(1e-30F));
-  for (int c = 0; c < b->count; c++) {
-    pc_floats weight = pc_only(pc_reached(b, c), pc_decay(b->distances[c] * over_width2));
-    pc_vectors v = pc_offsets_to(b, b->point[c]);
-    pc_add_outer(&t, v, weight);
-    sum = pc_minus(sum, pc_times(v, -weight)), total += weight;
-  }
-  pc_add_outer(&t, sum, -1 / total);
-  pc_decomposition d = pc_decompose(&t, false);
-  return pc_times(d.vector, pc_only(pc_less(LINE * d.high, d.middle - d.low), pc_splat(1)));
-}
+pc_vectors pc_narrow_normals(const pc_batch *b) { return fit_lanes(b, true, &(pc_floats){0}).vector; }
 
 // Links are drawn at random among the neighbours: a scanner's nearest points all lie on one line,
 // and those of a sparse face lie on the dense one beside it. A key is a random number with the
@@ -104,7 +92,7 @@ static void fit_batches(void *data, pc_span span) {
     pc_load_batch(batch, batch->tree, index);
     pc_find_nearest(batch, job->neighbours);
     pc_floats offset;
-    pc_decomposition fit = fit_lanes(batch, &offset);
+    pc_decomposition fit = fit_lanes(batch, false, &offset);
     pc_store_lanes(fits->x, batch, fit.vector.x), pc_store_lanes(fits->y, batch, fit.vector.y),
         pc_store_lanes(fits->z, batch, fit.vector.z);
     pc_store_lanes(fits->offset, batch, offset);
@@ -183,7 +171,7 @@ static impression probe(pc_context *ctx, const pc_tree *tree) {
     for (int at = first; at < pc_mini(first + PROBE_SIZE, tree->count); at += PC_LANES) {
       pc_load_batch(batch, tree, at / PC_LANES);
       pc_find_nearest(batch, PC_FIT_NEIGHBOURS);
-      pc_decomposition fit = fit_lanes(batch, &(pc_floats){0});
+      pc_decomposition fit = fit_lanes(batch, false, &(pc_floats){0});
       pc_floats ratio = (fit.low + NARROWNESS * fit.high) / fit.middle;
       for (int i = 0; i < batch->lanes; i++)
         if (!isnan(ratio[i]))

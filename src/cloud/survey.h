@@ -41,9 +41,12 @@ static inline unsigned pc_links_with(const pc_linked *near, int32_t label) {
   return bits;
 }
 
-// A bit for each link into a region other than this one.
-static inline unsigned pc_links_abroad(const pc_linked *near, int32_t label) {
-  return PC_ALL_LINKS & ~(pc_links_with(near, label) | pc_links_with(near, 0));
+// A bit for each link into another region. Most points have none, which is quick to see.
+static inline unsigned pc_links_abroad(const pc_survey *survey, const int32_t *labels, int i) {
+  pc_linked near = pc_linked_labels(survey, labels, i);
+  int32_t differences = 0;
+  for (int k = 0; k < PC_LINKS; k++) differences |= near.of[k] ^ labels[i];
+  return differences ? PC_ALL_LINKS & ~(pc_links_with(&near, labels[i]) | pc_links_with(&near, 0)) : 0;
 }
 
 // Each starts from the tree. The first finds the fits and the noise; the second all the rest too.

@@ -1,21 +1,31 @@
 // Boxes are halved across their longest side. Unlike a split at the median, that leaves strays in
-// boxes of their own, so that the boxes on surfaces stay tight.
+// boxes of their own, so that the boxes on surfaces stay tight. One counting sort makes many halvings.
 #include "cloud/tree.h"
 
 #include "base/order.h"
 
-enum { FRAME_PROBES = 1024, POLL_POINTS = 1 << 16 };
+enum { FRAME_PROBES = 1024, POLL_POINTS = 1 << 16, MAX_HALVINGS = 10, CELL_POINTS = 2 };
 static const double MAX_COORDINATE = 1e9; // in the frame's unit; fourth powers stay finite floats
+static const float MIN_SIDE = 1e-23F;     // points in a smaller box are copies: their squared distances are 0
 
 typedef struct {
   float at[3];
   int index;
 } entry;
 
+// A box, halved several times. Each halving gives one bit of a cell's number, the first the highest.
+typedef struct {
+  float low[3], scale[3];
+  int last[3];                         // slice along each axis
+  uint16_t bits[3][1 << MAX_HALVINGS]; // by slice
+} grid;
+
 typedef struct {
   pc_context *ctx;
   pc_tree *tree;
-  entry *entries;
+  entry *entries, *spare;
+  uint16_t *cell; // of each entry
+  grid *grid;
   size_t capacity;
 } builder;
 
@@ -64,34 +74,84 @@ static inline pc_tree_node bound(const entry *entries, int begin, int end) {
   return (pc_tree_node){{low[0], low[1], low[2]}, {high[0], high[1], high[2]}, begin, end, 0};
 }
 
-static inline int partition(entry *entries, int begin, int end, int axis, float cut) {
-  for (int i = begin; i < end; i++) {
-    bool below = entries[i].at[axis] < cut;
-    entry moved = entries[i];
-    entries[i] = entries[begin], entries[begin] = moved;
-    begin += below;
-  }
-  return begin;
+static int longest(const float sides[3]) {
+  int axis = sides[1] > sides[0];
+  return sides[2] > sides[axis] ? 2 : axis;
 }
 
-// The depth is bounded by the floats' range: a side can be halved only so often.
-static void split(builder *b, int begin, int end, int depth) {
+static void lay_grid(grid *g, const pc_tree_node *box, int cells) {
+  float sides[3];
+  for (int k = 0; k < 3; k++)
+    g->low[k] = box->low[k], sides[k] = box->high[k] - box->low[k], g->last[k] = g->bits[k][0] = 0;
+  for (int bit = cells / 2; bit; bit /= 2) {
+    int k = longest(sides);
+    sides[k] /= 2, g->last[k] = 2 * g->last[k] + 1;
+    for (int slice = g->last[k]; slice >= 0; slice--)
+      g->bits[k][slice] = g->bits[k][slice / 2] | slice % 2 * bit;
+  }
+  for (int k = 0; k < 3; k++) g->scale[k] = g->last[k] ? 1 / sides[k] : 0;
+}
+
+static inline int cell_of(const grid *g, const entry *e) {
+  int cell = 0;
+  for (int k = 0; k < 3; k++)
+    cell |= g->bits[k][pc_mini((int)((e->at[k] - g->low[k]) * g->scale[k]), g->last[k])];
+  return cell;
+}
+
+// Afterwards cell c holds entries first[c] to first[c + 1] - 1.
+static void sort_into_cells(const builder *b, const pc_tree_node *box, int cells, int *first) {
+  grid *g = b->grid;
+  lay_grid(g, box, cells);
+  memset(first, 0, (cells + 1) * sizeof *first), first[0] = box->begin;
+  for (int i = box->begin; i < box->end; i++)
+    first[b->cell[i] = cell_of(g, &b->entries[i])]++, b->spare[i] = b->entries[i];
+  for (int c = 0; c < cells; c++) first[c + 1] += first[c];
+  for (int i = box->end - 1; i >= box->begin; i--) b->entries[--first[b->cell[i]]] = b->spare[i];
+}
+
+// Returns its place, which is not to be used once the call has failed.
+static int add_node(builder *b, pc_tree_node node, int depth) {
   pc_tree *tree = b->tree;
   if ((size_t)tree->node_count == b->capacity)
     tree->nodes = pc_grow(b->ctx, tree->nodes, &b->capacity, sizeof *tree->nodes);
-  if (b->ctx->failed || (end - begin > POLL_POINTS && !pc_proceed(b->ctx))) return;
-  int index = tree->node_count++, axis = 0;
-  pc_tree_node node = tree->nodes[index] = bound(b->entries, begin, end);
-  tree->depth = pc_maxi(tree->depth, depth);
-  for (int k = 1; k < 3; k++)
-    if (node.high[k] - node.low[k] > node.high[axis] - node.low[axis]) axis = k;
-  if (end - begin <= PC_LEAF_SIZE || !(node.high[axis] > node.low[axis])) return;
-  float cut = (node.low[axis] + node.high[axis]) / 2;
-  int middle = partition(b->entries, begin, end, axis, cut > node.low[axis] ? cut : node.high[axis]);
-  split(b, begin, middle, depth + 1);
+  if (b->ctx->failed) return 0;
+  tree->nodes[tree->node_count] = node, tree->depth = pc_maxi(tree->depth, depth);
+  return tree->node_count++;
+}
+
+static void split(builder *b, int begin, int end, int depth);
+
+// Makes the subtree over a run of cells.
+static void join_cells(builder *b, const int *first, int cells, int depth) {
+  int begin = first[0], end = first[cells], half = cells / 2;
+  if (cells == 1 || end - begin <= PC_LEAF_SIZE) return split(b, begin, end, depth);
+  if (first[half] == begin || first[half] == end)
+    return join_cells(b, first + (first[half] == begin) * half, half, depth);
+  int index = add_node(b, (pc_tree_node){.begin = begin, .end = end}, depth);
+  join_cells(b, first, half, depth + 1);
+  int right = b->tree->node_count;
+  join_cells(b, first + half, half, depth + 1);
   if (b->ctx->failed) return;
-  tree->nodes[index].right = tree->node_count;
-  split(b, middle, end, depth + 1);
+  pc_tree_node *nodes = b->tree->nodes;
+  nodes[index].right = right;
+  for (int k = 0; k < 3; k++)
+    nodes[index].low[k] = pc_minf(nodes[index + 1].low[k], nodes[right].low[k]),
+    nodes[index].high[k] = pc_maxf(nodes[index + 1].high[k], nodes[right].high[k]);
+}
+
+// The depth is bounded, since a side can be halved only so often.
+static void split(builder *b, int begin, int end, int depth) {
+  if (b->ctx->failed || (end - begin > POLL_POINTS && !pc_proceed(b->ctx))) return;
+  pc_tree_node box = bound(b->entries, begin, end);
+  float side = 0;
+  for (int k = 0; k < 3; k++) side = pc_maxf(side, box.high[k] - box.low[k]);
+  if (end - begin <= PC_LEAF_SIZE || side < MIN_SIDE) return (void)add_node(b, box, depth);
+  int cells = 2;
+  while (cells < 1 << MAX_HALVINGS && cells * CELL_POINTS < end - begin) cells *= 2;
+  int first[cells + 1];
+  sort_into_cells(b, &box, cells, first);
+  join_cells(b, first, cells, depth);
 }
 
 static int draw_entries(const pc_cloud *cloud, const pc_frame *frame, double share, entry *entries) {
@@ -110,15 +170,13 @@ static int draw_entries(const pc_cloud *cloud, const pc_frame *frame, double sha
 }
 
 static bool plant(pc_context *ctx, const pc_frame *frame, entry *entries, int count, pc_tree *tree) {
-  builder b = {ctx, tree, entries, count / 6 + 1};
-  *tree = (pc_tree){*frame,
-                    count,
-                    .x = PC_SCRATCH(ctx, float, count),
-                    PC_SCRATCH(ctx, float, count),
-                    PC_SCRATCH(ctx, float, count),
-                    PC_SCRATCH(ctx, int, count),
-                    PC_SCRATCH(ctx, pc_tree_node, b.capacity)};
+  grid g;
+  float *block = PC_SCRATCH(ctx, float, 4 * (size_t)count); // spare entries until the points move in
+  builder b = {ctx, tree, entries, (entry *)block, PC_SCRATCH(ctx, uint16_t, count), &g, count / 6 + 1};
+  *tree = (pc_tree){*frame, count, .nodes = PC_SCRATCH(ctx, pc_tree_node, b.capacity)};
   if (ctx->failed) return false;
+  tree->x = block, tree->y = tree->x + count, tree->z = tree->y + count,
+  tree->order = (int *)(tree->z + count);
   if (count) split(&b, 0, count, 1);
   for (int i = 0; i < count; i++)
     tree->x[i] = entries[i].at[0], tree->y[i] = entries[i].at[1], tree->z[i] = entries[i].at[2],
