@@ -1,9 +1,10 @@
 // NIC (eq. 9) and CEF (eq. 11) of Liu and Siegwart, in units of R. Label 0 is left out.
 //
 // Both need only the pairs inside each cluster: CEF's pairs across clusters are all pairs less those.
+// Restarts of k-means find many of the same clusters, so the sums of each cluster are remembered.
 #include "cloud/clusters.h"
 
-enum { ROWS_IN_CHUNK = 256 };
+enum { ROWS_IN_CHUNK = 256, MEMOS = 4096 };
 static const float MIN_DISTANCE = 1e-4F; // of R; copies of a point would give log 0
 static const double MAX_EXACT_PAIRS = 2e10;
 
@@ -11,15 +12,22 @@ typedef struct {
   double logs, kernels;
 } pair_sums;
 
+typedef struct {
+  uint64_t members; // a hash
+  pair_sums sums;
+} memo;
+
 // Points grouped by label. With sampling each group is shuffled, and a point pairs only with the
 // few that follow it around its group.
 typedef struct {
   pc_oriented points;
-  int *first; // by label, and one more
-  int32_t *label;
+  int *first;        // by label, and one more
+  uint64_t *members; // by label
   int top;
   const pc_scorer *scorer;
   pair_sums *chunks;
+  memo *memos;
+  int begin, end; // of the group that is being summed
 } grouping;
 
 struct pc_scorer {
@@ -30,6 +38,10 @@ struct pc_scorer {
   double all_kernels; // over every pair
   grouping *groupings;
 };
+
+static void add_sums(pair_sums *total, pair_sums more) {
+  total->logs += more.logs, total->kernels += more.kernels;
+}
 
 // Sums over the pairs of point i with points begin to end - 1. A logarithm is taken once for each
 // lane: the product's exponent is moved to an integer after each step.
@@ -61,15 +73,15 @@ static void sum_rows(void *data, pc_span rows) {
   const pc_score_options *options = &g->scorer->options;
   float over_width = (float)(1 / (4 * options->sigma * options->sigma));
   long span = options->pairs ? options->pairs / points.count + 1 : INT32_MAX;
-  for (int i = rows.begin; i < rows.end && !pc_stopping(g->scorer->ctx); i++) {
-    int begin = g->first[g->label[i]], end = g->first[g->label[i] + 1], size = end - begin;
-    bool exact = 2 * span >= size;
+  int begin = g->begin, end = g->end, size = end - begin;
+  bool exact = 2 * span >= size;
+  double scale = exact ? 1 : (size - 1.0) / (2.0 * (double)span);
+  for (int i = begin + rows.begin; i < begin + rows.end && !pc_stopping(g->scorer->ctx); i++) {
     int last = exact ? end : i + 1 + (int)span;
     pair_sums sums = sum_row(&points, i, i + 1, pc_mini(last, end), over_width), wrapped = {0};
     if (last > end) wrapped = sum_row(&points, i, begin, begin + last - end, over_width);
-    double scale = exact ? 1 : (size - 1.0) / (2.0 * (double)span);
-    pair_sums *total = &g->chunks[i / ROWS_IN_CHUNK];
-    if (size > 1) total->logs += scale * (sums.logs + wrapped.logs) / (size - 1);
+    pair_sums *total = &g->chunks[(i - begin) / ROWS_IN_CHUNK];
+    total->logs += scale * (sums.logs + wrapped.logs) / (size - 1);
     total->kernels += scale * (sums.kernels + wrapped.kernels);
   }
 }
@@ -82,28 +94,45 @@ static void group(grouping *g, const int32_t *labels, bool lumped) {
     if (!labels || labels[i]) g->first[(lumped ? 1 : labels[i]) + 2]++;
   for (int label = 1; label <= g->top + 1; label++) g->first[label + 1] += g->first[label];
   g->points.count = g->first[g->top + 2];
+  for (int label = 1; label <= g->top; label++)
+    g->members[label] = (uint64_t)g->points.count; // it sets the span
   for (int n = 0; n < from->count; n++) {
     int i = g->scorer->shuffled ? g->scorer->shuffled[n] : n;
     if (labels && !labels[i]) continue;
     int label = lumped ? 1 : labels[i], at = g->first[label + 1]++;
-    g->label[at] = label, g->points.loose[at] = from->loose[i];
+    g->members[label] += pc_random(&(uint64_t){(uint64_t)i}), g->points.loose[at] = from->loose[i];
     for (int k = 0; k < 3; k++)
       g->points.at[k][at] = from->at[k][i], g->points.normal[k][at] = from->normal[k][i];
   }
 }
 
-static pair_sums sum_groups(pc_context *ctx, grouping *g, const int32_t *labels, bool lumped) {
-  group(g, labels, lumped);
-  int count = g->points.count, chunks = pc_ceil_div(count, ROWS_IN_CHUNK);
-  pair_sums total = {0};
-  if (!count) return total;
+static pair_sums sum_group(pc_context *ctx, grouping *g, int label) {
+  g->begin = g->first[label], g->end = g->first[label + 1];
+  int size = g->end - g->begin, chunks = pc_ceil_div(size, ROWS_IN_CHUNK);
+  if (size < 2) return (pair_sums){0};
+  memo *known = &g->memos[g->members[label] % MEMOS];
+  if (known->members == g->members[label]) return known->sums;
   memset(g->chunks, 0, chunks * sizeof *g->chunks);
   if (ctx)
-    pc_parallel(ctx, sum_rows, g, count, ROWS_IN_CHUNK);
+    pc_parallel(ctx, sum_rows, g, size, ROWS_IN_CHUNK);
   else
-    sum_rows(g, (pc_span){0, count, 0});
-  for (int c = 0; c < chunks; c++) total.logs += g->chunks[c].logs, total.kernels += g->chunks[c].kernels;
+    sum_rows(g, (pc_span){0, size, 0});
+  *known = (memo){.members = g->members[label]};
+  for (int c = 0; c < chunks; c++) add_sums(&known->sums, g->chunks[c]);
+  return known->sums;
+}
+
+static pair_sums sum_groups(pc_context *ctx, grouping *g, const int32_t *labels, bool lumped) {
+  group(g, labels, lumped);
+  pair_sums total = {0};
+  for (int label = 1; label <= g->top; label++) add_sums(&total, sum_group(ctx, g, label));
   return total;
+}
+
+static bool is_one_group(const grouping *g) {
+  int label = 1;
+  while (g->first[label + 1] == 0) label++;
+  return g->first[label + 1] == g->points.count;
 }
 
 pc_scores pc_score(pc_context *ctx, pc_scorer *scorer, int worker, const int32_t *labels) {
@@ -111,7 +140,7 @@ pc_scores pc_score(pc_context *ctx, pc_scorer *scorer, int worker, const int32_t
   pair_sums inside = sum_groups(ctx, g, labels, false);
   double n = g->points.count, density = pow(4 * M_PI * pc_square(scorer->options.sigma), -1.5);
   if (n == 0) return (pc_scores){NAN, NAN};
-  if (g->first[g->label[0] + 1] == n) return (pc_scores){6 * inside.logs / n, 0};
+  if (is_one_group(g)) return (pc_scores){6 * inside.logs / n, 0};
   double all = n == scorer->points->count ? scorer->all_kernels : sum_groups(ctx, g, labels, true).kernels;
   return (pc_scores){6 * inside.logs / n, density * pc_max(all - inside.kernels, 0) / (n * n)};
 }
@@ -142,10 +171,13 @@ pc_scorer *pc_make_scorer(pc_context *ctx, const pc_oriented *points, int top,
     grouping *g = &scorer->groupings[w];
     *g = (grouping){*points,
                     PC_SCRATCH(ctx, int, top + 4),
-                    PC_SCRATCH(ctx, int32_t, count),
+                    PC_SCRATCH(ctx, uint64_t, top + 2),
                     pc_maxi(top, 1),
                     scorer,
-                    PC_SCRATCH(ctx, pair_sums, count / ROWS_IN_CHUNK + 1)};
+                    PC_SCRATCH(ctx, pair_sums, count / ROWS_IN_CHUNK + 1),
+                    PC_ZEROED(ctx, memo, MEMOS),
+                    0,
+                    0};
     g->points.loose = PC_ZEROED(ctx, float, count + PC_LANES);
     for (int k = 0; k < 3; k++)
       g->points.at[k] = PC_ZEROED(ctx, float, count + PC_LANES),

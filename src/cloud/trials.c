@@ -5,7 +5,6 @@ typedef struct {
   pc_lloyd *lloyd;
   int32_t *labels, *best_labels;
   int best; // the restart that best_labels is from, or -1
-  int *numbers;
 } worker_state;
 
 typedef struct {
@@ -16,15 +15,6 @@ typedef struct {
   pc_trials *trials;
   worker_state *workers;
 } trial_job;
-
-// Numbers clusters by their first points, so that equal splits have equal labels.
-static void renumber(int32_t *labels, int count, int k, int *numbers) {
-  memset(numbers, 0, (k + 1) * sizeof *numbers);
-  for (int i = 0, next = 0; i < count; i++) {
-    if (!numbers[labels[i]]) numbers[labels[i]] = ++next;
-    labels[i] = numbers[labels[i]];
-  }
-}
 
 static bool is_better(const pc_trials *trials, int restart, int than) {
   return than < 0 || trials->cost[restart] < trials->cost[than] ||
@@ -40,11 +30,8 @@ static void run_restarts(void *data, pc_span span) {
     uint64_t seed =
         pc_random(&(uint64_t){(uint64_t)job->options->seed << 32 | (uint64_t)job->k << 16 | (uint64_t)r});
     trials->cost[r] = pc_run_kmeans(w->lloyd, job->k, seed, job->options->iterations, w->labels);
-    renumber(w->labels, job->points->count, job->k, w->numbers);
     if (job->scorer) {
-      bool seen = w->best >= 0 && memcmp(w->labels, w->best_labels, size) == 0;
-      pc_scores scores = seen ? (pc_scores){trials->nic[w->best], trials->cef[w->best]}
-                              : pc_score(NULL, job->scorer, span.worker, w->labels);
+      pc_scores scores = pc_score(NULL, job->scorer, span.worker, w->labels);
       trials->nic[r] = scores.nic, trials->cef[r] = scores.cef;
     }
     if (is_better(trials, r, w->best)) memcpy(w->best_labels, w->labels, size), w->best = r;
@@ -59,7 +46,7 @@ bool pc_try_k(pc_context *ctx, const pc_oriented *points, int k, const pc_kmeans
   trial_job job = {points, k, options, scorer, trials, PC_SCRATCH(ctx, worker_state, pc_workers(ctx))};
   for (int w = 0; w < pc_workers(ctx) && !ctx->failed; w++)
     job.workers[w] = (worker_state){pc_make_lloyd(ctx, points, k), PC_SCRATCH(ctx, int32_t, points->count),
-                                    PC_SCRATCH(ctx, int32_t, points->count), -1, PC_SCRATCH(ctx, int, k + 1)};
+                                    PC_SCRATCH(ctx, int32_t, points->count), -1};
   if (!pc_parallel(ctx, run_restarts, &job, restarts, 1)) return false;
   for (int w = 0; w < pc_workers(ctx); w++)
     if (job.workers[w].best >= 0 && is_better(trials, job.workers[w].best, best))
