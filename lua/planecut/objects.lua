@@ -88,20 +88,33 @@ local function is_structure(plane, support)
   return area > least
 end
 
----The points in a slab over the plane that belong neither to it nor to the structure around it.
+---1 for each point that belongs neither to the plane nor to the structure around it.
 ---@param result planecut.Result
 ---@param plane planecut.Plane
----@param levelled planecut.Cloud
----@param low number
----@param high number
 ---@return planecut.Labels
-local function candidates(result, plane, levelled, low, high)
-  local slab = levelled:inside { min = { -math.huge, -math.huge, low }, max = { math.huge, math.huge, high } }
+local function loose_points(result, plane)
   local structure = {}
   for label, other in ipairs(result.planes) do
     structure[label] = (other == plane or is_structure(other, plane)) and 1 or 0
   end
-  return slab:mask(result.labels:relabel(core.labels.new(structure)), { invert = true })
+  return result:cloud():inside():mask(result.labels:relabel(core.labels.new(structure)), { invert = true })
+end
+
+---Labels the connected groups of points that come near the support, and gives the others 0.
+---@param points planecut.Cloud
+---@param support planecut.Cloud
+---@param gap number between groups
+---@param near number
+---@return planecut.Labels
+local function standing_groups(points, support, gap, near)
+  local sample = points:sample({ method = "voxel", spacing = gap / 2 }):drop_strays()
+  local groups = sample:affinity({ lambda = 0, sigma = gap }):components { min_weight = math.exp(-1) }
+  local feet = groups:mask(sample:carry(support:inside(), support, { distance = near })):counts()
+  local standing = {}
+  for group = 1, #groups:counts() do
+    standing[group] = (feet[group] or 0) > 0 and group or 0
+  end
+  return points:carry(groups:relabel(core.labels.new(standing)), sample, { distance = gap })
 end
 
 ---@param result planecut.Result
@@ -110,26 +123,22 @@ end
 ---@return planecut.Object[]
 ---@return planecut.Labels
 function objects.on(result, plane, chosen)
-  local levelled = result:cloud():transform(plane:level())
+  local cloud, huge = result:cloud(), math.huge
   local gap = chosen.gap or math.max(GAP * math.sqrt(plane:area()), CLEAR_SIGMAS * plane.rms, 1e-9)
   local low = chosen.min_height or math.max(CLEAR_SIGMAS * plane.rms, gap / 4)
-  local above = candidates(result, plane, levelled, low, chosen.max_height or math.huge)
-  local sample = levelled:select(above):sample { method = "voxel", spacing = gap / 2 }:drop_strays()
-  local groups = sample:affinity({ lambda = 0, sigma = gap }):components { min_weight = math.exp(-1) }
+  local support = plane:points():sample({ method = "voxel", spacing = gap / 2 }):transform(plane:level())
 
-  local support = levelled:select(result.labels, plane.label):sample { method = "voxel", spacing = gap / 2 }
-  local _, distances = support:neighbours { count = 1, of = sample }
-  ---@cast distances -?
-  local standing = {}
-  for i, group in ipairs(groups:values()) do
-    standing[group] = (distances[i][1] or math.huge) < low + 1.5 * gap and group or standing[group] or 0
-  end
-  local kept = levelled:carry(groups:relabel(core.labels.new(standing)), sample, { distance = gap }):mask(above)
-  local labels, found = kept:rank { min_size = chosen.min_size or math.max(#levelled // 1000, 40) }, {}
+  -- Most points are structure, so only the rest are levelled and searched.
+  local loose = loose_points(result, plane)
+  local levelled = cloud:select(loose):transform(plane:level())
+  local slab = levelled:inside { min = { -huge, -huge, low }, max = { huge, huge, chosen.max_height or huge } }
+  local above = levelled:select(slab)
+  local groups = standing_groups(above, support, gap, low + 1.5 * gap)
+  local labels, found = groups:rank { min_size = chosen.min_size or math.max(#cloud // 1000, 40) }, {}
   for label = 1, #labels:counts() do
-    found[label] = describe(levelled:select(labels, label), plane, label)
+    found[label] = describe(above:select(labels, label), plane, label)
   end
-  return found, labels
+  return found, cloud:carry(levelled:carry(labels, slab), loose)
 end
 
 return objects

@@ -136,7 +136,7 @@ static pc_labels *mark_inside(lua_State *L, pc_context *ctx, const pc_cloud *clo
   for (int i = 0; i < cloud->count; i++) {
     marks->data[i] = pc_is_valid(cloud->points[i]);
     for (int k = 0; k < 3; k++)
-      marks->data[i] &= cloud->points[i][k] >= low[k] && cloud->points[i][k] <= high[k];
+      marks->data[i] &= (cloud->points[i][k] >= low[k]) & (cloud->points[i][k] <= high[k]);
   }
   return marks;
 }

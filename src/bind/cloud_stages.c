@@ -110,7 +110,26 @@ static int cloud_neighbours(lua_State *L) {
   return count ? push_nearest(L, ctx, cloud, queries, count) : push_within(L, ctx, cloud, queries, radius);
 }
 
+// Undoes cloud:select(selection) for labels.
+static int carry_from_selection(lua_State *L) {
+  const pc_cloud *cloud = check_object(L, 1, CLOUD);
+  const pc_labels *labels = check_object(L, 2, LABELS), *selection = check_labels_for(L, 3, cloud);
+  pc_context *ctx = begin_call(L, 4);
+  read_options(L, 4, &(option){0});
+  int selected = 0;
+  for (int i = 0; i < cloud->count; i++) selected += selection->data[i] != 0;
+  if (selected != labels->count)
+    option_error(L, 2, "there are %d labels for %d selected points", labels->count, selected);
+  pc_labels *out = pc_labels_of(ctx, cloud);
+  check_call(ctx);
+  out->top = labels->top;
+  for (int i = 0, next = 0; i < cloud->count; i++)
+    out->data[i] = selection->data[i] ? labels->data[next++] : 0;
+  return push_object(ctx, out, LABELS);
+}
+
 static int cloud_carry(lua_State *L) {
+  if (luaL_testudata(L, 3, LABELS)) return carry_from_selection(L);
   const pc_cloud *cloud = check_object(L, 1, CLOUD), *sample = check_object(L, 3, CLOUD);
   const pc_labels *labels = check_labels_for(L, 2, sample);
   pc_context *ctx = begin_call(L, 4);

@@ -3,9 +3,8 @@
 
 #include "base/order.h"
 
-#include <float.h>
-
 static const double MAX_PAIRS = 1 << 28;
+static const double MAX_RADIUS = 1e12; // in the frame's unit; past every point, and its square is a float
 
 typedef struct {
   pc_tree tree, queries;
@@ -71,10 +70,9 @@ static void carry_labels(void *data, pc_span span) {
   pc_batch *b = &job->search.batches[span.worker];
   for (int index = span.begin; index < span.end; index++) {
     pc_load_batch(b, points, index);
-    pc_ints closest = pc_find_closest(b);
+    pc_ints closest = pc_find_closest(b, job->reach);
     for (int i = 0; i < b->lanes; i++)
-      if (b->reach[i] <= job->reach)
-        job->out[points->order[b->first + i]] = job->labels[sample->order[closest[i]]];
+      if (closest[i] >= 0) job->out[points->order[b->first + i]] = job->labels[sample->order[closest[i]]];
   }
 }
 
@@ -83,7 +81,7 @@ pc_labels *pc_carry(pc_context *ctx, const pc_cloud *cloud, const pc_cloud *samp
   pc_labels *out = pc_labels_of(ctx, cloud);
   carry_job job = {.labels = labels->data};
   if (!out || !prepare(ctx, sample, cloud, 1, &job.search)) return NULL;
-  job.reach = (float)pc_min(pc_square(max_distance / job.search.tree.frame.unit), FLT_MAX);
+  job.reach = pc_inclusive_reach((float)pc_min(max_distance / job.search.tree.frame.unit, MAX_RADIUS));
   job.out = memset(out->data, 0, out->count * sizeof *out->data), out->top = labels->top;
   return pc_parallel(ctx, carry_labels, &job, pc_batch_count(&job.search.queries), PC_BATCH_CHUNK) ? out
                                                                                                    : NULL;
@@ -110,7 +108,7 @@ bool pc_within(pc_context *ctx, const pc_cloud *cloud, const pc_cloud *queries, 
   nearest_job job;
   *first = PC_SCRATCH(ctx, size_t, queries->count), *counts = PC_ZEROED(ctx, int, queries->count);
   if (!prepare(ctx, cloud, queries, 1, &job)) return false;
-  float reach = (float)pc_min(radius / job.tree.frame.unit, 1e12);
+  float reach = (float)pc_min(radius / job.tree.frame.unit, MAX_RADIUS);
   size_t total = 0;
   for (int index = 0;
        index < pc_batch_count(&job.queries) && check_pairs(ctx, (double)total) && pc_proceed(ctx); index++) {

@@ -36,10 +36,10 @@ static void label_points(void *data, pc_span span) {
   pc_batch *b = &job->batches[span.worker];
   for (int index = span.begin; index < span.end; index++) {
     pc_load_batch(b, job->points, index);
-    pc_ints samples = b->foreign ? pc_find_closest(b) : b->first + pc_lane_numbers();
+    pc_ints samples = b->foreign ? pc_find_closest(b, INFINITY) : b->first + pc_lane_numbers();
     for (int i = 0; i < b->lanes; i++) {
-      bool far = b->foreign &&
-                 (isinf(b->reach[i]) || b->reach[i] > MAX_REACH * job->survey->fits.breadth[samples[i]]);
+      bool far =
+          b->foreign && (samples[i] < 0 || b->reach[i] > MAX_REACH * job->survey->fits.breadth[samples[i]]);
       job->out[b->first + i] =
           far ? 0 : nearest_plane(job, samples[i], (pc_vec3){b->at.x[i], b->at.y[i], b->at.z[i]});
     }

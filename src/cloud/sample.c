@@ -3,7 +3,7 @@
 
 #include "base/order.h"
 
-enum { DENSITY_NEIGHBOURS = 16, VOXEL_STEPS = 24 };
+enum { DENSITY_NEIGHBOURS = 16, VOXEL_STEPS = 24, FIRST_SLOTS = 1024 };
 static const double SPARSEST = 0.95; // the quantile of area a point past which sparseness earns nothing more
 
 // Takes the `count` points with the lowest keys. A NaN key is never taken.
@@ -55,31 +55,58 @@ typedef struct {
   float distance;
 } voxel;
 
+// A hash table that is at most half full.
+typedef struct {
+  voxel *slots;
+  size_t capacity;
+  int count;
+} voxel_table;
+
+static inline voxel voxel_of(const pc_cloud *cloud, int i, double over_side) {
+  voxel v = {.point = i + 1};
+  for (int k = 0; k < 3; k++) {
+    double at = pc_min(pc_max(cloud->points[i][k] * over_side, -0x1p62), 0x1p62);
+    v.cell[k] = (int64_t)floor(at), v.distance += (float)pc_square(at - floor(at) - 0.5);
+  }
+  return v;
+}
+
+static inline voxel *slot_for(const voxel_table *table, voxel v) {
+  uint64_t hash = 0;
+  for (int k = 0; k < 3; k++) hash = (hash ^ (hash >> 29) ^ (uint64_t)v.cell[k]) * 0x9E3779B97F4A7C15U;
+  for (hash >>= 32;; hash++) {
+    voxel *slot = &table->slots[hash & (table->capacity - 1)];
+    if (!slot->point ||
+        (slot->cell[0] == v.cell[0] && slot->cell[1] == v.cell[1] && slot->cell[2] == v.cell[2]))
+      return slot;
+  }
+}
+
+static bool make_room(pc_context *ctx, voxel_table *table) {
+  if (2 * (size_t)table->count < table->capacity) return true;
+  voxel_table old = *table;
+  table->capacity = old.capacity ? 2 * old.capacity : FIRST_SLOTS;
+  if (!(table->slots = PC_ZEROED(ctx, voxel, table->capacity))) return *table = old, false;
+  for (size_t s = 0; s < old.capacity; s++)
+    if (old.slots[s].point) *slot_for(table, old.slots[s]) = old.slots[s];
+  return true;
+}
+
 // Marks the point nearest the centre of each voxel, and returns how many there are.
 static int mark_voxels(pc_context *ctx, const pc_cloud *cloud, double side, int give_up, bool *marked) {
-  size_t mark = pc_mark(ctx), slots = 64;
-  while (slots < 3 * (size_t)pc_mini(cloud->count, give_up) / 2) slots *= 2;
-  voxel *table = PC_ZEROED(ctx, voxel, slots);
-  int count = 0;
+  size_t mark = pc_mark(ctx);
+  voxel_table table = {0};
   memset(marked, 0, cloud->count);
-  for (int i = 0; table && i < cloud->count && count < give_up; i++) {
+  for (int i = 0; i < cloud->count && table.count < give_up && make_room(ctx, &table); i++) {
     if (!pc_is_valid(cloud->points[i])) continue;
-    voxel v = {.point = i + 1};
-    uint64_t hash = 0;
-    for (int k = 0; k < 3; k++) {
-      double at = pc_min(pc_max(cloud->points[i][k] / side, -0x1p62), 0x1p62);
-      v.cell[k] = (int64_t)floor(at), v.distance += (float)pc_square(at - floor(at) - 0.5);
-      hash = (hash ^ (hash >> 29) ^ (uint64_t)v.cell[k]) * 0x9E3779B97F4A7C15U;
-    }
-    voxel *slot = &table[(hash >>= 32) & (slots - 1)];
-    while (slot->point && memcmp(slot->cell, v.cell, sizeof v.cell) != 0) slot = &table[++hash & (slots - 1)];
-    count += !slot->point;
-    if (slot->point && slot->distance <= v.distance) continue;
-    if (slot->point) marked[slot->point - 1] = false;
-    *slot = v, marked[i] = true;
+    voxel v = voxel_of(cloud, i, 1 / side), *slot = slot_for(&table, v);
+    table.count += !slot->point;
+    if (!slot->point || v.distance < slot->distance) *slot = v;
   }
+  for (size_t s = 0; s < table.capacity; s++)
+    if (table.slots[s].point) marked[table.slots[s].point - 1] = true;
   pc_release(ctx, mark);
-  return count;
+  return table.count;
 }
 
 // Searches for a side that gives a few more voxels than are wanted.
@@ -96,21 +123,27 @@ static double side_for(pc_context *ctx, const pc_cloud *cloud, int wanted, bool 
   return fine > 0 ? fine : side;
 }
 
+static pc_cloud *one_a_voxel(pc_context *ctx, const pc_cloud *cloud, const pc_sample_options *options) {
+  bool *marked = PC_SCRATCH(ctx, bool, cloud->count);
+  if (!marked) return NULL;
+  double side = options->spacing > 0 ? options->spacing : side_for(ctx, cloud, options->count, marked);
+  int *chosen = PC_SCRATCH(ctx, int, mark_voxels(ctx, cloud, side, PC_MAX_POINTS, marked)), count = 0;
+  for (int i = 0; chosen && i < cloud->count; i++)
+    if (marked[i]) chosen[count++] = i;
+  return chosen ? pc_take(ctx, cloud, chosen, count) : NULL;
+}
+
 pc_cloud *pc_sample(pc_context *ctx, const pc_cloud *cloud, const pc_sample_options *options) {
-  float *keys = random_keys(ctx, cloud, options->seed);
-  bool *marked = PC_SCRATCH(ctx, bool, cloud->count), spaced = options->spacing > 0;
-  int count = spaced ? cloud->count : options->count;
-  if (ctx->failed) return NULL;
-  if (!spaced && count >= cloud->count) return take_lowest(ctx, cloud, keys, count);
-  if (options->method == PC_BY_VOXEL) {
-    mark_voxels(ctx, cloud, spaced ? options->spacing : side_for(ctx, cloud, count, marked), PC_MAX_POINTS,
-                marked);
-    for (int i = 0; i < cloud->count; i++) keys[i] = marked[i] ? keys[i] : NAN;
-  } else if (options->method == PC_BY_DENSITY || spaced) {
-    int for_spacing = weigh_by_area(ctx, cloud, options, keys);
-    if (spaced) count = for_spacing;
+  bool spaced = options->spacing > 0, thinned = spaced || options->count < cloud->count;
+  if (options->method == PC_BY_VOXEL && thinned) {
+    cloud = one_a_voxel(ctx, cloud, options);
+    if (!cloud || spaced) return (pc_cloud *)cloud;
   }
-  return take_lowest(ctx, cloud, keys, count);
+  float *keys = random_keys(ctx, cloud, options->seed);
+  if (!keys) return NULL;
+  bool weighed = spaced || (thinned && options->method == PC_BY_DENSITY);
+  int for_spacing = weighed ? weigh_by_area(ctx, cloud, options, keys) : 0;
+  return take_lowest(ctx, cloud, keys, spaced ? for_spacing : options->count);
 }
 
 typedef struct {

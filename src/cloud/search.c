@@ -212,9 +212,9 @@ void pc_find_nearest(pc_batch *b, int k) {
   for (int i = 0; i < PC_LANES; i++) b->guess = pc_maxf(b->guess, GUESS_MARGIN * b->reach[i]);
 }
 
-pc_ints pc_find_closest(pc_batch *b) {
-  pc_ints closest = {0};
-  b->reach = pc_splat(INFINITY), start_walk(b);
+pc_ints pc_find_closest(pc_batch *b, float reach) {
+  pc_ints closest = pc_splati(-1);
+  b->reach = pc_splat(reach), start_walk(b);
   for (const pc_tree_node *leaf; (leaf = next_leaf(b));) {
     pc_floats least = b->reach;
     for (int p = leaf->begin; p < pc_mini(leaf->end, leaf->begin + PC_LEAF_SIZE); p++) {
@@ -228,7 +228,7 @@ pc_ints pc_find_closest(pc_batch *b) {
 }
 
 void pc_start_within(pc_batch *batch, float radius) {
-  batch->reach = pc_splat(nextafterf(radius * radius, INFINITY));
+  batch->reach = pc_splat(pc_inclusive_reach(radius));
   start_walk(batch), batch->resume = batch->resume_end = 0;
 }
 

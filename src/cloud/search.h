@@ -37,8 +37,8 @@ void pc_load_batch(pc_batch *batch, const pc_tree *queries, int index);
 // Sets each lane's reach to take in its k nearest, and any that tie with the last.
 void pc_find_nearest(pc_batch *batch, int k);
 
-// Each lane's closest point, with its reach set to that distance: infinite in an empty tree.
-pc_ints pc_find_closest(pc_batch *batch);
+// Each lane's closest point nearer than a squared distance, or -1. The reach is set to that point's.
+pc_ints pc_find_closest(pc_batch *batch, float reach);
 
 // Lists the candidates within a radius, a buffer at a time; false when there are no more.
 void pc_start_within(pc_batch *batch, float radius);
@@ -49,6 +49,8 @@ int pc_sorted_neighbours(const pc_batch *batch, int lane, pc_ranked *out);
 
 // The squared distance to each point's k-th nearest, itself included, in scratch memory.
 float *pc_reaches(pc_context *ctx, const pc_tree *tree, int k);
+
+static inline float pc_inclusive_reach(float radius) { return nextafterf(radius * radius, INFINITY); }
 
 static inline pc_mask pc_reached(const pc_batch *batch, int c) {
   return pc_at_most(batch->distances[c], batch->reach);
