@@ -69,11 +69,11 @@ pc_graph *pc_affinity(pc_context *ctx, const pc_cloud *cloud, const pc_metric *m
   if (ctx->failed) return NULL;
   for (int i = 0; i < points.count; i++) position[points.tree.order[i]] = i;
   int count = 0;
-  for (int a = 0; a < cloud->count; a++)
+  for (int i = 0; i < points.count; i++) // in the tree's order, the neighbours are still cached
     for (int n = 0; n < k; n++) {
-      int b = near.indices[(size_t)a * k + n] - 1;
+      int a = points.tree.order[i], b = near.indices[(size_t)a * k + n] - 1;
       if (b < 0 || b == a || (b < a && lists(near.indices + (size_t)b * k, k, a + 1))) continue;
-      graph->edges[count] = (pc_edge){a, b, distance_between(&points, position[a], position[b])};
+      graph->edges[count] = (pc_edge){a, b, distance_between(&points, i, position[b])};
       lengths[count] = (float)(graph->edges[count].weight / points.radius), count++;
     }
   if (!(sigma > 0)) sigma = points.radius * pc_maxf(pc_quantile(lengths, count, WIDTH_QUANTILE), 1e-12F);

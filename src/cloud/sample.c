@@ -3,7 +3,7 @@
 
 #include "base/order.h"
 
-enum { DENSITY_NEIGHBOURS = 16, VOXEL_STEPS = 24, FIRST_SLOTS = 1024 };
+enum { DENSITY_NEIGHBOURS = 16, VOXEL_STEPS = 24, FIRST_SLOTS = 1024, MAX_GROWTH = 16 };
 static const double SPARSEST = 0.95; // the quantile of area a point past which sparseness earns nothing more
 
 // Takes the `count` points with the lowest keys. A NaN key is never taken.
@@ -82,10 +82,14 @@ static inline voxel *slot_for(const voxel_table *table, voxel v) {
   }
 }
 
-static bool make_room(pc_context *ctx, voxel_table *table) {
+// Moving is slow, so the table grows towards what the share of points seen so far foretells.
+static bool make_room(pc_context *ctx, voxel_table *table, double progress) {
   if (2 * (size_t)table->count < table->capacity) return true;
   voxel_table old = *table;
   table->capacity = old.capacity ? 2 * old.capacity : FIRST_SLOTS;
+  while (old.count &&
+         (double)table->capacity < pc_min(2.0 * old.count / progress, MAX_GROWTH * (double)old.capacity))
+    table->capacity *= 2;
   if (!(table->slots = PC_ZEROED(ctx, voxel, table->capacity))) return *table = old, false;
   for (size_t s = 0; s < old.capacity; s++)
     if (old.slots[s].point) *slot_for(table, old.slots[s]) = old.slots[s];
@@ -97,7 +101,8 @@ static int mark_voxels(pc_context *ctx, const pc_cloud *cloud, double side, int 
   size_t mark = pc_mark(ctx);
   voxel_table table = {0};
   memset(marked, 0, cloud->count);
-  for (int i = 0; i < cloud->count && table.count < give_up && make_room(ctx, &table); i++) {
+  for (int i = 0;
+       i < cloud->count && table.count < give_up && make_room(ctx, &table, (double)i / cloud->count); i++) {
     if (!pc_is_valid(cloud->points[i])) continue;
     voxel v = voxel_of(cloud, i, 1 / side), *slot = slot_for(&table, v);
     table.count += !slot->point;

@@ -4,7 +4,7 @@
 
 #include "base/order.h"
 
-enum { FRAME_PROBES = 1024, POLL_POINTS = 1 << 16, MAX_HALVINGS = 10, CELL_POINTS = 2 };
+enum { FRAME_PROBES = 1024, POLL_POINTS = 1 << 12, MAX_HALVINGS = 10, CELL_POINTS = 2 };
 static const double MAX_COORDINATE = 1e9; // in the frame's unit; fourth powers stay finite floats
 static const float MIN_SIDE = 1e-23F;     // points in a smaller box are copies: their squared distances are 0
 
