@@ -4,7 +4,7 @@
 #include "cloud/tensor.h"
 
 enum {
-  PROBES = 64,
+  PROBES = 128,
   PROBE_SIZE = 16,
   NOISE_PROBES = 4096,
   MIN_POINTS = 1000,   // that thinning leaves
@@ -16,11 +16,12 @@ enum {
 static const float LINE = 1e-4F;       // the middle variance over the highest below which points are a line
 static const float FLAT = 0.12F;       // roughness over breadth that counts as flat
 static const float NARROWNESS = 0.02F; // what a neighbourhood's length over its breadth adds to that
-static const float WORTH_THINNING = 0.72F; // the drop in it that justifies a tree that is still not flat
-static const double THINNING = 0.4;        // the share of points that each attempt keeps
-static const float NOISE_FLOOR = 0.02F;    // of a neighbourhood's spread, for data with no noise
-static const float SMOOTH = 0.25F;         // roughness over breadth below which a neighbourhood shows noise
-static const double MIN_SMOOTH = 0.1;      // the share of such neighbourhoods that is enough
+// Each thinning must lower that by this factor. Noise does; terrain too looks flatter from afar, but slowly.
+static const float WORTH_THINNING = 0.82F;
+static const double THINNING = 0.4;     // the share of points that each attempt keeps
+static const float NOISE_FLOOR = 0.02F; // of a neighbourhood's spread, for data with no noise
+static const float SMOOTH = 0.25F;      // roughness over breadth below which a neighbourhood shows noise
+static const double MIN_SMOOTH = 0.1;   // the share of such neighbourhoods that is enough
 static const double NOISE_QUANTILE = 0.3;
 static const float CHI2_AT_QUANTILE = 0.84F; // over its mean, for a fit of 32 points
 static const double WIDE_POINTS = 8000;      // in the thin sample that shows noise which neighbours share
@@ -217,11 +218,12 @@ bool pc_complete_survey(pc_context *ctx, const pc_cloud *cloud, pc_survey *surve
 bool pc_flat_tree(pc_context *ctx, const pc_cloud *cloud, double share, pc_tree *tree) {
   pc_frame frame = pc_cloud_frame(cloud);
   if (!pc_build_tree(ctx, cloud, &frame, share, tree)) return false;
-  float badness = probe(ctx, tree).badness, to_beat = WORTH_THINNING * badness;
+  float badness = probe(ctx, tree).badness, to_beat = badness;
   int least = pc_clampi(tree->count / 3, FEWEST_POINTS, MIN_POINTS);
   for (pc_tree thinner = *tree; badness > FLAT && thinner.count * THINNING >= least;) {
     if (!pc_build_tree(ctx, cloud, &frame, share *= THINNING, &thinner)) return false;
     badness = probe(ctx, &thinner).badness;
+    to_beat *= WORTH_THINNING;
     if (badness < pc_maxf(to_beat, FLAT)) *tree = thinner, to_beat = badness;
   }
   return !ctx->failed;
