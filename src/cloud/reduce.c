@@ -5,10 +5,11 @@ static const double POINTS_IN_SMALLEST = 150; // that the smallest plane wanted 
 static const double ALWAYS_KEPT = 150000;     // points
 
 static void keep_survey(pc_context *ctx, pc_survey *s) {
-  float **const arrays[] = {&s->tree.x,       &s->tree.y,         &s->tree.z,         &s->fits.x,
-                            &s->fits.y,       &s->fits.z,         &s->fits.offset,    &s->fits.roughness,
-                            &s->fits.breadth, &s->sites.x,        &s->sites.y,        &s->sites.z,
-                            &s->sites.w,      &s->fits.narrow[0], &s->fits.narrow[1], &s->fits.narrow[2]};
+  float **const arrays[] = {&s->tree.x,        &s->tree.y,     &s->tree.z,         &s->fits.x,
+                            &s->fits.y,        &s->fits.z,     &s->fits.offset,    &s->fits.roughness,
+                            &s->fits.breadth,  &s->fits.reach, &s->sites.x,        &s->sites.y,
+                            &s->sites.z,       &s->sites.w,    &s->fits.narrow[0], &s->fits.narrow[1],
+                            &s->fits.narrow[2]};
   for (size_t k = 0; k < sizeof arrays / sizeof *arrays; k++)
     *arrays[k] = pc_keep_copy(ctx, *arrays[k], s->tree.count, sizeof(float));
   s->tree.order = pc_keep_copy(ctx, s->tree.order, s->tree.count, sizeof(int));

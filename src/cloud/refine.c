@@ -2,7 +2,7 @@
 #include "cloud/stages.h"
 #include "graph/settle.h"
 
-static const float DISAGREEMENT = 0.25F; // variances for each of a point's links
+static const float DISAGREEMENT = 0.15F; // variances for each of a point's links
 enum { ROUNDS = 2, VISITS = 16 };        // visits to a point in a round, on average, at most
 
 typedef struct {

@@ -4,9 +4,10 @@
 #include "cloud/tensor.h"
 
 enum {
-  PROBES = 128,
+  FEW_PROBES = 64,
+  MANY_PROBES = 256,
   PROBE_SIZE = 16,
-  NOISE_PROBES = 4096,
+  NOISE_PROBES = MANY_PROBES * PROBE_SIZE,
   MIN_POINTS = 1000,   // that thinning leaves
   FEWEST_POINTS = 400, // that it leaves of a small cloud
 
@@ -24,6 +25,7 @@ static const float SMOOTH = 0.25F;      // roughness over breadth below which a 
 static const double MIN_SMOOTH = 0.1;   // the share of such neighbourhoods that is enough
 static const double NOISE_QUANTILE = 0.3;
 static const float CHI2_AT_QUANTILE = 0.84F; // over its mean, for a fit of 32 points
+static const float STRAY_REACH = 9;          // over that of one of its links
 static const double WIDE_POINTS = 8000;      // in the thin sample that shows noise which neighbours share
 static const float MAX_SHARED = 8;           // how much that may raise the noise
 static const float MIN_NOISE = 0.7F, MAX_NOISE = 2.5F; // local noise over the typical one
@@ -98,6 +100,7 @@ static void fit_batches(void *data, pc_span span) {
         pc_store_lanes(fits->z, batch, fit.vector.z);
     pc_store_lanes(fits->offset, batch, offset);
     pc_store_lanes(fits->roughness, batch, fit.low), pc_store_lanes(fits->breadth, batch, fit.middle);
+    pc_store_lanes(fits->reach, batch, batch->reach);
     pc_vectors narrow = pc_narrow_normals(batch);
     pc_store_lanes(fits->narrow[0], batch, narrow.x), pc_store_lanes(fits->narrow[1], batch, narrow.y),
         pc_store_lanes(fits->narrow[2], batch, narrow.z);
@@ -142,6 +145,15 @@ static float local_noise(float typical, float variance, float breadth) {
   return pc_minf(pc_maxf(sqrtf(variance), MIN_NOISE * typical), pc_maxf(MAX_NOISE * typical, sparse));
 }
 
+// A stray has to reach far, into surfaces much denser than itself. Its links would join them.
+static inline void unlink_if_stray(const pc_survey *survey, int i) {
+  const float *reach = survey->fits.reach;
+  int *links = survey->links + (size_t)i * PC_LINKS;
+  bool stray = false;
+  for (int k = 0; k < PC_LINKS; k++) stray |= reach[i] > STRAY_REACH * reach[links[k]];
+  for (int k = 0; stray && k < PC_LINKS; k++) links[k] = i;
+}
+
 // A harmonic mean over a point's links follows the flattest of them, so creases do not raise it.
 static void make_sites(void *data, pc_span span) {
   const pc_survey *survey = data;
@@ -153,6 +165,7 @@ static void make_sites(void *data, pc_span span) {
     float w = 1 / local_noise(survey->noise, PC_LINKS / sum, survey->fits.breadth[i]);
     survey->sites.x[i] = w * tree->x[i], survey->sites.y[i] = w * tree->y[i],
     survey->sites.z[i] = w * tree->z[i], survey->sites.w[i] = w;
+    unlink_if_stray(survey, i);
   }
 }
 
@@ -162,13 +175,13 @@ typedef struct {
   float noise;
 } impression;
 
-static impression probe(pc_context *ctx, const pc_tree *tree) {
-  float badness[PROBES * PROBE_SIZE];
+static impression probe(pc_context *ctx, const pc_tree *tree, int probes) {
+  float badness[NOISE_PROBES];
   noise_sample sample = {.flat = 0};
   pc_batch *batch = pc_make_batches(ctx, tree, PC_FIT_NEIGHBOURS);
   int count = 0;
-  for (int index = 0; batch && index < PROBES; index++) {
-    int first = (int)((index + 0.5) * tree->count / PROBES) / PROBE_SIZE * PROBE_SIZE;
+  for (int index = 0; batch && index < probes; index++) {
+    int first = (int)((index + 0.5) * tree->count / probes) / PROBE_SIZE * PROBE_SIZE;
     for (int at = first; at < pc_mini(first + PROBE_SIZE, tree->count); at += PC_LANES) {
       pc_load_batch(batch, tree, at / PC_LANES);
       pc_find_nearest(batch, PC_FIT_NEIGHBOURS);
@@ -189,14 +202,14 @@ static float noise_with_shared(pc_context *ctx, const pc_cloud *cloud, const pc_
   if (survey->tree.count < 2 * WIDE_POINTS ||
       !pc_build_tree(ctx, cloud, &survey->tree.frame, WIDE_POINTS / survey->tree.count, &thin))
     return survey->noise;
-  return pc_minf(pc_maxf(probe(ctx, &thin).noise, survey->noise), MAX_SHARED * survey->noise);
+  return pc_minf(pc_maxf(probe(ctx, &thin, FEW_PROBES).noise, survey->noise), MAX_SHARED * survey->noise);
 }
 
 bool pc_fit_locally(pc_context *ctx, pc_survey *survey, int neighbours) {
   pc_local_fits *fits = &survey->fits;
-  float **const arrays[] = {&fits->x,         &fits->y,         &fits->z,
-                            &fits->offset,    &fits->roughness, &fits->breadth,
-                            &fits->narrow[0], &fits->narrow[1], &fits->narrow[2]};
+  float **const arrays[] = {&fits->x,         &fits->y,        &fits->z,     &fits->offset,
+                            &fits->roughness, &fits->breadth,  &fits->reach, &fits->narrow[0],
+                            &fits->narrow[1], &fits->narrow[2]};
   for (size_t k = 0; k < sizeof arrays / sizeof *arrays; k++)
     *arrays[k] = PC_SCRATCH(ctx, float, survey->tree.count);
   survey_job job = {survey, pc_make_batches(ctx, &survey->tree, neighbours), neighbours};
@@ -218,11 +231,12 @@ bool pc_complete_survey(pc_context *ctx, const pc_cloud *cloud, pc_survey *surve
 bool pc_flat_tree(pc_context *ctx, const pc_cloud *cloud, double share, pc_tree *tree) {
   pc_frame frame = pc_cloud_frame(cloud);
   if (!pc_build_tree(ctx, cloud, &frame, share, tree)) return false;
-  float badness = probe(ctx, tree).badness, to_beat = badness;
+  if (probe(ctx, tree, FEW_PROBES).badness < FLAT / 2) return !ctx->failed; // a closer call takes more
+  float badness = probe(ctx, tree, MANY_PROBES).badness, to_beat = badness;
   int least = pc_clampi(tree->count / 3, FEWEST_POINTS, MIN_POINTS);
   for (pc_tree thinner = *tree; badness > FLAT && thinner.count * THINNING >= least;) {
     if (!pc_build_tree(ctx, cloud, &frame, share *= THINNING, &thinner)) return false;
-    badness = probe(ctx, &thinner).badness;
+    badness = probe(ctx, &thinner, MANY_PROBES).badness;
     to_beat *= WORTH_THINNING;
     if (badness < pc_maxf(to_beat, FLAT)) *tree = thinner, to_beat = badness;
   }

@@ -12,6 +12,7 @@ typedef struct {
   float *offset;    // of the point from it
   float *roughness; // their variance across it
   float *breadth;   // their lesser variance along it
+  float *reach;     // the squared distance to the farthest
   float *narrow[3]; // the normal of a fit to the very nearest: noisy, but true to a bend
 } pc_local_fits;
 
@@ -19,7 +20,7 @@ typedef struct pc_survey {
   pc_tree tree;
   pc_local_fits fits;
   float noise; // the typical standard deviation, in the frame's unit
-  int *links;  // PC_LINKS neighbours of each point; NULL in a survey for voting only
+  int *links;  // PC_LINKS neighbours of each point, or itself; NULL in a survey for voting only
   pc_sites sites;
 } pc_survey;
 
