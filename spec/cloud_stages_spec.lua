@@ -53,6 +53,18 @@ describe("neighbours", function()
     local _, distances = lattice:neighbours { count = 50 }
     h.near({ 0, 1 }, { distances[55][40], distances[55][50] }, 1e-6)
   end)
+
+  it("hold where the spacing shrinks without end", function()
+    local indices = pc.cloud
+      .new(h.fill(2000, function(i)
+        return { (-0.9) ^ (i // 2), 0, 0 }
+      end))
+      :neighbours { count = 3 }
+    assert.are.same(
+      { 2, 3, 6 },
+      { math.min(indices[2][1], indices[2][2]), math.max(indices[2][1], indices[2][2]), indices[2][3] // 2 * 2 }
+    )
+  end)
 end)
 
 describe("sampling", function()
@@ -102,6 +114,15 @@ describe("sampling", function()
     local two = pc.cloud.new { { 0.5, 0.5, 0 }, { 1.5, 0.5, 0 } }
     assert.are.same({ 2000, 18000 }, uneven:carry(pc.labels.new { 2, 1 }, two):counts())
     h.near(18000 * math.pi * 0.04, uneven:carry(pc.labels.new { 2, 1 }, two, { distance = 0.2 }):counts()[2], 150)
+  end)
+
+  it("carries labels back from a selection, and from an empty sample", function()
+    local line, selection = pc.cloud.new(h.fill(12, math.abs)), pc.labels.new { 0, 5, 0, 1 }
+    assert.are.same({ 0, 7, 0, 3 }, line:carry(pc.labels.new { 7, 3 }, selection):values())
+    assert.error_matches(function()
+      line:carry(pc.labels.new { 7 }, selection)
+    end, "1 labels for 2 selected points")
+    assert.are.same({ 0, 0, 0, 0 }, line:carry(pc.labels.new {}, pc.cloud.new {}):values())
   end)
 end)
 

@@ -107,6 +107,12 @@ describe("the sweep", function()
     h.near(voted:nic(sweep.runs[1].labels), sweep.runs[1].median.nic, 1e-6)
   end)
 
+  it("scores a run as it would alone, whatever clusters came before", function()
+    for _, run in ipairs(voted:sweep({ k_max = 9, restarts = 1 }).runs) do
+      h.near({ voted:nic(run.labels), voted:cef(run.labels) }, { run.nic[1], run.cef[1] }, 1e-9)
+    end
+  end)
+
   it("reports progress, and stops when told", function()
     local seen = {}
     local sweep = voted:sweep {

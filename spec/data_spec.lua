@@ -17,7 +17,7 @@ local function scan(name)
 end
 
 describe("the data sets #unsanitized", function()
-  for folder, least in pairs { tof = 0.975, kinect = 0.975, stereo = 0.95, rough = 0.93, lidar = 0.98 } do
+  for folder, least in pairs { tof = 0.975, kinect = 0.975, stereo = 0.95, rough = 0.93, lidar = 0.992 } do
     it("give an F1 of " .. least .. " on synthetic/" .. folder, function()
       h.at_least(least, scores("synthetic/" .. folder).f1)
     end)
@@ -52,10 +52,10 @@ describe("the data sets #unsanitized", function()
     end
   end)
 
-  it("give normals within 1.5 degrees, and no worse than a fit on curved points", function()
+  it("give normals within 1.2 degrees, and no worse than a fit on curved points", function()
     local sums, counts = { 0, 0, 0 }, { 0, 0 }
-    for _, name in ipairs { "desk-1", "hallway-1", "obstacles-1", "obstacles-3", "stairs-1" } do
-      local stem = h.DATA .. "/synthetic/lidar/" .. name
+    for path in h.succeed(("ls %s/synthetic/lidar/*.ply"):format(h.DATA)):gmatch("[^\n]+") do
+      local stem = path:gsub("%.ply$", "")
       local cloud, labels = assert(pc.cloud.read(stem .. ".ply")), assert(pc.labels.read(stem .. ".truth.npz"))
       local true_normals = require("planecut.core").read_array(stem .. ".truth.npz", "normal")
       local voted, fitted = cloud:vote(), cloud:vote { method = "fit", neighbours = 40 }
@@ -72,7 +72,7 @@ describe("the data sets #unsanitized", function()
         end
       end
     end
-    h.at_most(1.5, sums[1] / counts[1])
+    h.at_most(1.2, sums[1] / counts[1])
     h.at_most(sums[3], sums[2])
   end)
 
@@ -100,6 +100,11 @@ describe("real files", function()
     for _, name in ipairs { "room_scan1.pcd", "cloud.00000.vtk", "winter_sparse.vtk" } do
       h.at_least(2, pc.clusters(scan(name)).k)
     end
+  end)
+
+  it("keep their detail where roughness is terrain, not noise", function()
+    local terrain = scan "samp11-utm.pcd"
+    assert.are.equal(#terrain, #terrain:reduce())
   end)
 
   it("keep each stair face whole, and make no plane of a tunnel's wall", function()

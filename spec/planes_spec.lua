@@ -185,6 +185,27 @@ describe("pc.planes on clouds", function()
     h.at_least(0.93, pc.metrics.hoover(truth, pc.planes(cloud)).f1)
   end)
 
+  it("does not spread a plane through strays", function()
+    local uniform, normal = require "planecut.random"(1)
+    local points = h.fill(22000, function(i)
+      return i <= 20000 and { uniform(), uniform(), 0.003 * normal() }
+        or { uniform(-2, 3), uniform(-2, 3), uniform(-1, 1) }
+    end)
+    local low, high = pc.planes(pc.cloud.new(points)).planes[1]:points():bounds()
+    h.near({ { 0, 0, 0 }, { 1, 1, 0 } }, { low, high }, 0.1)
+  end)
+
+  it("keeps the sparse edge of a dense table whole", function()
+    local eyes = { { 0, 0.1, 1.4 }, { 0.4, 0.7, 1.7 }, { -0.4, 0.4, 1.3 } }
+    local found = 0
+    for seed = 1, 6 do
+      local cloud, truth =
+        pc.simulate.cloud(pc.scenes.desk { seed = seed }, { eyes = eyes, count = 40000, seed = seed, min_size = 90 })
+      found = found + pc.metrics.hoover(truth, pc.planes(cloud)).recall / 6
+    end
+    h.at_least(0.999, found)
+  end)
+
   it("leaves invalid points in place with label 0", function()
     local cloud = h.cube(3, 2000, 1, 0.002)
     local labels =

@@ -17,8 +17,9 @@ enum {
 static const float LINE = 1e-4F;       // the middle variance over the highest below which points are a line
 static const float FLAT = 0.12F;       // roughness over breadth that counts as flat
 static const float NARROWNESS = 0.02F; // what a neighbourhood's length over its breadth adds to that
-// Each thinning must lower that by this factor. Noise does; terrain too looks flatter from afar, but slowly.
-static const float WORTH_THINNING = 0.82F;
+// What the first thinning, and each further one, must multiply that by to be worth the detail lost.
+// Noise falls this fast; terrain too looks flatter from afar, but slowly.
+static const float FIRST_GAIN = 0.9F, FURTHER_GAIN = 0.78F;
 static const double THINNING = 0.4;     // the share of points that each attempt keeps
 static const float NOISE_FLOOR = 0.02F; // of a neighbourhood's spread, for data with no noise
 static const float SMOOTH = 0.25F;      // roughness over breadth below which a neighbourhood shows noise
@@ -232,13 +233,13 @@ bool pc_flat_tree(pc_context *ctx, const pc_cloud *cloud, double share, pc_tree 
   pc_frame frame = pc_cloud_frame(cloud);
   if (!pc_build_tree(ctx, cloud, &frame, share, tree)) return false;
   if (probe(ctx, tree, FEW_PROBES).badness < FLAT / 2) return !ctx->failed; // a closer call takes more
-  float badness = probe(ctx, tree, MANY_PROBES).badness, to_beat = badness;
+  float badness = probe(ctx, tree, MANY_PROBES).badness, to_beat = FIRST_GAIN * badness;
   int least = pc_clampi(tree->count / 3, FEWEST_POINTS, MIN_POINTS);
   for (pc_tree thinner = *tree; badness > FLAT && thinner.count * THINNING >= least;) {
     if (!pc_build_tree(ctx, cloud, &frame, share *= THINNING, &thinner)) return false;
     badness = probe(ctx, &thinner, MANY_PROBES).badness;
-    to_beat *= WORTH_THINNING;
     if (badness < pc_maxf(to_beat, FLAT)) *tree = thinner, to_beat = badness;
+    to_beat *= FURTHER_GAIN;
   }
   return !ctx->failed;
 }
