@@ -107,6 +107,16 @@ describe("real files", function()
     assert.are.equal(#terrain, #terrain:reduce())
   end)
 
+  it("have a crowned road as one plane", function()
+    local street = scan "kitti.bin"
+    for seed = 1, 4 do
+      h.at_least(
+        0.38 * 35000,
+        pc.planes(street:sample { count = 35000, method = "random", seed = seed }).planes[1].count
+      )
+    end
+  end)
+
   it("keep each stair face whole, and make no plane of a tunnel's wall", function()
     local stairs, seen = pc.planes(h.frame "real/frames/kinect2-stairs-1").labels, {}
     for _, row in ipairs { 75, 108, 128, 155, 190, 228, 275, 335, 400 } do

@@ -26,9 +26,10 @@ static const float SMOOTH = 0.25F;      // roughness over breadth below which a 
 static const double MIN_SMOOTH = 0.1;   // the share of such neighbourhoods that is enough
 static const double NOISE_QUANTILE = 0.3;
 static const float CHI2_AT_QUANTILE = 0.84F; // over its mean, for a fit of 32 points
-static const float STRAY_REACH = 9;          // over that of one of its links
-static const double WIDE_POINTS = 8000;      // in the thin sample that shows noise which neighbours share
-static const float MAX_SHARED = 8;           // how much that may raise the noise
+static const float LINK_EVENNESS = 0.2F; // of the reach; more makes long links, which see a step in a bend
+static const float STRAY_REACH = 9;      // over that of one of its links
+static const double WIDE_POINTS = 8000;  // in the thin sample that shows noise which neighbours share
+static const float MAX_SHARED = 8;       // how much that may raise the noise
 static const float MIN_NOISE = 0.7F, MAX_NOISE = 2.5F; // local noise over the typical one
 static const float SPARSE_NOISE = 0.2F;                // or this much of a smooth neighbourhood's spread
 
@@ -61,9 +62,9 @@ static inline pc_decomposition fit_lanes(const pc_batch *b, bool narrow, pc_floa
 
 pc_vectors pc_narrow_normals(const pc_batch *b) { return fit_lanes(b, true, &(pc_floats){0}).vector; }
 
-// Links are drawn at random among the neighbours: a scanner's nearest points all lie on one line,
-// and those of a sparse face lie on the dense one beside it. A key is a random number with the
-// candidate's slot in its low bits, so that a sorting network of minima and maxima makes the draw.
+// Links favour near points, but at random: a scanner's nearest all lie on one line, and those of a
+// sparse face lie on the dense one beside it. A key is a scattered distance with the candidate's slot
+// in its low bits, so that a sorting network of minima and maxima finds each lane's links.
 static inline void link_lanes(const pc_batch *b, int *links) {
   const int32_t slot_mask = (1 << SLOT_BITS) - 1;
   const pc_floats none = pc_splat(INFINITY);
@@ -75,7 +76,8 @@ static inline void link_lanes(const pc_batch *b, int *links) {
         (pc_ints)(((seed ^ (seed >> 15)) * (2 * (pc_unsigned)(b->first + pc_lane_numbers()) + 0x85EBCA6BU)) >>
                   8) +
         1);
-    pc_floats key = (pc_floats)(((pc_ints)luck & ~slot_mask) | c);
+    pc_floats scattered = luck * (b->distances[c] + LINK_EVENNESS * b->reach);
+    pc_floats key = (pc_floats)(((pc_ints)scattered & ~slot_mask) | c);
     key = pc_select(pc_positive(b->distances[c]) & pc_reached(b, c), key, none);
     for (int k = 0; k < PC_LINKS; k++) {
       pc_floats held = keys[k];

@@ -124,14 +124,17 @@ static void split(builder *b, int begin, int end, int depth);
 
 // Makes the subtree over a run of cells.
 static void join_cells(builder *b, const int *first, int cells, int depth) {
-  int begin = first[0], end = first[cells], half = cells / 2;
-  if (cells == 1 || end - begin <= PC_LEAF_SIZE) return split(b, begin, end, depth);
-  if (first[half] == begin || first[half] == end)
-    return join_cells(b, first + (first[half] == begin) * half, half, depth);
+  int begin = first[0], end = first[cells];
+  for (; cells > 1 && (first[cells / 2] == begin || first[cells / 2] == end); cells /= 2)
+    if (first[cells / 2] == begin) first += cells / 2; // an empty half needs no node
+  if (cells == 1 || end - begin <= PC_LEAF_SIZE) {
+    split(b, begin, end, depth);
+    return;
+  }
   int index = add_node(b, (pc_tree_node){.begin = begin, .end = end}, depth);
-  join_cells(b, first, half, depth + 1);
+  join_cells(b, first, cells / 2, depth + 1);
   int right = b->tree->node_count;
-  join_cells(b, first + half, half, depth + 1);
+  join_cells(b, first + cells / 2, cells / 2, depth + 1);
   if (b->ctx->failed) return;
   pc_tree_node *nodes = b->tree->nodes;
   nodes[index].right = right;
@@ -146,7 +149,10 @@ static void split(builder *b, int begin, int end, int depth) {
   pc_tree_node box = bound(b->entries, begin, end);
   float side = 0;
   for (int k = 0; k < 3; k++) side = pc_maxf(side, box.high[k] - box.low[k]);
-  if (end - begin <= PC_LEAF_SIZE || side < MIN_SIDE) return (void)add_node(b, box, depth);
+  if (end - begin <= PC_LEAF_SIZE || side < MIN_SIDE) {
+    add_node(b, box, depth);
+    return;
+  }
   int cells = 2;
   while (cells < 1 << MAX_HALVINGS && cells * CELL_POINTS < end - begin) cells *= 2;
   int first[cells + 1];

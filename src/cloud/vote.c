@@ -31,7 +31,7 @@ typedef struct {
   pc_batch *survey_batches; // over all surveyed points
   float sigma, max_scatter;
   int neighbours;
-  const pc_survey *survey; // for the plane pass
+  const pc_survey *survey; // for the plane pass and the plain fit
   outcome first;           // the ball pass's, for the stick pass
   outcome out;
 } vote_job;
