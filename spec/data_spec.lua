@@ -60,7 +60,8 @@ describe("the data sets #unsanitized", function()
       local true_normals = require("planecut.core").read_array(stem .. ".truth.npz", "normal")
       local voted, fitted = cloud:vote(), cloud:vote { method = "fit", neighbours = 40 }
       local function error_of(i, x, y, z)
-        local cosine = math.abs(x * true_normals[3 * i - 2] + y * true_normals[3 * i - 1] + z * true_normals[3 * i])
+        local a, b, c = table.unpack(true_normals, 3 * i - 2, 3 * i) -- half floats, so not quite of unit length
+        local cosine = math.abs(x * a + y * b + z * c) / math.sqrt(a * a + b * b + c * c)
         return math.deg(math.acos(math.min(cosine == cosine and cosine or 0, 1)))
       end
       for i = 1, #cloud do
