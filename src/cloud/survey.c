@@ -26,10 +26,10 @@ static const float SMOOTH = 0.25F;      // roughness over breadth below which a 
 static const double MIN_SMOOTH = 0.1;   // the share of such neighbourhoods that is enough
 static const double NOISE_QUANTILE = 0.3;
 static const float CHI2_AT_QUANTILE = 0.84F; // over its mean, for a fit of 32 points
-static const float LINK_EVENNESS = 0.2F; // of the reach; more makes long links, which see a step in a bend
-static const float STRAY_REACH = 9;      // over that of one of its links
-static const double WIDE_POINTS = 8000;  // in the thin sample that shows noise which neighbours share
-static const float MAX_SHARED = 8;       // how much that may raise the noise
+static const float LINK_EVENNESS = 0.05F; // of the reach; more makes long links, which see a step in a bend
+static const float STRAY_REACH = 9;       // over that of one of its links
+static const double WIDE_POINTS = 8000;   // in the thin sample that shows noise which neighbours share
+static const float MAX_SHARED = 8;        // how much that may raise the noise
 static const float MIN_NOISE = 0.7F, MAX_NOISE = 2.5F; // local noise over the typical one
 static const float SPARSE_NOISE = 0.2F;                // or this much of a smooth neighbourhood's spread
 
