@@ -4,6 +4,8 @@
 // Restarts of k-means find many of the same clusters, so the sums of each cluster are remembered.
 #include "cloud/clusters.h"
 
+#include <pthread.h>
+
 enum { ROWS_IN_CHUNK = 256, MEMOS = 4096 };
 static const float MIN_DISTANCE = 1e-4F; // of R; copies of a point would give log 0
 static const double MAX_EXACT_PAIRS = 2e10;
@@ -24,9 +26,8 @@ typedef struct {
   int *first;        // by label, and one more
   uint64_t *members; // by label
   int top;
-  const pc_scorer *scorer;
+  pc_scorer *scorer;
   pair_sums *chunks;
-  memo *memos;
   int begin, end; // of the group that is being summed
 } grouping;
 
@@ -37,6 +38,8 @@ struct pc_scorer {
   int *shuffled;
   double all_kernels; // over every pair
   grouping *groupings;
+  memo *memos; // shared by the workers, who would all compute the same bytes
+  pthread_mutex_t lock;
 };
 
 static void add_sums(pair_sums *total, pair_sums more) {
@@ -106,20 +109,35 @@ static void group(grouping *g, const int32_t *labels, bool lumped) {
   }
 }
 
+// The memo in the place for these members, which may be another cluster's.
+static memo recall(pc_scorer *scorer, uint64_t members) {
+  pthread_mutex_lock(&scorer->lock);
+  memo known = scorer->memos[members % MEMOS];
+  pthread_mutex_unlock(&scorer->lock);
+  return known;
+}
+
+static void remember(pc_scorer *scorer, memo found) {
+  pthread_mutex_lock(&scorer->lock);
+  scorer->memos[found.members % MEMOS] = found;
+  pthread_mutex_unlock(&scorer->lock);
+}
+
 static pair_sums sum_group(pc_context *ctx, grouping *g, int label) {
   g->begin = g->first[label], g->end = g->first[label + 1];
   int size = g->end - g->begin, chunks = pc_ceil_div(size, ROWS_IN_CHUNK);
   if (size < 2) return (pair_sums){0};
-  memo *known = &g->memos[g->members[label] % MEMOS];
-  if (known->members == g->members[label]) return known->sums;
+  memo known = recall(g->scorer, g->members[label]);
+  if (known.members == g->members[label]) return known.sums;
   memset(g->chunks, 0, chunks * sizeof *g->chunks);
   if (ctx)
     pc_parallel(ctx, sum_rows, g, size, ROWS_IN_CHUNK);
   else
     sum_rows(g, (pc_span){0, size, 0});
-  *known = (memo){.members = g->members[label]};
-  for (int c = 0; c < chunks; c++) add_sums(&known->sums, g->chunks[c]);
-  return known->sums;
+  memo found = {.members = g->members[label]};
+  for (int c = 0; c < chunks; c++) add_sums(&found.sums, g->chunks[c]);
+  remember(g->scorer, found);
+  return found.sums;
 }
 
 static pair_sums sum_groups(pc_context *ctx, grouping *g, const int32_t *labels, bool lumped) {
@@ -164,9 +182,14 @@ pc_scorer *pc_make_scorer(pc_context *ctx, const pc_oriented *points, int top,
            NULL;
   pc_scorer *scorer = PC_SCRATCH(ctx, pc_scorer, 1);
   if (!scorer) return NULL;
-  *scorer = (pc_scorer){ctx,      points,
-                        *options, options->pairs ? shuffled_order(ctx, count, options->seed) : NULL,
-                        0,        PC_SCRATCH(ctx, grouping, pc_workers(ctx))};
+  *scorer = (pc_scorer){ctx,
+                        points,
+                        *options,
+                        options->pairs ? shuffled_order(ctx, count, options->seed) : NULL,
+                        0,
+                        PC_SCRATCH(ctx, grouping, pc_workers(ctx)),
+                        PC_ZEROED(ctx, memo, MEMOS),
+                        PTHREAD_MUTEX_INITIALIZER};
   for (int w = 0; w < pc_workers(ctx) && !ctx->failed; w++) {
     grouping *g = &scorer->groupings[w];
     *g = (grouping){*points,
@@ -175,7 +198,6 @@ pc_scorer *pc_make_scorer(pc_context *ctx, const pc_oriented *points, int top,
                     pc_maxi(top, 1),
                     scorer,
                     PC_SCRATCH(ctx, pair_sums, count / ROWS_IN_CHUNK + 1),
-                    PC_ZEROED(ctx, memo, MEMOS),
                     0,
                     0};
     g->points.loose = PC_ZEROED(ctx, float, count + PC_LANES);
