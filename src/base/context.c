@@ -50,10 +50,6 @@ static void *with_huge_pages(char *block, size_t size) {
   return block;
 }
 
-static void *allocate(pc_allocator allocator, size_t size) {
-  return with_huge_pages(allocator.resize(allocator.state, NULL, 0, size), size);
-}
-
 // The size of an array with its padding, or 0 if it cannot be had.
 static size_t padded_size(const pc_context *ctx, size_t count, size_t size) {
   if (ctx->failed || (size && count > MAX_ARRAY / size)) return 0;
@@ -62,30 +58,25 @@ static size_t padded_size(const pc_context *ctx, size_t count, size_t size) {
 
 static void *overflow(pc_context *ctx, size_t bytes, size_t mark) {
   size_t size = sizeof(struct pc_overflow) + PC_ALIGN + bytes;
-  struct pc_overflow *block = allocate(ctx->allocator, size);
+  struct pc_overflow *block =
+      with_huge_pages(ctx->allocator.resize(ctx->allocator.state, NULL, 0, size), size);
   if (!block) return out_of_memory(ctx);
   *block = (struct pc_overflow){ctx->arena.overflow, size, mark};
   ctx->arena.overflow = block;
   return align(block + 1);
 }
 
-// While the stack is empty, its reserve can grow to what earlier calls needed.
-static void fit_reserve(pc_arena *arena, pc_allocator allocator) {
-  size_t wanted = arena->peak < MAX_RESERVE ? arena->peak : MAX_RESERVE;
-  if (wanted <= arena->capacity) return;
-  pc_arena_free(arena, allocator);
-  arena->reserve = allocate(allocator, wanted + PC_ALIGN);
-  arena->capacity = arena->reserve ? wanted : 0;
+void pc_set_reserve(pc_arena *arena, void *block, size_t size) {
+  *arena = (pc_arena){.reserve = align(with_huge_pages(block, size)), .capacity = size - PC_ALIGN};
 }
 
 void *pc_scratch(pc_context *ctx, size_t count, size_t size) {
   pc_arena *arena = &ctx->arena;
   size_t bytes = padded_size(ctx, count, size), mark = arena->used;
   if (!bytes) return out_of_memory(ctx);
-  if (mark == 0) fit_reserve(arena, ctx->allocator);
   arena->used += bytes;
   if (arena->used > arena->peak && arena->used <= MAX_RESERVE) arena->peak = arena->used;
-  return arena->used <= arena->capacity ? (char *)align(arena->reserve) + mark : overflow(ctx, bytes, mark);
+  return arena->used <= arena->capacity ? arena->reserve + mark : overflow(ctx, bytes, mark);
 }
 
 void *pc_zeroed(pc_context *ctx, size_t count, size_t size) {
@@ -124,10 +115,4 @@ void pc_release(pc_context *ctx, size_t mark) {
     ctx->allocator.resize(ctx->allocator.state, block, block->size, 0);
   }
   arena->used = mark;
-}
-
-void pc_arena_free(pc_arena *arena, pc_allocator allocator) {
-  if (arena->reserve) allocator.resize(allocator.state, arena->reserve, arena->capacity + PC_ALIGN, 0);
-  arena->reserve = NULL;
-  arena->capacity = 0;
 }

@@ -68,7 +68,8 @@ bool pc_share(pc_context *ctx, const void *kept);
 static inline size_t pc_mark(const pc_context *ctx) { return ctx->arena.used; }
 void pc_release(pc_context *ctx, size_t mark);
 
-void pc_arena_free(pc_arena *arena, pc_allocator allocator);
+// Gives an empty stack its reserve, which stays the host's. It should be PC_ALIGN more than `peak`.
+void pc_set_reserve(pc_arena *arena, void *block, size_t size);
 
 #define PC_SCRATCH(ctx, type, count) ((type *)pc_scratch(ctx, count, sizeof(type)))
 #define PC_ZEROED(ctx, type, count) ((type *)pc_zeroed(ctx, count, sizeof(type)))

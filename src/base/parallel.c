@@ -15,11 +15,18 @@ static const double LONG_JOB = 5e-3; // seconds; worth threads even so
 
 static atomic_bool forked; // the OpenMP runtime hangs in a forked child
 
+// Each worker starts on its own share of the chunks, so that stage after stage it meets the data
+// that is already in its cache. Then it helps with the other shares.
+typedef struct {
+  _Alignas(PC_ALIGN) atomic_int next;
+  int end;
+} share;
+
 typedef struct {
   pc_kernel *run;
   void *job;
-  int count, chunk, chunks;
-  atomic_int next;
+  int count, chunk, workers;
+  share *shares;
 } queue;
 
 double pc_clock(void) {
@@ -37,14 +44,21 @@ void pc_parallel_start(void) {
   pthread_once(&once, start_once);
 }
 
-// Runs the next chunk, if there is one. Worker 0 is the caller's thread and polls the host.
-static bool work(pc_context *ctx, queue *q, int worker) {
-  if (worker == 0 && !pc_proceed(ctx)) q->next = q->chunks;
-  int index = q->next++;
-  if (index >= q->chunks) return false;
+static void run_chunk(const queue *q, int index, int worker) {
   int begin = index * q->chunk;
   q->run(q->job, (pc_span){begin, begin + pc_mini(q->chunk, q->count - begin), worker});
-  return true;
+}
+
+// Runs the next chunk, if there is one. Worker 0 is the caller's thread and polls the host.
+static bool work(pc_context *ctx, const queue *q, int worker) {
+  bool stopped = worker == 0 && !pc_proceed(ctx);
+  for (int k = 0; k < q->workers; k++) {
+    share *s = &q->shares[(worker + k) % q->workers];
+    if (stopped) s->next = s->end;
+    int index = s->next < s->end ? s->next++ : s->end;
+    if (index < s->end) return run_chunk(q, index, worker), true;
+  }
+  return false;
 }
 
 #ifdef _OPENMP
@@ -53,14 +67,15 @@ static const double MIN_BACKOFF = 0.02, MAX_BACKOFF = 2.0; // seconds; doubles w
 
 int pc_default_threads(void) { return pc_mini(omp_get_max_threads(), PC_MAX_THREADS); }
 
-static void work_on_threads(pc_context *ctx, queue *q) {
+static void work_on_threads(pc_context *ctx, const queue *q, bool with_first) {
   pc_threads *threads = ctx->threads;
   double start = pc_clock(), began = start, finished = start;
 #pragma omp parallel num_threads(threads->count)
   {
     int worker = omp_get_thread_num();
     if (worker == 0) began = pc_clock();
-    while (work(ctx, q, worker)) continue;
+    if (worker == 0 && with_first) run_chunk(q, 0, 0);
+    while (worker < q->workers && work(ctx, q, worker)) continue;
     if (worker == 0) finished = pc_clock();
   }
   double now = pc_clock(), busy = finished - began;
@@ -72,18 +87,26 @@ static void work_on_threads(pc_context *ctx, queue *q) {
 #else
 int pc_default_threads(void) { return 1; }
 
-static void work_on_threads(pc_context *ctx, queue *q) {
+static void work_on_threads(pc_context *ctx, const queue *q, bool with_first) {
+  if (with_first) run_chunk(q, 0, 0);
   while (work(ctx, q, 0)) continue;
 }
 #endif
 
 bool pc_parallel(pc_context *ctx, pc_kernel *kernel, void *job, int count, int chunk) {
-  if (ctx->failed) return false; // the job may lack memory that it was to have
-  queue q = {kernel, job, count, chunk, pc_ceil_div(count, chunk), 0};
-  bool alone = forked || ctx->threads->count == 1 || q.chunks < 2;
+  if (!pc_proceed(ctx) || count <= 0) return !ctx->failed; // a failed job may lack its memory
+  int chunks = pc_ceil_div(count, chunk);
+  share shares[PC_MAX_THREADS];
+  const queue q = {kernel, job, count, chunk, forked ? 1 : pc_mini(ctx->threads->count, chunks), shares};
+  for (int k = 0; k < q.workers; k++) {
+    shares[k].end = (int)((k + 1L) * chunks / q.workers);
+    atomic_init(&shares[k].next, k ? shares[k - 1].end : 1);
+  }
   double start = pc_clock();
-  while (alone || (start < ctx->threads->serial_until && pc_clock() < start + LONG_JOB))
+  bool alone = q.workers == 1 || start < ctx->threads->serial_until;
+  if (alone) run_chunk(&q, 0, 0);
+  while (alone && (q.workers == 1 || pc_clock() < start + LONG_JOB))
     if (!work(ctx, &q, 0)) return !ctx->failed;
-  work_on_threads(ctx, &q);
+  work_on_threads(ctx, &q, !alone);
   return pc_proceed(ctx);
 }

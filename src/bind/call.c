@@ -9,8 +9,8 @@
 
 typedef struct {
   pc_threads threads;
-  pc_arena spare; // lent to one call at a time
-  bool closed;
+  pc_arena spare; // its reserve is the user value
+  bool lent;      // to one call at a time
 } module_state;
 
 typedef struct {
@@ -20,6 +20,7 @@ typedef struct {
   int index; // on the stack; the arguments are below it
   lua_Hook hook;
   lua_State *main_thread;
+  bool borrowed; // the module's arena
 } call;
 
 enum { KEPT = 1, MODULE = 2 }; // a call's user values
@@ -30,22 +31,12 @@ static pc_allocator allocator_of(lua_State *L) {
   return allocator;
 }
 
-static int close_module(lua_State *L) {
-  module_state *module = lua_touserdata(L, 1);
-  pc_arena_free(&module->spare, allocator_of(L));
-  module->closed = true;
-  return 0;
-}
-
 // Also the finalizer, for a call in a coroutine that died and was never closed.
 static int close_call(lua_State *L) {
   call *c = luaL_checkudata(L, 1, CALL);
   if (!c->module) return 0;
   pc_release(&c->context, 0);
-  if (c->module->closed || c->module->spare.reserve)
-    pc_arena_free(&c->context.arena, c->context.allocator);
-  else
-    c->module->spare = c->context.arena;
+  if (c->borrowed) c->module->spare = c->context.arena, c->module->lent = false;
   c->module = NULL;
   lua_pushnil(L);
   lua_setiuservalue(L, 1, KEPT);
@@ -56,11 +47,8 @@ void push_module_state(lua_State *L) {
   luaL_newmetatable(L, CALL);
   luaL_setfuncs(L, (const luaL_Reg[]){{"__close", close_call}, {"__gc", close_call}, {0}}, 0);
   lua_pop(L, 1);
-  *(module_state *)lua_newuserdatauv(L, sizeof(module_state), 0) =
+  *(module_state *)lua_newuserdatauv(L, sizeof(module_state), 1) =
       (module_state){.threads.count = pc_default_threads()};
-  lua_createtable(L, 0, 1);
-  luaL_setfuncs(L, (const luaL_Reg[]){{"__gc", close_module}, {0}}, 0);
-  lua_setmetatable(L, -2);
 }
 
 pc_threads *module_threads(lua_State *L) {
@@ -130,9 +118,21 @@ static bool cancelled(const pc_context *ctx) {
   return lua_gethook(c->main_thread) != c->hook;
 }
 
+// Grows the reserve to what earlier calls needed. The collector paces itself by the memory that
+// it sees, and without the reserve it would run several times a frame.
+static void fit_reserve(lua_State *L, module_state *module) {
+  if (module->lent || module->spare.peak <= module->spare.capacity) return;
+  size_t size = module->spare.peak + PC_ALIGN;
+  module->spare.peak = 0; // if the memory cannot be had, the next call does without
+  void *block = lua_newuserdatauv(L, size, 0);
+  lua_setiuservalue(L, lua_upvalueindex(1), 1);
+  pc_set_reserve(&module->spare, block, size);
+}
+
 pc_context *begin_call(lua_State *L, int arguments) {
   lua_settop(L, arguments);
   module_state *module = lua_touserdata(L, lua_upvalueindex(1));
+  fit_reserve(L, module);
   call *c = lua_newuserdatauv(L, sizeof *c, 2);
   lua_rawgeti(L, LUA_REGISTRYINDEX, LUA_RIDX_MAINTHREAD);
   *c = (call){.L = L, .index = arguments + 1, .main_thread = lua_tothread(L, -1)};
@@ -144,10 +144,15 @@ pc_context *begin_call(lua_State *L, int arguments) {
   lua_setiuservalue(L, -2, MODULE);
   luaL_setmetatable(L, CALL);
   lua_toclose(L, -1);
-  c->context =
-      (pc_context){allocator_of(L), module->spare, &module->threads, keep, share, cancelled, false, ""};
-  c->module = module;
-  module->spare = (pc_arena){0};
+  c->context = (pc_context){allocator_of(L),
+                            module->lent ? (pc_arena){0} : module->spare,
+                            &module->threads,
+                            keep,
+                            share,
+                            cancelled,
+                            false,
+                            ""};
+  c->module = module, c->borrowed = !module->lent, module->lent = true;
   return &c->context;
 }
 
