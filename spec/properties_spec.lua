@@ -61,3 +61,13 @@ describe("results", function()
     h.at_least(0.98, pc.metrics.ari(pc.labels.new(shuffled(ids)), pc.planes(pc.cloud.new(shuffled(points)))))
   end)
 end)
+
+describe("the seeded generator", function()
+  it("stays between integer bounds that are far apart", function()
+    local uniform = require "planecut.random"(1)
+    for _ = 1, 20 do
+      h.near(1000000, uniform(0, 2000000), 1000000)
+    end
+    h.at_least(100000, math.max(uniform(0, 2000000), uniform(0, 2000000)))
+  end)
+end)

@@ -12,7 +12,7 @@ return function(seed)
     local z = (state ~ (state >> 30)) * 0xBF58476D1CE4E5B9
     z = (z ~ (z >> 27)) * 0x94D049BB133111EB
     low = low or 0
-    return low + ((high or 1) - low) * ((z ~ (z >> 31)) >> 11) * 0x1p-53
+    return low + ((z ~ (z >> 31)) >> 11) * 0x1p-53 * ((high or 1) - low)
   end
   ---@return number
   local function normal()
