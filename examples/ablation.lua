@@ -14,9 +14,11 @@ local function pipeline(depth, chosen)
   local segments = cells:eri():meanshift(without == "meanshift" and { radius = 0, join = 0.8 } or nil)
   local graph = cells:graph(segments)
   if without == "cuts and merges" then return depth:refine(segments:relabel(graph:components())) end
-  segments = merge(segments:relabel(without:find("cuts") and graph:merge { tolerance = 0 } or graph:ncut()))
-  if without ~= "refinement" then segments = cells:refine(merge(cells:refine(segments))) end
+  segments = segments:relabel(graph:merge { tolerance = without:find("best") and 0 or 0.3 })
+  segments = without:find("cuts") and merge(segments) or segments:relabel(cells:graph(segments):ncut())
+  segments = without == "refinement" and merge(segments) or cells:refine(merge(cells:refine(segments)))
   segments = without == "warp" and segments or merge(segments, "warp")
+  segments = without == "bridge" and segments or cells:bridge(segments)
   return depth:refine(without == "curvature" and segments or cells:drop_curved(segments))
 end
 
@@ -37,6 +39,7 @@ local left_out = {
   "cuts and merges",
   "refinement",
   "warp",
+  "bridge",
   "curvature",
 }
 local pipelines = { planes = { pipeline, without = left_out } }

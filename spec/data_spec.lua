@@ -17,16 +17,20 @@ local function scan(name)
 end
 
 describe("the data sets #unsanitized", function()
-  for folder, least in pairs { tof = 0.975, kinect = 0.975, stereo = 0.95, rough = 0.93, lidar = 0.992 } do
+  for folder, least in pairs { tof = 0.99, kinect = 0.99, stereo = 0.975, rough = 0.96, lidar = 0.992 } do
     it("give an F1 of " .. least .. " on synthetic/" .. folder, function()
-      h.at_least(least, scores("synthetic/" .. folder).f1)
+      local measured = scores("synthetic/" .. folder)
+      h.at_least(least, measured.f1)
+      h.at_least(0.98, measured.coverage)
+      h.at_most(0.1, measured.curved)
     end)
   end
 
   it("give the real sets' regions", function()
-    h.at_least(0.84, scores("real/abw").recall)
-    h.at_least(0.9, scores("real/abw", { grid = { min_size = 50 }, min_size = 50 }).recall)
-    h.at_least(0.85, scores("real/synpeb").recall)
+    h.at_least(0.85, scores("real/abw").recall)
+    local fine = scores("real/abw", { grid = { min_size = 50 }, min_size = 50 })
+    h.at_least(0.92, math.min(fine.recall, fine.precision))
+    h.at_least(0.94, scores("real/synpeb").recall)
     h.at_least(0.992, scores("real/mosd").table_iou)
   end)
 
@@ -134,6 +138,22 @@ describe("real files", function()
     for _, row in ipairs { 30, 156, 281 } do
       local riser = assert(result.planes[result.labels:get(260, row)], "row " .. row)
       h.at_least(75, riser:angle(result.planes[1]))
+    end
+  end)
+
+  it("make one plane of a cluttered desk, and none of a mug or a cushion", function()
+    local desk, office =
+      pc.planes(h.frame "real/frames/tum-desk").labels, pc.planes(h.frame "real/frames/tum-office").labels
+    assert.are.same({ 1, 1, 1, 1 }, { desk:get(330, 400), desk:get(100, 380), desk:get(200, 100), desk:get(560, 260) })
+    assert.are.equal(office:get(190, 330), office:get(400, 270))
+    local room = pc.planes(h.frame "real/frames/icl-living").labels
+    assert.are.same({ 0, 0, 0 }, { desk:get(350, 270), desk:get(335, 280), room:get(430, 350) })
+  end)
+
+  it("give the same planes in a mirror #unsanitized", function()
+    local frames = { "icl-living", "kinect2-stairs-0", "kinect2-stairs-1", "tum-desk", "tum-office", "tunnel" }
+    for _, name in ipairs(frames) do
+      h.at_least(0.9, h.mirror_f1(h.frame("real/frames/" .. name)))
     end
   end)
 

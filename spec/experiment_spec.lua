@@ -95,7 +95,10 @@ describe("an experiment", function()
   local depth, truth = pc.simulate.image(pc.scenes.hallway(), { sensor = "tof" })
   assert(depth:write(folder .. "/=a|b.depth.png", { depth_scale = 1000 }))
   assert(truth.labels:write(folder .. "/=a|b.truth.png"))
-  h.save("set/=a|b.json", '{"fov": 47.5, "depth_scale": 1000, "regions": [{"label": 1, "surface": 1}]}')
+  local regions = h.fill(#truth.planes, function(label)
+    return ('{"label": %d, "surface": %d}'):format(label, truth.planes[label].surface)
+  end)
+  h.save("set/=a|b.json", ('{"fov": 47.5, "depth_scale": 1000, "regions": [%s]}'):format(table.concat(regions, ",")))
   h.save("set/broken.ply", "ply\n")
 
   local steps = {}

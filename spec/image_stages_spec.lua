@@ -20,6 +20,51 @@ describe("image stages", function()
     end
   end)
 
+  it("reduce keeps one side of a depth edge, and all of a steep face", function()
+    local edge = h.depth(72, 36, function(column)
+      return column <= 22 and 1 or 2
+    end)
+    h.near({ 1, 2 }, { edge:reduce({ step = 8 }):get(3, 2), (edge:reduce({ step = 18 }):get(2, 1)) }, 1e-6)
+    local steep = h.depth(640, 8, function(column)
+      return 1 / column
+    end)
+    h.near(1 / 4.5, steep:reduce({ step = 8 }):get(1, 1), 1e-6)
+  end)
+
+  it("labels give the same regions whether they were merged or built in Lua", function()
+    local cells = pc.simulate.image(pc.scenes.desk(), { sensor = "tof" }):reduce()
+    local superpixels = cells:eri():meanshift()
+    local merged = superpixels:relabel(pc.labels.new(h.fill(#superpixels:counts(), function(label)
+      return label % 7 + 1
+    end)))
+    collectgarbage()
+    local function described(labels)
+      local graph, borders = cells:graph(labels), {}
+      for _, edge in ipairs(graph:edges()) do
+        borders[edge[1] .. "-" .. edge[2]] = edge.border
+      end
+      return borders, h.fill(#graph, function(n)
+        return { graph:node(n).count, graph:node(n).d }
+      end)
+    end
+    local borders, nodes = described(merged)
+    local rebuilt_borders, rebuilt_nodes = described(pc.labels.new(merged:pack()))
+    assert.are.same(rebuilt_borders, borders)
+    h.near(rebuilt_nodes, nodes, 1e-6)
+  end)
+
+  it("bridge joins pieces across what stands on them, and across nothing else", function()
+    for between, expected in pairs { [1.8] = 1, [1] = 2, [3] = 2, [0] = 2 } do
+      local depth = h.depth(60, 40, function(column)
+        return (column <= 25 or column > 35) and 2 or between
+      end)
+      local pieces = pc.labels.new(h.fill(#depth, function(i)
+        return (i - 1) % 60 < 25 and 1 or (i - 1) % 60 >= 35 and 2 or 0
+      end))
+      assert.are.equal(expected, #depth:bridge(pieces):counts())
+    end
+  end)
+
   it("noise is measured, as a curve over depth", function()
     local noise = slope({ 0.002, 0, 0.004 }, 200):noise()
     h.near(0.002 + 0.004 * noise.depth ^ 2, noise.sigma, 0.0007)
@@ -68,7 +113,7 @@ describe("image stages", function()
       { width = 100 }
     )
     assert.are.same(expected, image:meanshift():rank():values())
-    assert.are.equal(12, #image:meanshift({ tile = 20 }):counts() * 2)
+    assert.are.equal(5, #image:meanshift({ tile = 25 }):counts())
   end)
 
   it("fit gives each label's plane, and only a count where there is none", function()

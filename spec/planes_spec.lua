@@ -109,6 +109,18 @@ describe("pc.planes on images", function()
     assert.are.same({ 2, 1 }, { #result.planes, scores.recall })
   end)
 
+  it("lets no lid creep down its cylinder", function()
+    local cylinder = { cylinder = { 0, 0, 0.2 }, size = { 0.3, 0.3, 0.4 } }
+    local scores = scored({ h.FLOOR, cylinder, eye = { 0, -1.8, 1.1 }, target = { 0, 0, 0.2 } }, { sensor = "kinect" })
+    assert.are.equal(1, scores.f1)
+    h.at_most(0.02, scores.curved)
+  end)
+
+  it("finds the same planes in a mirror", function()
+    local noisy = { sensor = "tof", noise = 2, warp = 0.01 }
+    assert.are.equal(1, h.mirror_f1(pc.simulate.image(pc.scenes.desk(), noisy)))
+  end)
+
   it("turns every normal to the sensor, after every stage", function()
     for turn = -60, 60, 30 do
       local wall = { box = { 0, 2, 0 }, size = { 3, 0.001, 3 }, turn = turn }

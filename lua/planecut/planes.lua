@@ -6,6 +6,7 @@ local stopwatch = require "planecut.stopwatch"
 local RULES = { method = options.one_of("enc", "msd"), min_size = options.integer(1) }
 local ROUGH = { max_sigmas = 3 } -- a whole wall is rougher than a superpixel of it
 local SURFACES = { max_scatter = 0.2 } -- foliage gets no normal
+local OBVIOUS = { tolerance = 0.3 } -- joins that need no cut to decide them
 local WARP = { method = "warp" }
 
 ---@param cells planecut.Image|planecut.Cloud
@@ -39,11 +40,12 @@ return function(data, given)
   if chosen.method == "msd" then
     segments = lap("merge", segments:relabel(graph:merge()))
   else
-    segments = lap("ncut", segments:relabel(graph:ncut()))
-    segments = lap("merge", merge(cells, segments))
+    segments = lap("merge", segments:relabel(graph:merge(OBVIOUS)))
+    segments = lap("ncut", segments:relabel(cells:graph(segments):ncut()))
   end
   segments = lap("merge", merge(cells, lap("refine", cells:refine(segments))))
   segments = lap("merge", merge(cells, lap("refine", cells:refine(segments)), WARP))
+  if options.kind(cells) == "Image" then segments = lap("merge", cells:bridge(segments)) end
   segments = lap("curvature", cells:drop_curved(segments))
   local labels = lap("carry", source:refine(segments, size))
 

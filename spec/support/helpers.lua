@@ -101,6 +101,21 @@ function helpers.cube(faces, count, side, noise)
   end))
 end
 
+-- The F1 of a frame's planes against those of its mirror image.
+function helpers.mirror_f1(depth)
+  local width = depth:size()
+  local function reversed(values)
+    return helpers.fill(#values, function(i)
+      return values[i + width - 1 - 2 * ((i - 1) % width)]
+    end)
+  end
+  local cloud = depth:cloud()
+  local flipped = cloud:transform { { -1, 0, 0, 0 }, { 0, 1, 0, 0 }, { 0, 0, 1, 0 } }
+  local straight = pc.planes(pc.image.from_points(cloud:points(), { width = width })).labels
+  local mirrored = pc.planes(pc.image.from_points(reversed(flipped:points()), { width = width })).labels
+  return pc.metrics.hoover(straight, pc.labels.new(reversed(mirrored:values()), { width = width })).f1
+end
+
 function helpers.frame(name)
   local stem = helpers.DATA .. "/" .. name
   return assert(pc.image.read(stem .. ".depth.png", { camera = stem .. ".json" }))

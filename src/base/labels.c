@@ -3,7 +3,7 @@
 #include "base/order.h"
 #include "base/runs.h"
 
-enum { ALWAYS_DENSE = 65535, CHUNK = 1 << 15 };
+enum { ALWAYS_DENSE = 65535, CHUNK = 1 << 13 };
 
 pc_labels *pc_labels_new(pc_context *ctx, int count) {
   pc_labels *labels = PC_KEEP(ctx, pc_labels, 1);
@@ -18,7 +18,7 @@ pc_labels *pc_labels_like(pc_context *ctx, const pc_labels *model) {
   if (!pc_share(ctx, model->cells) || !pc_share(ctx, model->sample)) return NULL;
   int32_t *data = labels->data;
   *labels = *model;
-  labels->data = data;
+  labels->data = data, labels->atlas = NULL, labels->rivals = NULL;
   return labels;
 }
 
@@ -48,16 +48,13 @@ bool pc_check_dense(pc_context *ctx, const pc_labels *labels) {
          pc_fail(ctx, "label %d is too high for %d items (at most %d)", labels->top, labels->count, limit);
 }
 
-void pc_count_labels(const int32_t *labels, int count, int *sizes) {
-  int32_t ends[PC_RUN_BLOCK + PC_LANES];
-  for (int at = 0, begin = 0; at < count; at += PC_RUN_BLOCK)
-    for (int k = 0, found = pc_find_run_ends(labels, at, count, ends); k < found; begin = ends[k++])
-      sizes[labels[begin]] += ends[k] - begin;
-}
-
 int *pc_label_sizes(pc_context *ctx, const pc_labels *labels) {
   int *sizes = pc_check_dense(ctx, labels) ? PC_ZEROED(ctx, int, labels->top + PC_SHORT_TABLE) : NULL;
-  if (sizes) pc_count_labels(labels->data, labels->count, sizes);
+  int32_t ends[PC_RUN_BLOCK + PC_LANES];
+  for (int at = 0, begin = 0; sizes && at < labels->count; at += PC_RUN_BLOCK)
+    for (int k = 0, found = pc_find_run_ends(labels->data, at, labels->count, ends); k < found;
+         begin = ends[k++])
+      sizes[labels->data[begin]] += ends[k] - begin;
   return sizes;
 }
 
@@ -93,9 +90,7 @@ pc_labels *pc_relabel(pc_context *ctx, const pc_labels *labels, const pc_labels 
              : NULL;
 }
 
-// Turns sizes[0..top] into new labels: 1 for the largest, 0 for those under min_size. Returns how
-// many are left.
-static int rank_sizes(pc_context *ctx, int *sizes, int top, int min_size) {
+int pc_rank_sizes(pc_context *ctx, int *sizes, int top, int min_size) {
   pc_ranked *order = PC_SCRATCH(ctx, pc_ranked, top);
   if (!order) return 0;
   int kept = 0;
@@ -113,7 +108,7 @@ bool pc_rank_labels(pc_context *ctx, pc_labels *labels, int min_size) {
 
 bool pc_rank_counted(pc_context *ctx, pc_labels *labels, int *table, int min_size) {
   int first = 1, top = labels->top;
-  if (table) labels->top = rank_sizes(ctx, table, top, min_size);
+  if (table) labels->top = pc_rank_sizes(ctx, table, top, min_size);
   if (ctx->failed) return false;
   while (first <= top && table[first] == first) first++;
   return first > top || pc_parallel(ctx, look_up, &(look_up_job){labels->data, table, first, labels->data},

@@ -4,7 +4,7 @@
 #include "base/image.h"
 #include "base/parallel.h"
 
-typedef struct {
+typedef struct pc_labels {
   int count;
   int width, height; // 0 without a grid
   int top;           // no label is higher
@@ -12,6 +12,8 @@ typedef struct {
   // The reduced image or cloud that they were made on, if any.
   const pc_image *cells;
   const struct pc_cloud *sample;
+  const struct pc_atlas *atlas;   // optional: their regions on `cells`
+  const struct pc_labels *rivals; // optional: the same with regions that have since been dropped
 } pc_labels;
 
 // The smallest plane wanted by default: a thousandth of the data, and at least 40.
@@ -35,13 +37,16 @@ int *pc_label_sizes(pc_context *ctx, const pc_labels *labels);
 // Label l becomes map[l - 1].
 pc_labels *pc_relabel(pc_context *ctx, const pc_labels *labels, const pc_labels *map);
 
+// Turns sizes[0..top] into new labels: 1 for the largest, 0 for those under min_size. Returns how
+// many are left.
+int pc_rank_sizes(pc_context *ctx, int *sizes, int top, int min_size);
+
 // Renumbers in place by falling size, and drops regions under min_size.
 bool pc_rank_labels(pc_context *ctx, pc_labels *labels, int min_size);
 
 // The same, for a caller that counts its labels as it makes them. Uses the sizes up, which need
 // room for top + PC_SHORT_TABLE.
 bool pc_rank_counted(pc_context *ctx, pc_labels *labels, int *sizes, int min_size);
-void pc_count_labels(const int32_t *labels, int count, int *sizes); // adds to them
 
 // Keeps the labels where the mask is not 0 or, inverted, where it is.
 pc_labels *pc_mask_labels(pc_context *ctx, const pc_labels *labels, const pc_labels *mask, bool invert);

@@ -163,7 +163,7 @@ static inline pc_doubles pc_widen(pc_floats v, int half) {
 #endif
 }
 
-// The product of two widened floats is exact, so fusing it changes no result.
+// Fused where the processor can. That changes a double's last bit at most.
 static inline void pc_add_product(pc_doubles *sum, pc_doubles a, pc_doubles b) {
 #if defined(__FMA__) && defined(PC_X86)
   *sum = PC_X86(fmadd_pd)(a, b, *sum);
@@ -198,6 +198,12 @@ static inline int pc_take_bit(unsigned *bits) {
   return place;
 }
 
+static inline int pc_take_top_bit(unsigned *bits) {
+  int place = 31 - __builtin_clz(*bits);
+  *bits ^= 1U << place;
+  return place;
+}
+
 // Appends the lanes whose bit is set to a list with a vector's room to spare, and returns its new
 // end. Listing first and visiting later spares the branches that sparse events would mispredict.
 static inline int32_t *pc_append(int32_t *end, pc_ints v, unsigned bits) {
@@ -207,6 +213,14 @@ static inline int32_t *pc_append(int32_t *end, pc_ints v, unsigned bits) {
 #else
   while (bits) *end++ = v[pc_take_bit(&bits)];
   return end;
+#endif
+}
+
+static inline void pc_append_floats(float *end, pc_floats v, unsigned bits) {
+#ifdef __AVX512F__
+  pc_storef(end, _mm512_maskz_compress_ps((__mmask16)bits, v));
+#else
+  while (bits) *end++ = v[pc_take_bit(&bits)];
 #endif
 }
 

@@ -8,7 +8,7 @@ enum { MAX_RADIUS = 32, MAX_ITERATIONS = 100 };
 
 // For the default ERI, in units of its noise; and for colours, such as the paper's L*u*v*.
 static const pc_meanshift_options ERI_MEANSHIFT = {
-    .bandwidth = 3, .join = 0.37, .radius = 2, .iterations = 1, .min_size = 6, .tile = 20};
+    .bandwidth = 3, .join = 0.44, .radius = 2, .iterations = 1, .min_size = 5, .tile = 16};
 static const pc_meanshift_options COLOUR_MEANSHIFT = {
     .bandwidth = 11, .join = 0.5, .radius = 7, .iterations = 5, .min_size = 20};
 
@@ -101,18 +101,29 @@ static int image_meanshift(lua_State *L) {
   return push_object(ctx, pc_meanshift(ctx, features, &o), LABELS);
 }
 
-static int with_regions(lua_State *L, region_stage *stage) {
+static int with_regions(lua_State *L, region_stage *stage, bool with_members) {
   const pc_image *image = check_range_image(L, 1);
-  pc_labels labels = check_labels_on(L, image);
+  const pc_labels on_grid = check_labels_on(L, image), *given = check_object(L, 2, LABELS);
+  const pc_labels *labels = given->width ? given : &on_grid; // a result can refer only to the argument itself
   pc_context *ctx = begin_call(L, 3);
   pc_regions regions;
   pc_borders borders;
-  pc_image_regions(ctx, image, &labels, &regions, &borders);
-  return stage(L, ctx, &labels, &regions, &borders);
+  pc_image_regions(ctx, image, labels, with_members, &regions, &borders);
+  return stage(L, ctx, labels, &regions, &borders);
 }
 
-static int image_graph(lua_State *L) { return with_regions(L, push_region_graph); }
-static int image_drop_curved(lua_State *L) { return with_regions(L, push_without_curved); }
+static int image_graph(lua_State *L) { return with_regions(L, push_region_graph, false); }
+static int image_drop_curved(lua_State *L) { return with_regions(L, push_without_curved, true); }
+
+static int push_bridged(lua_State *L, pc_context *ctx, const pc_labels *labels, const pc_regions *regions,
+                        const pc_borders *borders) {
+  (void)labels;
+  read_options(L, 3, &(option){0});
+  check_call(ctx);
+  return push_object(ctx, pc_bridge(ctx, regions, *borders), LABELS);
+}
+
+static int image_bridge(lua_State *L) { return with_regions(L, push_bridged, true); }
 
 static bool reduces_to(const pc_image *depth, const pc_labels *labels, int step) {
   return pc_ceil_div(depth->width, step) == labels->width &&
@@ -142,7 +153,7 @@ static int image_refine(lua_State *L) {
     if (cells) labels = pc_refine_pixels(ctx, depth, cells, given, min_size);
   } else {
     pc_labels on_grid = check_labels_on(L, depth);
-    if ((labels = pc_refine(ctx, depth, &on_grid))) pc_rank_labels(ctx, labels, min_size);
+    labels = pc_refine(ctx, depth, &on_grid, min_size);
   }
   return push_object(ctx, labels, LABELS);
 }
@@ -190,6 +201,7 @@ const luaL_Reg IMAGE_STAGES[] = {
     {"meanshift", image_meanshift},
     {"graph", image_graph},
     {"refine", image_refine},
+    {"bridge", image_bridge},
     {"fit", image_fit},
     {"drop_curved", image_drop_curved},
     {0},

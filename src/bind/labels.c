@@ -1,6 +1,7 @@
 #include "bind/bind.h"
 
 #include "base/overlap.h"
+#include "graph/atlas.h"
 #include "io/images.h"
 
 static int labels_new(lua_State *L) {
@@ -84,7 +85,7 @@ static int labels_counts(lua_State *L) {
 static int labels_relabel(lua_State *L) {
   const pc_labels *labels = check_object(L, 1, LABELS), *map = check_object(L, 2, LABELS);
   pc_context *ctx = begin_call(L, 2);
-  return push_object(ctx, pc_relabel(ctx, labels, map), LABELS);
+  return push_object(ctx, pc_join_labels(ctx, labels, map), LABELS);
 }
 
 static int labels_rank(lua_State *L) {

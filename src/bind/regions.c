@@ -95,5 +95,7 @@ int push_without_curved(lua_State *L, pc_context *ctx, const pc_labels *labels, 
   pc_labels map = {.count = labels->top, .top = labels->top, .data = PC_SCRATCH(ctx, int32_t, labels->top)};
   check_call(ctx);
   for (int label = 1; label <= labels->top; label++) map.data[label - 1] = curved[label] ? 0 : label;
-  return push_object(ctx, pc_relabel(ctx, labels, &map), LABELS);
+  pc_labels *flat = pc_join_labels(ctx, labels, &map);
+  if (flat && labels->atlas && pc_share(ctx, labels)) flat->rivals = labels;
+  return push_object(ctx, flat, LABELS);
 }

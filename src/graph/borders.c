@@ -1,7 +1,9 @@
 #include "graph/borders.h"
 
 // On failure the old table stays.
-static bool grow(pc_context *ctx, pc_borders *borders, size_t capacity) {
+static bool grow(pc_context *ctx, pc_borders *borders, size_t wanted) {
+  size_t capacity = 64;
+  while (capacity < wanted) capacity *= 2;
   pc_borders grown = {PC_SCRATCH(ctx, pc_border, capacity), borders->count, capacity,
                       PC_ZEROED(ctx, int, PC_SLOTS_A_BORDER *capacity)};
   if (ctx->failed) return false;
@@ -15,10 +17,12 @@ static bool grow(pc_context *ctx, pc_borders *borders, size_t capacity) {
 
 // A planar map has at most three borders for each region.
 bool pc_start_borders(pc_context *ctx, pc_borders *borders, int top) {
-  size_t capacity = 64;
-  while (capacity < 3 * (size_t)pc_mini(top, 4096)) capacity *= 2;
   *borders = (pc_borders){0};
-  return grow(ctx, borders, capacity);
+  return grow(ctx, borders, 3 * (size_t)pc_mini(top, 4096));
+}
+
+bool pc_index_borders(pc_context *ctx, pc_borders *borders) {
+  return borders->slots || grow(ctx, borders, borders->count);
 }
 
 pc_border *pc_new_border(pc_context *ctx, pc_borders *borders, int a, int b) {

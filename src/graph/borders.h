@@ -21,6 +21,7 @@ typedef struct {
 enum { PC_SLOTS_A_BORDER = 8 };
 
 bool pc_start_borders(pc_context *ctx, pc_borders *borders, int top);
+bool pc_index_borders(pc_context *ctx, pc_borders *borders); // gives a bare list its slots
 pc_border *pc_new_border(pc_context *ctx, pc_borders *borders, int a, int b);
 
 static inline int *pc_border_slot(const pc_borders *borders, int a, int b) {

@@ -1,56 +1,47 @@
-// Finds regions that are facets of a curved surface, or veils across a depth edge.
+// Finds regions that are facets of a curved surface, or a sensor's artefacts (see slivers.h).
 //
 // A region is curved if a quadric fits it far better than its plane does. A narrow facet shows less,
 // so its neighbours are asked too: at a crease two flat faces keep their angle right up to their
 // border, while two facets bend towards each other and close it.
 #include "graph/graph.h"
 #include "graph/quadric.h"
+#include "graph/slivers.h"
 
 // A region by itself. Light that bounces twice makes a time-of-flight camera's flat faces sag.
-static const double LONE_GAIN = 0.6;     // the quadric's error over the plane's that counts as far better
-static const double LONE_CHANCE = 20;    // variances that the quadric must then gain in all
-static const double SAGGING_RMS = 4;     // standard deviations; a region that fits this well may
-static const double SAGGING_TURN = 2.25; // turn this much more
-static const double MIN_CORED = 300;     // sites that a region needs for its middle to be tested alone
-static const double CORE = 0.32;         // the middle: where it has turned by this share of its whole turn
-static const double CORE_TURN = 0.55;    // a middle that bends less than this share as much is flat
+static const double LONE_GAIN = 0.56;   // the quadric's error over the plane's that counts as far better
+static const double LONE_CHANCE = 14;   // variances that the quadric must then gain in all
+static const double SAGGING_RMS = 4;    // standard deviations; a region that fits this well may
+static const double SAGGING_TURN = 3;   // turn this much more
+static const double MIN_CORED = 300;    // sites that a region needs for its middle to be tested alone
+static const double MAX_CORED_TURN = 3; // of the turn allowed; rounded edges do not explain more
+static const double CORE = 0.32;        // the middle: where it has turned by this share of its whole turn
+static const double CORE_TURN = 0.55;   // a middle that bends less than this share as much is flat
 
 // Two facets.
-static const double FACET_CHANCE = 8;    // variances that their quadrics must gain
-static const double FACET_TURN = 0.5;    // of the turn allowed, for each by itself
-static const double CLOSURE = 0.45;      // the share of their angle that they close
-static const double OWN_CLOSURE = 0.15;  // and that each closes itself
-static const double MAX_PAIR_ANGLE = 72; // degrees; a sharper bend is a crease
+static const double FACET_CHANCE = 8.7;  // variances that their quadrics must gain
+static const double FACET_TURN = 0.4;    // of the turn allowed, for each by itself
+static const double CLOSURE = 0.3;       // the share of their angle that they close
+static const double OWN_CLOSURE = 0.13;  // and that each closes itself
+static const double MAX_PAIR_ANGLE = 71; // degrees; a sharper bend is a crease
 static const double MAX_SIZE_RATIO = 6;  // a facet condemns no neighbour this much larger
-static const double MIN_BORDER = 0.3;    // of the side of a square as large as the smaller region
+static const double MIN_BORDER = 0.28;   // of the side of a square as large as the smaller region
 
 // The fringe of a surface that is known to be curved.
-static const double FRINGE_ANGLE = 25;  // degrees from its tangent
+static const double FRINGE_ANGLE = 33;  // degrees from its tangent
 static const double FRINGE_STEP = 10;   // standard deviations
-static const double FRINGE_RATIO = 1.5; // of its size, at most
+static const double FRINGE_RATIO = 1.3; // of its size, at most
 static const double FRINGE_SHARE = 0.1; // of the data, at most
 
-static const double VEIL_ANGLE = 84;  // degrees between a veil's normal and the ray
-static const double VEIL_INNER = 0.4; // the share of a veil's sites that are off its rim, at most
+// A strip along a corner that bends is the sensor's rounding of that corner, and condemns no other.
+static const double FILLET_TURN = 0.5;  // of the turn allowed
+static const double FILLET_CHANCE = 12; // variances that its quadric must gain
+
+enum { CHUNK_REGIONS = 6 };
 
 typedef struct {
   pc_quadric quadric;
   double gain, turn; // independent variances; degrees. Both are 0 without a quadric.
 } shape;
-
-// Sensors blur a depth edge into a thin veil, which they then see almost edge-on.
-static bool is_veil(const pc_regions *regions, const pc_region *region, const pc_region_sample *sample) {
-  if (pc_facing(&region->moments, &region->fit.plane, regions->frame.model) > cos(pc_radians(VEIL_ANGLE)))
-    return false;
-  int inner = 0, width = regions->labels->width;
-  for (int k = 0; k < sample->count; k++) {
-    int i = sample->site[k];
-    const int32_t *at = regions->labels->data + i;
-    inner += i >= width && i + width < regions->site_count && at[-1] == *at && at[1] == *at &&
-             at[-width] == *at && at[width] == *at;
-  }
-  return inner < VEIL_INNER * sample->count;
-}
 
 // Sensors round the edges of a flat face. A curved surface bends in its middle too.
 static bool is_flat_inside(const pc_regions *regions, const pc_region *region, const shape *s,
@@ -66,17 +57,31 @@ static bool fails_alone(const pc_regions *regions, int label, double max_turn, s
   const pc_region *region = &regions->of[label];
   pc_region_sample sample;
   pc_sample_region(regions, label, PC_SAMPLE_SIZE, &sample);
-  if (is_veil(regions, region, &sample)) return true;
+  if (pc_is_veil(regions, label, &sample) || pc_is_speckle(regions, label)) return true;
   if (sample.count < 2 * PC_QUADRIC_TERMS) return false;
   double curved = pc_fit_quadric(&s->quadric, region, regions->frame.model, &sample),
          flat = pc_sample_error(&sample, &region->fit.plane);
   s->gain = (flat - curved) * region->moments.count / sample.count / regions->frame.correlation;
   s->turn = pc_quadric_turn(&s->quadric, &sample);
-  if (s->turn > FACET_TURN * max_turn && region->moments.count > MIN_CORED &&
-      is_flat_inside(regions, region, s, &sample))
+  if (s->turn > FACET_TURN * max_turn && s->turn < MAX_CORED_TURN * max_turn &&
+      region->moments.count > MIN_CORED && is_flat_inside(regions, region, s, &sample))
     s->turn = 0;
   double allowed = pc_region_rms(region) < SAGGING_RMS ? SAGGING_TURN * max_turn : max_turn;
   return curved < LONE_GAIN * flat && s->gain > LONE_CHANCE && s->turn > allowed;
+}
+
+typedef struct {
+  const pc_regions *regions;
+  double max_turn;
+  shape *shapes;
+  bool *curved;
+} lone_job;
+
+static void judge_alone(void *data, pc_span span) {
+  const lone_job *job = data;
+  for (int label = span.begin + 1; label <= span.end; label++)
+    job->curved[label] = !isfinite(job->regions->of[label].fit.error) ||
+                         fails_alone(job->regions, label, job->max_turn, &job->shapes[label]);
 }
 
 // The share of the angle to the other side's plane that one side closes by bending.
@@ -124,18 +129,31 @@ static bool carries_on(const pc_regions *regions, const shape *shapes, const pc_
   return pc_plane_cosine(&tangent, &own->fit.plane, regions->frame.model) > cos(pc_radians(FRINGE_ANGLE));
 }
 
-bool *pc_find_curved(pc_context *ctx, const pc_regions *regions, const pc_borders *borders, double max_turn) {
-  bool *curved = PC_ZEROED(ctx, bool, regions->top + 1);
-  shape *shapes = PC_ZEROED(ctx, shape, regions->top + 1);
-  if (ctx->failed) return NULL;
-  for (int label = 1; label <= regions->top; label++)
-    curved[label] =
-        !isfinite(regions->of[label].fit.error) || fails_alone(regions, label, max_turn, &shapes[label]);
-  for (size_t i = 0; i < borders->count; i++)
-    judge_pair(regions, shapes, &borders->list[i], max_turn, curved);
-  for (const pc_border *border = borders->list; border < borders->list + borders->count; border++) {
-    int from = curved[border->a] ? border->a : border->b, label = border->a + border->b - from;
-    if (curved[from] && !curved[label]) curved[label] = carries_on(regions, shapes, border, label, from);
+// Turns a region's own verdict into that which also counts its neighbours'.
+static void judge_borders(const lone_job *lone, const pc_borders *borders, const bool *fillets,
+                          bool *verdicts) {
+  const pc_border *end = borders->list + borders->count;
+  for (const pc_border *border = borders->list; border < end; border++)
+    if (!fillets[border->a] && !fillets[border->b])
+      judge_pair(lone->regions, lone->shapes, border, lone->max_turn, lone->curved);
+  for (int label = 0; label <= lone->regions->top; label++)
+    verdicts[label] = lone->curved[label] || fillets[label];
+  for (const pc_border *border = borders->list; border < end; border++) {
+    int from = lone->curved[border->a] ? border->a : border->b, label = border->a + border->b - from;
+    if (lone->curved[from] && !fillets[from] && !verdicts[label])
+      verdicts[label] = carries_on(lone->regions, lone->shapes, border, label, from);
   }
-  return curved;
+}
+
+bool *pc_find_curved(pc_context *ctx, const pc_regions *regions, const pc_borders *borders, double max_turn) {
+  lone_job lone = {regions, max_turn, PC_ZEROED(ctx, shape, regions->top + 1),
+                   PC_ZEROED(ctx, bool, regions->top + 1)};
+  bool *fillets = pc_find_corner_strips(ctx, regions, borders),
+       *verdicts = PC_SCRATCH(ctx, bool, regions->top + 1);
+  if (!pc_parallel(ctx, judge_alone, &lone, regions->top, CHUNK_REGIONS)) return NULL;
+  for (int label = 1; label <= regions->top; label++)
+    fillets[label] &=
+        lone.shapes[label].turn > FILLET_TURN * max_turn && lone.shapes[label].gain > FILLET_CHANCE;
+  judge_borders(&lone, borders, fillets, verdicts);
+  return verdicts;
 }

@@ -24,6 +24,7 @@ typedef struct {
   // For region graphs only.
   pc_node *nodes;
   pc_border *borders; // one for each edge
+  double *costs;      // and its pc_join_cost
   pc_frame frame;
   int site_count;
 } pc_graph;

@@ -6,19 +6,22 @@
 
 #include "base/order.h"
 
-static const double WARP_ANGLE = 12; // degrees
-static const double WARP_STEP = 3.5; // standard deviations, across their border
-static const double WARP_DEPTH =
-    0.016;                         // how far the smaller strays from the larger's plane, over its distance
-static const double GRAZING = 0.6; // the cosine of incidence below which errors along a ray count for less
+static const double WARP_ANGLE = 13.4;      // degrees
+static const double WARP_STEP = 3.3;        // standard deviations, across their border
+static const double WARP_DEPTH = 0.016;     // how far the smaller strays from their plane, over its distance
+static const double SEAMLESS_DEPTH = 0.015; // and how much farther if they meet with no step at all
+static const double GRAZING = 0.72; // the cosine of incidence below which errors along a ray count for less
 // A small, shallow dent in a large plane may be steeper.
-static const double DENT_ANGLE = 30, DENT_DEPTH = 0.01, DENT_SHARE = 0.1, DENT_SIGMAS = 8;
+static const double DENT_ANGLE = 30, DENT_DEPTH = 0.014, DENT_SHARE = 0.1, DENT_SIGMAS = 8.7;
 
 typedef struct {
   const pc_graph *graph;
   pc_node *nodes; // a set's joint fit is at its root
   int *parent;
   pc_heap heap;
+  int joins;
+  int *changed;     // by set: the count of joins when it last grew
+  pc_ranked *costs; // by edge: its cost, and the count of joins when that was found
 } merger;
 
 static bool queue_edge(pc_context *ctx, merger *m, int edge, double cost, double limit) {
@@ -27,7 +30,11 @@ static bool queue_edge(pc_context *ctx, merger *m, int edge, double cost, double
 
 static double edge_cost(merger *m, int edge) {
   int a = pc_set_of(m->parent, m->graph->edges[edge].a), b = pc_set_of(m->parent, m->graph->edges[edge].b);
-  return a == b ? INFINITY : pc_join_cost(m->graph, &m->nodes[a], &m->nodes[b]);
+  pc_ranked *known = &m->costs[edge];
+  if (a == b) return INFINITY;
+  if (known->item < pc_maxi(m->changed[a], m->changed[b]))
+    *known = (pc_ranked){pc_join_cost(m->graph, &m->nodes[a], &m->nodes[b]), m->joins};
+  return known->key;
 }
 
 static void join(merger *m, int edge) {
@@ -35,6 +42,7 @@ static void join(merger *m, int edge) {
   pc_node *root = &m->nodes[pc_mini(a, b)];
   root->moments = pc_joined(&m->nodes[a].moments, &m->nodes[b].moments);
   root->fit = pc_fit_plane(&root->moments, m->graph->frame.model);
+  m->changed[pc_mini(a, b)] = ++m->joins;
   pc_unite(m->parent, a, b);
 }
 
@@ -58,7 +66,9 @@ static bool merge_round(pc_context *ctx, merger *m, double limit) {
 
 static void merge_best_first(pc_context *ctx, const pc_graph *graph, int *parent, double limit) {
   merger m = {.graph = graph, .nodes = PC_SCRATCH(ctx, pc_node, graph->node_count), .parent = parent};
-  if (!m.nodes) return;
+  m.changed = PC_ZEROED(ctx, int, graph->node_count), m.costs = PC_SCRATCH(ctx, pc_ranked, graph->edge_count);
+  if (ctx->failed) return;
+  for (int e = 0; e < graph->edge_count; e++) m.costs[e] = (pc_ranked){graph->costs[e], 0};
   memcpy(m.nodes, graph->nodes, graph->node_count * sizeof *m.nodes);
   while (merge_round(ctx, &m, limit) && pc_proceed(ctx)) continue;
 }
@@ -74,8 +84,9 @@ static bool only_warped(const pc_graph *graph, int edge, double tolerance) {
   const pc_node *a = &graph->nodes[graph->edges[edge].a], *b = &graph->nodes[graph->edges[edge].b];
   const pc_node *small = a->moments.count < b->moments.count ? a : b, *large = small == a ? b : a;
   double across = pc_min(pc_facing(&large->moments, &large->fit.plane, graph->frame.model) / GRAZING, 1);
-  if (across * pc_step_across(&graph->borders[edge], &a->fit.plane, &b->fit.plane) > tolerance * WARP_STEP)
-    return false;
+  double step =
+      across * pc_step_across(&graph->borders[edge], &a->fit.plane, &b->fit.plane) / (tolerance * WARP_STEP);
+  if (!(step < 1)) return false;
   double cosine = pc_plane_cosine(&a->fit.plane, &b->fit.plane, graph->frame.model);
   double added = pc_max(pc_plane_error(&small->moments, &large->fit.plane) - small->fit.error, 0),
          stray = across * sqrt(added / small->moments.ww);
@@ -83,7 +94,8 @@ static bool only_warped(const pc_graph *graph, int edge, double tolerance) {
   pc_plane shared = pc_fit_plane(&joint, graph->frame.model).plane;
   double bend = across * sqrt(pc_max(pc_plane_error(&small->moments, &shared) - small->fit.error, 0) /
                               small->moments.ww);
-  if (cosine > cos(pc_radians(tolerance * WARP_ANGLE))) return bend < tolerance * WARP_DEPTH;
+  if (cosine > cos(pc_radians(tolerance * WARP_ANGLE)))
+    return bend < tolerance * (WARP_DEPTH + SEAMLESS_DEPTH * (1 - step));
   return cosine > cos(pc_radians(tolerance * DENT_ANGLE)) && stray < tolerance * DENT_DEPTH &&
          (small->moments.count < DENT_SHARE * large->moments.count ||
           added < pc_square(DENT_SIGMAS) * small->moments.count);

@@ -56,7 +56,7 @@ double pc_fit_quadric(pc_quadric *quadric, const pc_region *region, pc_noise_mod
                       const pc_region_sample *sample) {
   set_axes(quadric, region, model);
   pc_planef base = pc_narrow(&quadric->base, 1);
-  pc_floats rows[PC_SAMPLE_SIZE / PC_LANES][TERMS + 1];
+  pc_floats rows[PC_SAMPLE_ROOM / PC_LANES][TERMS + 1];
   int made = 0;
   for (int i = 0; i < sample->count; i += PC_LANES, made++) {
     pc_site_lanes sites = pc_sample_lanes(sample, i);

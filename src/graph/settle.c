@@ -5,18 +5,21 @@
 #include "base/order.h"
 
 enum { SAMPLE = 64 };                  // sites tested in a region
-static const double EXTRA_ERROR = 1.3; // variances a site that the neighbours may add
-static const double CHANCE_ERROR = 50; // variances in all that a plane of its own gains by chance
+static const double EXTRA_ERROR = 1.2; // variances a site that the neighbours may add
+static const double CHANCE_ERROR = 66; // variances in all that a plane of its own gains by chance
+static const double MAX_DEPTH = 4;     // sites for each on its borders; a bulkier region is not tested
 static const float MAX_ERROR = 25;     // variances; one stray site counts no more
-static const float MAX_SPREAD = 2.5F;  // how much a rough region may widen its sites' noise
+static const float MAX_SPREAD = 2.3F;  // how much a rough region may widen its sites' noise
 
 // The neighbours of label l are entries first[l] to first[l + 1] - 1.
 typedef struct {
   int *first, *label;
+  int *rim; // by label: the length of its borders
 } neighbours;
 
 static neighbours list_neighbours(pc_context *ctx, int top, const pc_borders *borders) {
-  neighbours near = {PC_ZEROED(ctx, int, top + 2), PC_SCRATCH(ctx, int, 2 * borders->count)};
+  neighbours near = {PC_ZEROED(ctx, int, top + 2), PC_SCRATCH(ctx, int, 2 * borders->count),
+                     PC_ZEROED(ctx, int, top + 1)};
   if (ctx->failed) return near;
   for (size_t i = 0; i < borders->count; i++)
     near.first[borders->list[i].a]++, near.first[borders->list[i].b]++;
@@ -25,6 +28,7 @@ static neighbours list_neighbours(pc_context *ctx, int top, const pc_borders *bo
     pc_border border = borders->list[i];
     near.label[--near.first[border.a]] = border.b;
     near.label[--near.first[border.b]] = border.a;
+    near.rim[border.a] += border.length, near.rim[border.b] += border.length;
   }
   return near;
 }
@@ -53,12 +57,15 @@ static bool *find_redundant(pc_context *ctx, const pc_regions *regions, const pc
   pc_ranked *order = PC_SCRATCH(ctx, pc_ranked, regions->top);
   neighbours near = list_neighbours(ctx, regions->top, borders);
   if (ctx->failed) return NULL;
-  for (int i = 0; i < regions->top; i++) order[i] = (pc_ranked){regions->of[i + 1].moments.count, i + 1};
+  for (int label = 1; label <= regions->top; label++) // of equal ones, the worse fit
+    order[label - 1] =
+        (pc_ranked){regions->of[label].moments.count + 1 / (2 + regions->of[label].fit.error), label};
   pc_sort_ranked(order, regions->top);
   for (int i = 0; i < regions->top; i++) {
     int label = order[i].item;
-    redundant[label] =
-        !isfinite(regions->of[label].fit.error) || is_explained(regions, near, redundant, label);
+    redundant[label] = !isfinite(regions->of[label].fit.error) ||
+                       (regions->of[label].moments.count < MAX_DEPTH * near.rim[label] &&
+                        is_explained(regions, near, redundant, label));
   }
   return redundant;
 }

@@ -8,7 +8,7 @@ enum { SMALL = 400 };        // nodes that elimination and the dense solver serv
 enum { NODES_PER_MODE = 8 }; // with fewer, the dense solver is faster than Davidson's
 enum { MAX_ITERATIONS = 24, PROBE_ITERATIONS = 3 };
 static const double NEARLY_APART = 1e-7; // an eigenvalue below which a graph is as good as cut
-static const double SETTLED = 1e-2;      // the relative change in an eigenvalue that ends iteration
+static const double SETTLED = 1e-3;      // the relative change in an eigenvalue that ends iteration
 
 typedef struct {
   const pc_connected *graph;

@@ -6,11 +6,11 @@
 
 const pc_planar_test PC_PLANAR_TEST = {.max_sigmas = 1.6};
 
-static const double CHANCE_ERROR = 15; // what chance adds to a joint fit, in variances (3 degrees of freedom)
-static const double BIAS_ERROR = 0.8;  // variances a site that a sensor's fixed pattern adds
+static const double CHANCE_ERROR = 16; // what chance adds to a joint fit, in variances (3 degrees of freedom)
+static const double BIAS_ERROR = 0.98; // variances a site that a sensor's fixed pattern adds
 static const double BIAS_GROWTH = 20;  // how much that grows for a region as large as the data
 static const double WEIGHT_DECAY = 3;  // weight = border length * exp(-WEIGHT_DECAY * cost)
-static const double MAX_COST = 1.5;    // past this the weight is 0
+static const double MAX_COST = 1.6;    // past this the weight is 0
 
 static double added_error(const pc_graph *graph, const pc_node *a, const pc_node *b) {
   pc_moments joint = pc_joined(&a->moments, &b->moments);
@@ -38,8 +38,9 @@ pc_graph *pc_region_graph(pc_context *ctx, const pc_regions *regions, const pc_b
   pc_graph *graph = pc_graph_new(ctx, regions->top, (int)borders->count);
   pc_node *nodes = PC_KEEP(ctx, pc_node, regions->top);
   pc_border *kept = PC_KEEP(ctx, pc_border, borders->count);
+  double *costs = PC_KEEP(ctx, double, borders->count);
   if (ctx->failed) return NULL;
-  *graph = (pc_graph){regions->top, 0, graph->edges, nodes, kept, regions->frame, regions->site_count};
+  *graph = (pc_graph){regions->top, 0, graph->edges, nodes, kept, costs, regions->frame, regions->site_count};
   for (int i = 0; i < regions->top; i++) {
     const pc_region *region = &regions->of[i + 1];
     nodes[i] = (pc_node){region->moments, region->fit, is_planar(region, &regions->frame, test)};
@@ -48,7 +49,7 @@ pc_graph *pc_region_graph(pc_context *ctx, const pc_regions *regions, const pc_b
     pc_border border = borders->list[i];
     if (!nodes[border.a - 1].planar || !nodes[border.b - 1].planar) continue;
     kept[graph->edge_count] = border;
-    double cost = pc_join_cost(graph, &nodes[border.a - 1], &nodes[border.b - 1]);
+    double cost = costs[graph->edge_count] = pc_join_cost(graph, &nodes[border.a - 1], &nodes[border.b - 1]);
     double weight = cost < MAX_COST ? border.length * exp(-WEIGHT_DECAY * cost) : 0;
     graph->edges[graph->edge_count++] = (pc_edge){border.a - 1, border.b - 1, weight};
   }

@@ -84,17 +84,24 @@ __attribute__((flatten)) static void fit_windows(void *data, pc_span rows) {
     job.radius == 1 ? fit_row(&job, row, 1, work) : fit_row(&job, row, job.radius, work);
 }
 
-// How noise is correlated decides how much of it reaches a slope, so that is measured too.
+static float squared_change(const pc_image *planes, int i, int offset) {
+  float sum = 0;
+  for (int k = 0; k < 3; k++) sum += pc_squaref(pc_channel(planes, k)[i] - pc_channel(planes, k)[i + offset]);
+  return sum / pc_squaref(planes->scale[i]);
+}
+
+// How noise is correlated decides how much of it reaches a slope, so that is measured too. Each
+// probe has a twin in the other half of its row.
 static void calibrate_scale(pc_image *planes, int radius) {
-  int count = pc_pixel_count(planes), lag = LAG + radius - 1, made = 0, stride = (count / PROBES + 1) | 1;
-  float differences[PROBES + 1];
-  for (int i = 0, probe = 0; i + lag * planes->width < count; i += stride, probe++) {
-    int other = i + (probe % 2 ? lag : lag * planes->width);
-    float sum = 0;
-    for (int k = 0; k < 3; k++)
-      sum += pc_squaref((pc_channel(planes, k)[i] - pc_channel(planes, k)[other]) / planes->scale[i]);
-    differences[made] = sum;
-    made += !isnan(sum);
+  int count = pc_pixel_count(planes), width = planes->width, lag = LAG + radius - 1, made = 0;
+  float differences[PROBES + 2];
+  for (int i = 0, probe = 0; i / width + lag < planes->height; i += (2 * count / PROBES + 1) | 1, probe++) {
+    int column = i % width, twin = i + width - 1 - 2 * column;
+    bool sideways = probe % 2 && column + lag < width;
+    differences[made] = squared_change(planes, i, sideways ? lag : lag * width);
+    made += !isnan(differences[made]);
+    differences[made] = squared_change(planes, twin, sideways ? -lag : lag * width);
+    made += !isnan(differences[made]);
   }
   float factor =
       pc_maxf(sqrtf(pc_quantile(differences, made, QUANTILE)) / (float)NORM_AT_QUANTILE, (float)radius);

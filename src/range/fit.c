@@ -13,7 +13,31 @@ typedef struct {
   pc_moments *sums; // by chunk, then label
   int *first_runs;  // for each worker, by label
   pc_run *runs;     // for each worker
+  double *columns;  // the x of a pinhole grid
 } fit_job;
+
+// Along a row of a pinhole grid, a point is depth * (x, y, 1) with one y. Five sums then give all ten.
+static pc_moments sum_grid_runs(const fit_job *job, const pc_run *runs, int first) {
+  const pc_image *depth = job->depth;
+  pc_moment_lanes m = {.count = 0};
+  for (int r = first; r >= 0; r = runs[r].next) {
+    int row = runs[r].begin / depth->width;
+    const double *columns = job->columns + (runs[r].begin - row * depth->width);
+    pc_doubles xz = {0}, zz = {0}, zw = {0};
+    for (int at = runs[r].begin, end = runs[r].end; at < end; at += PC_LANES) {
+      pc_floats depths = pc_only(pc_first_lanes(end - at), pc_loadf(depth->data + at));
+      m.count += __builtin_popcount(pc_bits(pc_positive(depths)));
+      for (int half = 0; half < 2; half++, columns += PC_LANES / 2) {
+        pc_doubles z = pc_widen(depths, half), x = z * (pc_doubles)pc_loadi(columns);
+        pc_add_product(&m.xx, x, x), pc_add_product(&xz, x, z), pc_add_product(&zz, z, z), m.xw += x, zw += z;
+      }
+    }
+    double y = depth->rays.y[row];
+    m.xz += xz, m.zz += zz, m.zw += zw, m.xy += y * xz, m.yy += y * y * zz, m.yz += y * zz, m.yw += y * zw;
+  }
+  m.ww[0] = m.count;
+  return pc_total(&m);
+}
 
 static pc_moments sum_runs(const pc_image *depth, const pc_run *runs, int first) {
   pc_moment_lanes sums = {.count = 0};
@@ -43,7 +67,9 @@ static void sum_rows(void *data, pc_span rows) {
     for (int r = 0; r < count; r++) {
       int label = job->labels->data[runs[r].begin];
       if (runs[r].next >= 0) continue; // one run of each label ends its list
-      pc_moments band = sum_runs(job->depth, runs, label ? first[label] : -1);
+      int head = label ? first[label] : -1;
+      pc_moments band =
+          job->depth->rays.z ? sum_runs(job->depth, runs, head) : sum_grid_runs(job, runs, head);
       sums[label] = pc_joined(&sums[label], &band), first[label] = -1;
     }
   }
@@ -60,7 +86,9 @@ pc_surface *pc_fit_image(pc_context *ctx, const pc_image *depth, const pc_labels
                  band,
                  PC_ZEROED(ctx, pc_moments, chunks * entries),
                  PC_SCRATCH(ctx, int, workers *entries),
-                 PC_SCRATCH(ctx, pc_run, workers * band * depth->width)};
+                 PC_SCRATCH(ctx, pc_run, workers * band * depth->width),
+                 PC_ZEROED(ctx, double, depth->width + PC_LANES)};
+  for (int x = 0; job.columns && !depth->rays.z && x < depth->width; x++) job.columns[x] = depth->rays.x[x];
   pc_surface *surfaces = PC_SCRATCH(ctx, pc_surface, entries);
   if (!pc_parallel(ctx, sum_rows, &job, depth->height, job.chunk)) return NULL;
   pc_frame frame = pc_image_frame(depth);

@@ -56,7 +56,7 @@ static inline void shift_lanes(const shifter *s, int column, int row) {
       }
     mode = pc_minus(mode, pc_times(sum, -1 / pc_higher(support, pc_splat(1))));
   }
-  pc_storef(s->modes.at[0] + out, pc_select(valid, mode.x, pc_splat(NAN)));
+  pc_storef(s->modes.at[0] + out, mode.x);
   pc_storef(s->modes.at[1] + out, mode.y), pc_storef(s->modes.at[2] + out, mode.z);
   pc_storef(s->modes.reach + out, reach * (float)pc_square(o->join)),
       pc_storef(s->modes.support + out, support);
@@ -84,7 +84,7 @@ pc_labels *pc_meanshift(pc_context *ctx, const pc_image *features, const pc_mean
   pad(&s, padded);
   int chunk = pc_rows_in_chunk(features, CHUNK_TAPS / (int)pc_square(2 * options->radius + 1) / 2);
   return pc_parallel(ctx, shift_rows, &s, features->height, chunk) &&
-                 pc_fill_modes(ctx, &s.modes, options, out)
+                 pc_fill_modes(ctx, &s.modes, options, out) && pc_chart(ctx, out)
              ? out
              : NULL;
 }

@@ -12,8 +12,8 @@ enum { LEVELS = 128, LEVEL_SHIFT = 20 };   // of relative error: eight an octave
 enum { MIN_PROBES = 40 };                  // in a band that is trusted
 static const float LOWEST_ERROR = 0x1p-16F;
 static const double QUANTILE = 0.33, NORMAL_AT_QUANTILE = 0.426; // of |error|; for a unit normal
-static const double FLOOR = 0.0007; // of the depth: rounding and fixed patterns, which differences miss
-static const double CORRELATION_POWER = 2.2; // on the ratio of long probes' errors to short ones'
+static const double FLOOR = 0.00064; // of the depth: rounding and fixed patterns, which differences miss
+static const double CORRELATION_POWER = 1.8; // on the ratio of long probes' errors to short ones'
 static const double MAX_CORRELATION = 12;
 static const double CLUTTER = 0.3; // a band's weight falls when it lies this share above the curve
 
@@ -46,25 +46,29 @@ static inline pc_floats probe_errors(const pc_image *image, int column, int row,
                    pc_splat(NAN));
 }
 
-// Takes one stretch in every `stride`, and every other pixel of it.
+// Takes every other pixel of a stretch, from its outer end.
+static inline void probe_stretch(const pc_image *image, int left, int length, int row, int lag, int first,
+                                 probes *p) {
+  float errors[STRETCH];
+  for (int i = 0; i < length; i += PC_LANES) pc_storef(errors + i, probe_errors(image, left + i, row, lag));
+  const float *depth = image->data + (size_t)row * image->width + left;
+  for (int i = first; i < length; i += 2)
+    p->depth[p->count] = depth[i], p->error[p->count] = errors[i], p->count += !isnan(errors[i]);
+}
+
+// Takes one stretch in every `stride` of the left half, and its twin in the right half.
 static probes collect(pc_context *ctx, const pc_image *image, int stride, int lag) {
-  int rise = pc_maxi(2 * lag / 3, 1), across = pc_ceil_div(pc_maxi(image->width - 2 * lag, 0), STRETCH);
+  int rise = pc_maxi(2 * lag / 3, 1), half = pc_maxi((image->width + 1) / 2 - lag, 0),
+      across = pc_ceil_div(half, STRETCH);
   long stretches = (long)across * pc_maxi(image->height - lag - rise, 0),
        room = (stretches / stride + 1) * STRETCH;
   probes p = {0, PC_SCRATCH(ctx, float, room), PC_SCRATCH(ctx, float, room)};
   uint64_t luck = 0;
   for (long s = 0; !ctx->failed && s + stride <= stretches; s += stride) {
     int chosen = (int)(s + (long)((pc_random(&luck) >> 32) * stride >> 32)), row = rise + chosen / across,
-        left = lag + chosen % across * STRETCH;
-    for (int column = left, right = pc_mini(left + STRETCH, image->width - lag); column < right;
-         column += PC_LANES) {
-      float errors[PC_LANES];
-      pc_storef(errors, probe_errors(image, column, row, lag));
-      for (int i = 0; i < pc_mini(PC_LANES, right - column); i += 2) {
-        p.depth[p.count] = image->data[(size_t)row * image->width + column + i], p.error[p.count] = errors[i];
-        p.count += !isnan(errors[i]);
-      }
-    }
+        left = lag + chosen % across * STRETCH, length = pc_mini(STRETCH, lag + half - left);
+    probe_stretch(image, left, length, row, lag, 0, &p);
+    probe_stretch(image, image->width - left - length, length, row, lag, (length - 1) % 2, &p);
   }
   return p;
 }

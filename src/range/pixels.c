@@ -1,20 +1,30 @@
 // Carries labels from cells to pixels. Each pixel takes the nearest plane among those of the
 // cells around its own, if it is near enough. Where two planes meet in a crease, noise would fray
-// the border, so the line that they meet in counts too.
+// the border, so the line that they meet in counts too. A region that was dropped as curved still
+// competes, or its neighbours would creep onto it.
 #include "range/range.h"
 
-enum { CHOICES = 4, CHUNK_PIXELS = 1 << 14 };
-static const float MAX_SIGMAS = 5;    // of a pixel's noise
-static const double SHIFT = 0.2;      // pixels by which a ray may miss its place
-static const float WRONG_SIDE = 4.5F; // standard deviations that the wrong side of a crease costs
+enum { CHOICES = 4, CHUNK_PIXELS = 1 << 12 };
+static const float MAX_SIGMAS = 6; // of a pixel's noise
+static const double SHIFT = 0.18;  // pixels by which a ray may miss its place
+static const float SIZE_PRICE =
+    0.18F; // standard deviations for each log of size: a small plane has more to lose
+static const float FORGIVEN = 1.8F;   // times the error of that shift, which a plane does not pay for
+static const float WRONG_SIDE = 6.5F; // standard deviations that the wrong side of a crease costs
+
+typedef struct {
+  pc_planef plane;
+  float spread;
+  float slack;  // the inverse depth that a ray's shift makes
+  float price;  // in standard deviations
+  int32_t name; // the label that its pixels get; 0 for a region that was dropped
+} claim;
 
 typedef struct {
   const pc_image *depth, *cells;
   const pc_labels *coarse;
   pc_noise noise;
-  pc_planef *planes; // by label
-  float *spreads;    // by label
-  float *slacks;     // by label: the inverse depth that such a shift makes
+  claim *claims; // by label
   pc_borders borders;
   float *creases; // by border: the sign of (b's residual - a's) on a's side, or 0 for a step
   int32_t *work;  // for each worker: three rows of cells with a margin, then their offers
@@ -29,7 +39,7 @@ static size_t work_pitch(const pc_labels *coarse) { return (size_t)coarse->width
 // What a stretch of cells offers its pixels.
 typedef struct {
   int count;
-  int32_t labels[CHOICES];
+  claim claims[CHOICES];
   float sides[CHOICES][CHOICES]; // as `creases`, for each pair
 } choices;
 
@@ -53,74 +63,103 @@ static const int32_t *list_offers(const pc_labels *coarse, int row, int32_t *wor
   return offers;
 }
 
+// Dropped regions alone need not compete.
 static inline choices choices_at(const pixel_job *job, const int32_t *offers) {
   choices c;
   size_t pitch = work_pitch(job->coarse);
-  for (c.count = 0; c.count < CHOICES && (c.labels[c.count] = offers[c.count * pitch]); c.count++)
+  int32_t names = 0;
+  for (c.count = 0; c.count < CHOICES && offers[c.count * pitch]; c.count++) {
+    c.claims[c.count] = job->claims[offers[c.count * pitch]], names |= c.claims[c.count].name;
     for (int k = 0; k < c.count; k++) {
-      int border = pc_find_border(&job->borders, c.labels[c.count], c.labels[k]);
+      int border = pc_find_border(&job->borders, offers[c.count * pitch], offers[k * pitch]);
       c.sides[c.count][k] = border < 0 ? 0 : job->creases[border];
     }
+  }
+  c.count *= names != 0;
   return c;
 }
 
-static inline pc_ints best_labels(const pixel_job *job, const choices *c, int count, pc_vectors rays,
+// What a choice allows a vector of columns. Noise changes too little down a cell to matter.
+typedef struct {
+  pc_floats limit, discount, penalty;
+} terms;
+
+static inline pc_floats along(pc_planef plane, pc_vectors rays) {
+  return plane.x * rays.x + (plane.y * rays.y + plane.z * rays.z);
+}
+
+static inline terms terms_of(const pixel_job *job, const claim *claim, pc_vectors rays) {
+  pc_floats w = pc_magnitude(along(claim->plane, rays)), sigma = pc_noises_at(job->noise, w);
+  return (terms){MAX_SIGMAS * pc_higher(sigma, claim->spread * pc_noises_at(job->cells->noise, w)) +
+                     claim->slack,
+                 FORGIVEN * claim->slack - claim->price * sigma, WRONG_SIDE * sigma};
+}
+
+// Errors of inverse depth are all multiplied by the depth, which spares a division.
+static inline pc_ints best_labels(const choices *c, const terms *t, int count, pc_vectors rays,
                                   pc_floats depth) {
-  pc_floats w = 1 / depth, sigma = pc_noises_at(job->noise, w),
-            cell_sigma = pc_noises_at(job->cells->noise, w);
-  pc_floats residual[CHOICES], cost[CHOICES], least = pc_splat(INFINITY);
+  pc_floats heights[CHOICES], cost[CHOICES], least = pc_splat(INFINITY);
   for (int k = 0; k < count; k++) {
-    pc_planef plane = job->planes[c->labels[k]];
-    residual[k] = plane.x * rays.x + plane.y * rays.y + plane.z * rays.z + w;
-    pc_floats error = pc_magnitude(residual[k]),
-              limit = MAX_SIGMAS * pc_higher(sigma, job->spreads[c->labels[k]] * cell_sigma) +
-                      job->slacks[c->labels[k]];
-    cost[k] = pc_select(pc_less(error, limit), error, least);
+    heights[k] = along(c->claims[k].plane, rays);
+    pc_floats error = pc_magnitude(heights[k] * depth + 1);
+    cost[k] = pc_select(pc_less(error, t[k].limit * depth), count > 1 ? error - t[k].discount * depth : error,
+                        least);
     for (int other = 0; other < k; other++) {
-      pc_floats lean = c->sides[k][other] * (residual[other] - residual[k]);
-      cost[k] = pc_add_where(pc_positive(-lean), cost[k], WRONG_SIDE * sigma);
-      cost[other] = pc_add_where(pc_positive(lean), cost[other], WRONG_SIDE * sigma);
+      pc_floats lean = c->sides[k][other] * (heights[other] - heights[k]), penalty = t[k].penalty * depth;
+      cost[k] = pc_add_where(pc_less(lean, pc_splat(0)), cost[k], penalty);
+      cost[other] = pc_add_where(pc_positive(lean), cost[other], penalty);
     }
   }
   pc_ints best = {0};
   for (int k = 0; k < count; k++)
-    best = pc_selecti(pc_less(cost[k], least), pc_splati(c->labels[k]), best),
+    best = pc_selecti(pc_less(cost[k], least), pc_splati(c->claims[k].name), best),
     least = pc_lower(cost[k], least);
   return best;
 }
 
-static inline void label_stretch(const pixel_job *job, const choices *c, int count, int row, int begin,
-                                 int end) {
+static inline void label_area(const pixel_job *job, const choices *c, int count, pc_area area, int *sizes) {
   const pc_image depth = *job->depth;
-  int step = job->cells->step, right = pc_mini(end * step, depth.width),
-      bottom = pc_mini((row + 1) * step, depth.height);
-  for (int x = begin * step; x < right; x += PC_LANES)
-    for (int y = row * step; y < bottom; y++) {
+  size_t ahead = area.bottom < depth.height ? (size_t)(area.bottom - area.top) * depth.width : 0;
+  int won[CHOICES] = {0};
+  for (int x = area.left; x < area.right; x += PC_LANES) {
+    terms t[CHOICES];
+    for (int k = 0; k < count; k++) t[k] = terms_of(job, &c->claims[k], pc_load_rays(&depth, x, area.top));
+    for (int y = area.top; y < area.bottom; y++) {
       size_t at = (size_t)y * depth.width + x;
-      if (y + step < depth.height)
-        __builtin_prefetch(job->out + at + (size_t)step * depth.width, 1),
-            __builtin_prefetch(depth.data + at + (size_t)step * depth.width);
-      pc_store_first(
-          job->out + at,
-          (pc_floats)best_labels(job, c, count, pc_load_rays(&depth, x, y), pc_loadf(depth.data + at)),
-          right - x);
+      __builtin_prefetch(job->out + at + ahead, 1), __builtin_prefetch(depth.data + at + ahead);
+      pc_ints best = best_labels(c, t, count, pc_load_rays(&depth, x, y), pc_loadf(depth.data + at));
+      pc_store_first(job->out + at, (pc_floats)best, area.right - x);
+      for (int k = 0; k < count; k++)
+        won[k] += __builtin_popcount(pc_bits(pc_same(best, pc_splati(c->claims[k].name))) &
+                                     pc_first_bits(area.right - x));
     }
+  }
+  for (int k = 0; k < count; k++) sizes[c->claims[k].name] += won[k];
 }
 
 // A constant count unrolls the loops over the choices.
-static void label_cells(const pixel_job *job, const int32_t *offers, int row, int begin, int end) {
+static void label_cells(const pixel_job *job, const int32_t *offers, int row, int begin, int end,
+                        int *sizes) {
   choices c = choices_at(job, offers + begin);
-  if (c.count == 1)
-    label_stretch(job, &c, 1, row, begin, end);
+  int step = job->cells->step;
+  pc_area area = {begin * step, row * step, pc_mini(end * step, job->depth->width),
+                  pc_mini((row + 1) * step, job->depth->height)};
+  if (c.count == 0)
+    label_area(job, &c, 0, area, sizes);
+  else if (c.count == 1)
+    label_area(job, &c, 1, area, sizes);
   else if (c.count == 2)
-    label_stretch(job, &c, 2, row, begin, end);
+    label_area(job, &c, 2, area, sizes);
+  else if (c.count == 3)
+    label_area(job, &c, 3, area, sizes);
   else
-    label_stretch(job, &c, c.count, row, begin, end);
+    label_area(job, &c, CHOICES, area, sizes);
 }
 
 __attribute__((flatten)) static void label_rows(void *data, pc_span rows) {
   const pixel_job job = *(pixel_job *)data;
   size_t pitch = work_pitch(job.coarse);
+  int *sizes = job.sizes + rows.worker * job.entries;
   for (int row = rows.begin, width = job.coarse->width; row < rows.end; row++) {
     const int32_t *offers = list_offers(job.coarse, row, job.work + rows.worker * pitch * WORK_ROWS);
     int begin = 0;
@@ -130,14 +169,11 @@ __attribute__((flatten)) static void label_rows(void *data, pc_span rows) {
         changes |= pc_bits(pc_differ(pc_loadi(offers + c * pitch + i), pc_loadi(offers + c * pitch + i - 1)));
       for (changes &= pc_first_bits(width - i); changes;) {
         int end = i + pc_take_bit(&changes);
-        label_cells(&job, offers, row, begin, end);
+        label_cells(&job, offers, row, begin, end, sizes);
         begin = end;
       }
     }
-    label_cells(&job, offers, row, begin, width);
-    int top = row * job.cells->step, lines = pc_mini(job.cells->step, job.depth->height - top);
-    pc_count_labels(job.out + (size_t)top * job.depth->width, lines * job.depth->width,
-                    job.sizes + rows.worker * job.entries);
+    label_cells(&job, offers, row, begin, width, sizes);
   }
 }
 
@@ -154,30 +190,38 @@ static float *find_creases(pc_context *ctx, const pc_regions *regions, const pc_
   return creases;
 }
 
+// The regions are ranked now, so that few pixels are renumbered later.
+static claim *make_claims(pc_context *ctx, const pc_image *depth, const pc_regions *regions,
+                          const pc_labels *kept) {
+  claim *claims = PC_SCRATCH(ctx, claim, regions->top + 1);
+  int *names = pc_label_sizes(ctx, kept);
+  if (names) pc_rank_sizes(ctx, names, kept->top, 1);
+  if (ctx->failed) return NULL;
+  double shift = SHIFT * pc_pixel_angle(depth);
+  for (int label = 1; label <= regions->top; label++) {
+    const pc_region *region = &regions->of[label];
+    claims[label] = (claim){pc_region_plane(region, 1), pc_region_spread(region),
+                            (float)(shift * pc_slope(&region->moments, &region->fit.plane)),
+                            SIZE_PRICE * logf((float)region->moments.count), names[label]};
+  }
+  return claims;
+}
+
 pc_labels *pc_refine_pixels(pc_context *ctx, const pc_image *depth, const pc_image *cells,
                             const pc_labels *given, int min_size) {
-  pc_labels *labels = pc_labels_copy(ctx, given); // ranked now, so that few pixels are renumbered later
-  if (!labels || !pc_rank_labels(ctx, labels, 1)) return NULL;
+  const pc_labels *labels = given->rivals ? given->rivals : given;
   pixel_job job = {.depth = depth, .cells = cells, .coarse = labels};
   pc_regions regions;
-  if (!pc_image_regions(ctx, cells, labels, &regions, &job.borders) ||
-      !pc_measure_noise(ctx, depth, &job.noise))
+  if (!pc_image_regions(ctx, cells, labels, false, &regions, &job.borders) ||
+      !pc_index_borders(ctx, &job.borders) || !pc_measure_noise(ctx, depth, &job.noise))
     return NULL;
   pc_labels *out = pc_labels_on(ctx, depth);
   job.creases = find_creases(ctx, &regions, &job.borders);
-  job.planes = PC_SCRATCH(ctx, pc_planef, labels->top + 1),
-  job.spreads = PC_SCRATCH(ctx, float, labels->top + 1);
-  job.slacks = PC_SCRATCH(ctx, float, labels->top + 1);
+  job.claims = make_claims(ctx, depth, &regions, given);
   job.entries = (size_t)labels->top + PC_SHORT_TABLE,
   job.sizes = PC_ZEROED(ctx, int, pc_workers(ctx) * job.entries);
   job.work = PC_ZEROED(ctx, int32_t, pc_workers(ctx) * work_pitch(labels) * WORK_ROWS);
   if (ctx->failed) return NULL;
-  double shift = SHIFT * pc_pixel_angle(depth);
-  for (int label = 1; label <= labels->top; label++) {
-    const pc_region *region = &regions.of[label];
-    job.planes[label] = pc_region_plane(region, 1), job.spreads[label] = pc_region_spread(region);
-    job.slacks[label] = (float)(shift * pc_slope(&region->moments, &region->fit.plane));
-  }
   job.out = out->data, out->top = labels->top;
   int chunk = pc_ceil_div(pc_rows_in_chunk(depth, CHUNK_PIXELS), cells->step);
   if (!pc_parallel(ctx, label_rows, &job, labels->height, chunk)) return NULL;

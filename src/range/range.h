@@ -1,9 +1,15 @@
 // The stages that start from an image. Each has a file of its own name.
 #pragma once
 
+#include "graph/atlas.h"
 #include "graph/graph.h"
 
 enum { PC_MAX_STEP = 64 }; // pixels along a cell's side
+
+// Pixels from `left` and `top`, up to but without `right` and `bottom`.
+typedef struct {
+  int left, top, right, bottom;
+} pc_area;
 
 typedef struct {
   double bandwidth; // in the channels' unit, or in units of the image's scale if it has one
@@ -32,9 +38,7 @@ static inline pc_floats pc_noises_at(pc_noise noise, pc_floats w) {
 // sites.c
 pc_frame pc_image_frame(const pc_image *image);
 bool pc_image_sites(pc_context *ctx, const pc_image *image, pc_sites *sites);
-bool pc_image_regions(pc_context *ctx, const pc_image *image, const pc_labels *labels, pc_regions *regions,
-                      pc_borders *borders);
-void pc_fill_sites(const pc_image *image, pc_noise noise, pc_sites sites);
+bool pc_fill_sites(pc_context *ctx, const pc_image *image, pc_noise noise, pc_sites sites);
 
 // The rays of the pixels from this one along its row.
 static inline pc_vectors pc_load_rays(const pc_image *image, int column, int row) {
@@ -47,6 +51,11 @@ static inline pc_vectors pc_load_rays(const pc_image *image, int column, int row
 static inline int pc_rows_in_chunk(const pc_image *image, int pixels) {
   return pc_ceil_div(pixels, image->width);
 }
+
+// regions.c. The runs of labels with an atlas are listed only `with_members`.
+bool pc_image_regions(pc_context *ctx, const pc_image *image, const pc_labels *labels, bool with_members,
+                      pc_regions *regions, pc_borders *borders);
+bool pc_chart(pc_context *ctx, pc_labels *labels); // gives labels that were made on cells their atlas
 
 // neighbours.c
 bool pc_grid_borders(pc_context *ctx, const pc_labels *labels, pc_sites sites, pc_borders *borders);
@@ -71,9 +80,10 @@ double pc_pixel_angle(const pc_image *image);
 // How much a region's inverse depth changes over a radian. A ray's direction is uncertain too, so
 // a face that is seen at a slant is noisier than the noise model says.
 double pc_slope(const pc_moments *moments, const pc_plane *plane);
-pc_labels *pc_refine(pc_context *ctx, const pc_image *image, const pc_labels *labels);
+pc_labels *pc_refine(pc_context *ctx, const pc_image *image, const pc_labels *labels, int min_size);
 pc_labels *pc_refine_pixels(pc_context *ctx, const pc_image *depth, const pc_image *cells,
                             const pc_labels *given, int min_size);
+pc_labels *pc_bridge(pc_context *ctx, const pc_regions *regions, pc_borders borders);
 pc_labels *pc_grow_regions(pc_context *ctx, const pc_image *depth, const pc_grow_options *options);
 pc_graph *pc_pixel_graph(pc_context *ctx, const pc_image *image, const pc_affinity_options *options);
 pc_surface *pc_fit_image(pc_context *ctx, const pc_image *depth, const pc_labels *labels);

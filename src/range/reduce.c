@@ -1,11 +1,15 @@
 // Averages a range image over square cells, which cuts both the noise and the work.
 //
 // A cell holds the mean inverse depth and the mean ray of its valid pixels. Inverse depth is linear
-// in the ray, so a cell lies exactly on its pixels' plane, however many of them are missing.
+// in the ray, so a cell lies exactly on its pixels' plane, however many of them are missing. A cell
+// across a depth edge would lie on neither surface, so it keeps one side only.
 #include "range/range.h"
 
-enum { CHUNK_PIXELS = 1 << 15 };
+enum { CHUNK_PIXELS = 1 << 14 };
 static const double CELLS_IN_SMALLEST = 16; // cells in the smallest plane wanted
+static const float JUMP_SIGMAS = 7.4F;      // of a pixel's noise, between a cell's nearest and farthest
+static const float BETWEEN = 0.32F;   // the share of its pixels in the middle half of that range, at most
+static const double JUMP_SLOPE = 1.8; // the tangent of the slant that a cell may have besides
 
 // Cells get finer for small planes, but no coarser for large ones.
 int pc_step_for(const pc_image *depth, int min_size) {
@@ -13,101 +17,161 @@ int pc_step_for(const pc_image *depth, int min_size) {
   return pc_clampi((int)(sqrt(min_size / CELLS_IN_SMALLEST) + 0.4), 1, PC_MAX_STEP);
 }
 
-enum { SUM_X, SUM_Y, SUM_Z, SUM_W, SUM_COUNT, SUMS };
+enum { SUM_X, SUM_Y, SUM_Z, SUM_W, SUM_COUNT, LOWEST_W, HIGHEST_W, TALLIES };
+
+typedef struct {
+  pc_floats of[TALLIES];
+} tally;
 
 typedef struct {
   const pc_image *depth;
   pc_image *cells;
+  int step;
+  pc_noise noise;  // of the pixels
+  float max_slope; // the share by which inverse depth may change across a cell, noise apart
   size_t pitch;
-  float *work; // for each worker: the sums down each column, then across each cell
+  float *work; // for each worker: the tallies down each column, then across each cell
 } reduce_job;
 
-static inline void add_down(const pc_image *depth, int top, int bottom, float *sums, size_t pitch) {
-  for (int column = 0; column < depth->width; column += PC_LANES) {
-    pc_vectors rays = pc_splat3((pc_vec3){0});
-    pc_floats w = {0}, count = {0};
-    pc_mask inside = pc_first_lanes(depth->width - column);
-    for (int row = top; row < bottom; row++) {
-      pc_floats z = pc_loadf(depth->data + (size_t)row * depth->width + column);
-      __builtin_prefetch(depth->data + (size_t)pc_mini(row + bottom - top, depth->height - 1) * depth->width +
-                         column);
-      pc_mask valid = inside & pc_positive(z);
-      rays = pc_add_where3(valid, rays, pc_load_rays(depth, column, row));
-      w = pc_add_where(valid, w, 1 / z), count = pc_add_where(valid, count, pc_splat(1));
-    }
-    const pc_floats totals[SUMS] = {rays.x, rays.y, rays.z, w, count};
-    for (int k = 0; k < SUMS; k++) pc_storef(sums + k * pitch + column, totals[k]);
+// Adds a vector of columns, and of them the pixels whose inverse depth lies between the bounds.
+static inline tally tally_down(const pc_image *depth, pc_area area, float above, float below, tally t) {
+  pc_mask inside = pc_first_lanes(area.right - area.left);
+  size_t ahead = area.bottom < depth->height ? (size_t)(area.bottom - area.top) * depth->width : 0;
+  for (int row = area.top; row < area.bottom; row++) {
+    const float *at = depth->data + (size_t)row * depth->width + area.left;
+    __builtin_prefetch(at + ahead);
+    pc_floats w = 1 / pc_loadf(at);
+    pc_mask valid = inside & pc_less(pc_splat(above), w) & pc_less(w, pc_splat(below));
+    pc_vectors rays = pc_load_rays(depth, area.left, row);
+    const pc_floats terms[] = {rays.x, rays.y, rays.z, w, pc_splat(1)};
+    for (int k = 0; k <= SUM_COUNT; k++) t.of[k] = pc_add_where(valid, t.of[k], terms[k]);
+    t.of[LOWEST_W] = pc_select(valid, pc_lower(w, t.of[LOWEST_W]), t.of[LOWEST_W]);
+    t.of[HIGHEST_W] = pc_select(valid, pc_higher(w, t.of[HIGHEST_W]), t.of[HIGHEST_W]);
   }
+  return t;
 }
 
-static inline void add_across(const float *columns, int step, int count, float *out) {
-  PC_SIMD for (int i = 0; i < count; i++) {
-    float sum = 0;
-    for (int k = 0; k < step; k++) sum += columns[i * step + k];
-    out[i] = sum;
-  }
+static inline tally no_pixels(void) { return (tally){.of[LOWEST_W] = pc_splat(INFINITY)}; }
+
+static inline void tally_across(const float *columns, int step, int count, size_t pitch, float *out) {
+#pragma GCC unroll TALLIES
+  for (int t = 0; t < TALLIES; t++, columns += pitch, out += pitch) PC_SIMD for (int i = 0; i < count; i++) {
+      float total = columns[i * step];
+      for (int k = 1; k < step; k++) {
+        float next = columns[i * step + k];
+        total = t == LOWEST_W ? pc_minf(total, next) : t == HIGHEST_W ? pc_maxf(total, next) : total + next;
+      }
+      out[i] = total;
+    }
 }
 
 // A constant step lets the compiler replace strided loads with shuffles.
-static inline void add_across_any(const float *columns, int step, int count, float *out) {
-  switch (step) {
-  case 1:
-    add_across(columns, 1, count, out);
-    break;
-  case 2:
-    add_across(columns, 2, count, out);
-    break;
-  case 3:
-    add_across(columns, 3, count, out);
-    break;
-  case 4:
-    add_across(columns, 4, count, out);
-    break;
-  case 5:
-    add_across(columns, 5, count, out);
-    break;
-  default:
-    add_across(columns, step, count, out);
-  }
+static inline void tally_across_any(const float *columns, int step, int count, size_t pitch, float *out) {
+  if (step == 2)
+    tally_across(columns, 2, count, pitch, out);
+  else if (step == 3)
+    tally_across(columns, 3, count, pitch, out);
+  else if (step == 4)
+    tally_across(columns, 4, count, pitch, out);
+  else if (step == 5)
+    tally_across(columns, 5, count, pitch, out);
+  else
+    tally_across(columns, step, count, pitch, out);
 }
 
-static void reduce_rows(void *data, pc_span rows) {
-  const reduce_job *job = data;
-  const pc_image depth = *job->depth, *cells = job->cells;
-  int step = cells->step, width = cells->width;
-  float *down = job->work + rows.worker * job->pitch * 2 * SUMS, *across = down + SUMS * job->pitch;
-  for (int row = rows.begin; row < rows.end; row++) {
-    add_down(&depth, row * step, pc_mini((row + 1) * step, depth.height), down, job->pitch);
-    for (int k = 0; k < SUMS; k++)
-      add_across_any(down + k * job->pitch, step, width, across + k * job->pitch);
-    for (int i = 0; i < width; i += PC_LANES) {
-      size_t at = (size_t)row * width + i;
-      pc_floats count = pc_loadf(across + SUM_COUNT * job->pitch + i),
-                share = 1 / pc_higher(count, pc_splat(1));
-      float *const rays[3] = {cells->rays.x, cells->rays.y, cells->rays.z};
-      for (int k = SUM_X; k <= SUM_Z; k++)
-        pc_store_first(rays[k] + at, share * pc_loadf(across + k * job->pitch + i), width - i);
-      pc_store_first(cells->data + at,
-                     pc_only(pc_positive(count), count / pc_loadf(across + SUM_W * job->pitch + i)),
-                     width - i);
+static inline tally tally_cell(const pc_image *depth, pc_area cell, float above, float below) {
+  tally t = no_pixels();
+  for (; cell.left < cell.right; cell.left += PC_LANES) t = tally_down(depth, cell, above, below, t);
+  return t;
+}
+
+// A steep face has pixels at the depths in between, and an edge has few. There the side with the
+// mean stays.
+static inline void mend_cell(const pc_image *depth, pc_area cell, float *tallies, size_t pitch) {
+  float low = tallies[LOWEST_W * pitch], high = tallies[HIGHEST_W * pitch],
+        count = tallies[SUM_COUNT * pitch];
+  float middle = (low + high) / 2;
+  if (pc_sum(tally_cell(depth, cell, (low + middle) / 2, (middle + high) / 2).of[SUM_COUNT]) >
+      BETWEEN * count)
+    return;
+  bool nearer = tallies[SUM_W * pitch] > middle * count;
+  tally t = tally_cell(depth, cell, nearer ? middle : 0, nearer ? INFINITY : middle);
+  for (int k = 0; k <= SUM_COUNT; k++) tallies[k * pitch] = pc_sum(t.of[k]);
+}
+
+static inline void mend_edges(const reduce_job *job, const pc_image *depth, pc_area rows, float *tallies) {
+  int step = job->step, width = job->cells->width;
+  for (int i = 0; i < width; i += PC_LANES) {
+    pc_floats low = pc_loadf(tallies + LOWEST_W * job->pitch + i),
+              high = pc_loadf(tallies + HIGHEST_W * job->pitch + i), w = (low + high) / 2;
+    pc_mask jumps = pc_less(JUMP_SIGMAS * pc_noises_at(job->noise, w) + job->max_slope * w, high - low);
+    for (unsigned edges = pc_bits(jumps) & pc_first_bits(width - i); edges;) {
+      int cell = i + pc_take_bit(&edges);
+      rows.left = cell * step, rows.right = pc_mini(rows.left + step, depth->width);
+      mend_cell(depth, rows, tallies + cell, job->pitch);
     }
   }
 }
 
-pc_image *pc_reduce(pc_context *ctx, const pc_image *depth, int step) {
+static inline void store_means(const pc_image *cells, int row, const float *tallies, size_t pitch) {
+  float *const rays[3] = {cells->rays.x, cells->rays.y, cells->rays.z};
+  for (int i = 0, width = cells->width; i < width; i += PC_LANES) {
+    size_t at = (size_t)row * width + i;
+    pc_floats count = pc_loadf(tallies + SUM_COUNT * pitch + i), share = 1 / pc_higher(count, pc_splat(1));
+    for (int k = SUM_X; k <= SUM_Z; k++)
+      pc_store_first(rays[k] + at, share * pc_loadf(tallies + k * pitch + i), width - i);
+    pc_store_first(cells->data + at,
+                   pc_only(pc_positive(count), count / pc_loadf(tallies + SUM_W * pitch + i)), width - i);
+  }
+}
+
+__attribute__((flatten)) static void reduce_rows(void *data, pc_span rows) {
+  const reduce_job job = *(reduce_job *)data;
+  const pc_image depth = *job.depth;
+  int step = job.step;
+  float *down = job.work + rows.worker * job.pitch * 2 * TALLIES, *across = down + TALLIES * job.pitch;
+  for (int row = rows.begin; row < rows.end; row++) {
+    pc_area area = {0, row * step, depth.width, pc_mini((row + 1) * step, depth.height)};
+    for (; area.left < job.cells->width * step; area.left += PC_LANES) {
+      tally t = area.left < area.right ? tally_down(&depth, area, 0, INFINITY, no_pixels()) : no_pixels();
+      for (int k = 0; k < TALLIES; k++) pc_storef(down + k * job.pitch + area.left, t.of[k]);
+    }
+    tally_across_any(down, step, job.cells->width, job.pitch, across);
+    mend_edges(&job, &depth, area, across);
+    store_means(job.cells, row, across, job.pitch);
+  }
+}
+
+static pc_image *average(pc_context *ctx, const pc_image *depth, int step) {
   pc_image *cells =
       pc_image_with_rays(ctx, pc_ceil_div(depth->width, step), pc_ceil_div(depth->height, step));
+  if (!cells) return NULL;
+  memcpy(cells->rays.origin, depth->rays.origin, sizeof cells->rays.origin);
+  size_t pitch = (size_t)pc_ceil_div(cells->width * step, PC_LANES) * PC_LANES;
+  reduce_job job = {depth,          cells,
+                    step,           .max_slope = (float)(JUMP_SLOPE * (step - 1) * pc_pixel_angle(depth)),
+                    .pitch = pitch, .work = PC_SCRATCH(ctx, float, pc_workers(ctx) * pitch * 2 * TALLIES)};
+  int chunk = pc_ceil_div(pc_rows_in_chunk(depth, CHUNK_PIXELS), step);
+  return pc_measure_noise(ctx, depth, &job.noise) && pc_parallel(ctx, reduce_rows, &job, cells->height, chunk)
+             ? cells
+             : NULL;
+}
+
+// Cells of one pixel are the pixels themselves.
+static pc_image *view_of(pc_context *ctx, const pc_image *depth) {
+  const void *shared[] = {depth->data, depth->rays.x, depth->rays.y, depth->rays.z};
+  for (int k = 0; k < 4; k++) pc_share(ctx, shared[k]);
+  pc_image view = {PC_RANGE, depth->width, depth->height, 1, depth->data, .rays = depth->rays};
+  return pc_keep_copy(ctx, &view, 1, sizeof view);
+}
+
+pc_image *pc_reduce(pc_context *ctx, const pc_image *depth, int step) {
+  pc_image *cells = step > 1 ? average(ctx, depth, step) : view_of(ctx, depth);
   if (!cells) return NULL;
   int count = pc_pixel_count(cells);
   pc_sites sites = {PC_KEEP(ctx, float, count), PC_KEEP(ctx, float, count), PC_KEEP(ctx, float, count),
                     PC_KEEP(ctx, float, count)};
-  size_t pitch = (size_t)pc_ceil_div(cells->width * step, PC_LANES) * PC_LANES;
-  reduce_job job = {depth, cells, pitch, PC_ZEROED(ctx, float, pc_workers(ctx) * pitch * 2 * SUMS)};
   cells->step = step, cells->cells = cells;
-  memcpy(cells->rays.origin, depth->rays.origin, sizeof cells->rays.origin);
-  int chunk = pc_ceil_div(pc_rows_in_chunk(depth, CHUNK_PIXELS), step);
-  if (!pc_parallel(ctx, reduce_rows, &job, cells->height, chunk)) return NULL;
-  if (!pc_measure_noise(ctx, cells, &cells->noise)) return NULL;
-  pc_fill_sites(cells, cells->noise, cells->sites = sites);
-  return cells;
+  if (ctx->failed || !pc_measure_noise(ctx, cells, &cells->noise)) return NULL;
+  return pc_fill_sites(ctx, cells, cells->noise, cells->sites = sites) ? cells : NULL;
 }

@@ -1,16 +1,34 @@
-// A range image as sites (see base/moments.h), and the regions that labels make of them.
+// A range image as sites (see base/moments.h).
 #include "range/range.h"
 
-void pc_fill_sites(const pc_image *image, pc_noise noise, pc_sites sites) {
-  for (int row = 0; row < image->height; row++)
-    for (int column = 0; column < image->width; column += PC_LANES) {
-      size_t at = (size_t)row * image->width + column; // a store past the row is overwritten, or is padding
-      pc_floats depth = pc_loadf(image->data + at), w = pc_only(pc_positive(depth), 1 / depth);
-      pc_floats scale = pc_only(pc_positive(depth), 1 / pc_noises_at(noise, w));
-      pc_vectors rays = pc_times(pc_load_rays(image, column, row), scale);
-      pc_storef(sites.x + at, rays.x), pc_storef(sites.y + at, rays.y), pc_storef(sites.z + at, rays.z),
-          pc_storef(sites.w + at, w * scale);
+#include "base/order.h"
+
+enum { CHUNK_PIXELS = 1 << 12 };
+
+typedef struct {
+  const pc_image *image;
+  pc_noise noise;
+  pc_sites sites;
+} site_job;
+
+static void fill_rows(void *data, pc_span rows) {
+  const site_job job = *(site_job *)data;
+  const pc_image image = *job.image;
+  for (int row = rows.begin; row < rows.end; row++)
+    for (int column = 0; column < image.width; column += PC_LANES) {
+      size_t at = (size_t)row * image.width + column;
+      pc_floats depth = pc_loadf(image.data + at), w = pc_only(pc_positive(depth), 1 / depth);
+      pc_floats scale = pc_only(pc_positive(depth), 1 / pc_noises_at(job.noise, w));
+      pc_vectors rays = pc_times(pc_load_rays(&image, column, row), scale);
+      int count = image.width - column;
+      pc_store_first(job.sites.x + at, rays.x, count), pc_store_first(job.sites.y + at, rays.y, count);
+      pc_store_first(job.sites.z + at, rays.z, count), pc_store_first(job.sites.w + at, w * scale, count);
     }
+}
+
+bool pc_fill_sites(pc_context *ctx, const pc_image *image, pc_noise noise, pc_sites sites) {
+  return pc_parallel(ctx, fill_rows, &(site_job){image, noise, sites}, image->height,
+                     pc_rows_in_chunk(image, CHUNK_PIXELS));
 }
 
 bool pc_image_sites(pc_context *ctx, const pc_image *image, pc_sites *sites) {
@@ -20,9 +38,7 @@ bool pc_image_sites(pc_context *ctx, const pc_image *image, pc_sites *sites) {
   *sites = (pc_sites){PC_SCRATCH(ctx, float, count), PC_SCRATCH(ctx, float, count),
                       PC_SCRATCH(ctx, float, count), PC_SCRATCH(ctx, float, count)};
   pc_noise noise;
-  if (ctx->failed || !pc_measure_noise(ctx, image, &noise)) return false;
-  pc_fill_sites(image, noise, *sites);
-  return true;
+  return !ctx->failed && pc_measure_noise(ctx, image, &noise) && pc_fill_sites(ctx, image, noise, *sites);
 }
 
 pc_frame pc_image_frame(const pc_image *image) {
@@ -33,23 +49,18 @@ pc_frame pc_image_frame(const pc_image *image) {
                     .correlation = pc_maxf(image->noise.correlation, 1)};
 }
 
-bool pc_image_regions(pc_context *ctx, const pc_image *image, const pc_labels *labels, pc_regions *regions,
-                      pc_borders *borders) {
-  pc_sites sites;
-  pc_frame frame = pc_image_frame(image);
-  return pc_image_sites(ctx, image, &sites) && pc_gather_regions(ctx, sites, &frame, labels, regions) &&
-         pc_grid_borders(ctx, labels, sites, borders);
-}
-
 double pc_pixel_angle(const pc_image *image) {
-  for (int count = pc_pixel_count(image), k = 0; k < count; k++) {
-    int i = (k + image->height / 2 * image->width + image->width / 2) % count, column = i % image->width;
+  enum { SPAN = 8 }; // pairs that are compared; the ray of a cell on an edge is off its centre
+  float squares[SPAN];
+  int found = 0, middle = image->height / 2 * image->width + (image->width - SPAN) / 2;
+  for (int count = pc_pixel_count(image), k = 0; k < count && found < SPAN; k++) {
+    int i = (k + pc_maxi(middle, 0)) % count, column = i % image->width;
     if (column + 1 == image->width || !(image->data[i] > 0 && image->data[i + 1] > 0)) continue;
     pc_vec3 a = pc_ray(image, column, i / image->width), b = pc_ray(image, column + 1, i / image->width);
     pc_vec3 apart = {b.x - a.x, b.y - a.y, b.z - a.z};
-    return sqrtf(pc_dot3(apart, apart) / pc_dot3(a, a));
+    squares[found++] = pc_dot3(apart, apart) / pc_dot3(a, a);
   }
-  return 0;
+  return sqrtf(pc_quantile(squares, found, 0.5));
 }
 
 double pc_slope(const pc_moments *moments, const pc_plane *plane) {

@@ -224,9 +224,9 @@ function Cloud:drop_strays(options) end
 ---@return number[][]? distances only with `count`
 function Cloud:neighbours(options) end
 
----Gives each point the label of its nearest point in a sample.
+---Gives each point the label of its nearest point in a sample or, for a selection, its own label.
 ---@param labels planecut.Labels of the sample
----@param sample planecut.Cloud
+---@param sample planecut.Cloud|planecut.Labels or what was given to `select`
 ---@param options? { distance?: number } beyond which a point gets 0
 ---@return planecut.Labels
 function Cloud:carry(labels, sample, options) end

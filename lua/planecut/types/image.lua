@@ -165,6 +165,11 @@ function Image:graph(labels, options) end
 ---@return planecut.Labels
 function Image:refine(labels, options) end
 
+---Joins the pieces into which the things that stand on a plane divide it.
+---@param labels planecut.Labels
+---@return planecut.Labels
+function Image:bridge(labels) end
+
 ---Gives label 0 to the regions that are facets of a curved surface.
 ---@param labels planecut.Labels
 ---@param options? planecut.CurvedOptions
