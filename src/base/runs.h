@@ -72,7 +72,7 @@ static inline void pc_add_lanes(pc_moment_lanes *m, pc_site_lanes s, int count) 
   pc_mask taken = pc_first_lanes(count) & pc_positive(s.w);
   s = (pc_site_lanes){pc_only(taken, s.x), pc_only(taken, s.y), pc_only(taken, s.z), pc_only(taken, s.w)};
   pc_add_half(m, s, 0), pc_add_half(m, s, 1);
-  m->count += __builtin_popcount(pc_bits(taken));
+  m->count += pc_count_bits(pc_bits(taken));
 }
 
 static inline pc_moments pc_total(const pc_moment_lanes *m) {

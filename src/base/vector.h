@@ -117,6 +117,11 @@ static inline pc_mask pc_positive(pc_floats v) { return pc_less(pc_splat(0), v);
 static inline pc_mask pc_first_lanes(int count) { return pc_lessi(pc_lane_numbers(), pc_splati(count)); }
 static inline unsigned pc_first_bits(int count) { return (1U << pc_mini(count, PC_LANES)) - 1; }
 
+// Of a vector's lanes. The oldest processors have no instruction for it.
+static inline int pc_count_bits(unsigned bits) {
+  return PC_LANES > 4 ? __builtin_popcount(bits) : (int)(0x4332322132212110U >> 4 * bits & 15);
+}
+
 // Stores the lanes whose bit is set, and touches no others.
 static inline void pc_store_chosen(void *to, pc_floats v, unsigned bits) {
 #if defined(__AVX512F__)
@@ -207,21 +212,25 @@ static inline int pc_take_top_bit(unsigned *bits) {
 // Appends the lanes whose bit is set to a list with a vector's room to spare, and returns its new
 // end. Listing first and visiting later spares the branches that sparse events would mispredict.
 static inline int32_t *pc_append(int32_t *end, pc_ints v, unsigned bits) {
-#ifdef __AVX512F__
+#if defined(__AVX512F__)
   pc_storei(end, (pc_ints)_mm512_maskz_compress_epi32((__mmask16)bits, (__m512i)v));
-  return end + __builtin_popcount(bits);
+#elif defined(__AVX2__)
+  // For each set of four bits: their places, two bits to a place.
+  static const uint8_t PLACES[16] = {0, 0, 1, 4, 2, 8, 9, 36, 3, 12, 13, 52, 14, 56, 57, 228};
+  int low = PLACES[bits & 15], high = PLACES[bits >> 4 & 15];
+  pc_floats packed =
+      _mm256_permutevar_ps((pc_floats)v, (__m256i)(pc_splati(low | high << 8) >> 2 * pc_lane_numbers()));
+  memcpy(end, &packed, sizeof packed / 2);
+  memcpy(end + pc_count_bits(bits & 15), (float *)&packed + 4, sizeof packed / 2);
 #else
-  while (bits) *end++ = v[pc_take_bit(&bits)];
-  return end;
+  for (int i = 0, count = 0; bits && i < PC_LANES; count += (int)(bits >> i++ & 1))
+    memcpy(end + count, (int32_t *)&v + i, sizeof *end);
 #endif
+  return end + pc_count_bits(bits);
 }
 
 static inline void pc_append_floats(float *end, pc_floats v, unsigned bits) {
-#ifdef __AVX512F__
-  pc_storef(end, _mm512_maskz_compress_ps((__mmask16)bits, v));
-#else
-  while (bits) *end++ = v[pc_take_bit(&bits)];
-#endif
+  pc_append((int32_t *)end, (pc_ints)v, bits);
 }
 
 // exp(-x) for x >= 0, to 3 parts in a million.

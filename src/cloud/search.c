@@ -59,7 +59,7 @@ static inline void push_children(pc_batch *b, int node) {
   int left = node + 1, right = b->tree->nodes[node].right;
   pc_floats to_left = box_distances(b, &b->tree->nodes[left]),
             to_right = box_distances(b, &b->tree->nodes[right]);
-  bool left_first = __builtin_popcount(pc_bits(pc_at_most(to_left, to_right))) >= PC_LANES / 2;
+  bool left_first = pc_count_bits(pc_bits(pc_at_most(to_left, to_right))) >= PC_LANES / 2;
   int wants_left = pc_bits(pc_less(to_left, b->reach)) != 0,
       wants_right = pc_bits(pc_less(to_right, b->reach)) != 0;
   b->stack[b->height] = left_first ? right : left, b->height += left_first ? wants_right : wants_left;

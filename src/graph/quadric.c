@@ -102,7 +102,7 @@ double pc_quadric_turn(const pc_quadric *quadric, const pc_region_sample *sample
   for (int i = 0; i < sample->count; i += PC_LANES) {
     places p = locate(quadric, pc_sample_lanes(sample, i));
     sum = pc_add_where3(p.valid, sum, normals_at(quadric, p));
-    sites += __builtin_popcount(pc_bits(p.valid));
+    sites += pc_count_bits(pc_bits(p.valid));
   }
   return pc_degrees(sqrt(
       24 * pc_max(1 - pc_normalize((double[]){pc_sum(sum.x), pc_sum(sum.y), pc_sum(sum.z)}) / sites, 0)));

@@ -26,7 +26,7 @@ static pc_moments sum_grid_runs(const fit_job *job, const pc_run *runs, int firs
     pc_doubles xz = {0}, zz = {0}, zw = {0};
     for (int at = runs[r].begin, end = runs[r].end; at < end; at += PC_LANES) {
       pc_floats depths = pc_only(pc_first_lanes(end - at), pc_loadf(depth->data + at));
-      m.count += __builtin_popcount(pc_bits(pc_positive(depths)));
+      m.count += pc_count_bits(pc_bits(pc_positive(depths)));
       for (int half = 0; half < 2; half++, columns += PC_LANES / 2) {
         pc_doubles z = pc_widen(depths, half), x = z * (pc_doubles)pc_loadi(columns);
         pc_add_product(&m.xx, x, x), pc_add_product(&xz, x, z), pc_add_product(&zz, z, z), m.xw += x, zw += z;

@@ -130,8 +130,8 @@ static inline void label_area(const pixel_job *job, const choices *c, int count,
       pc_ints best = best_labels(c, t, count, pc_load_rays(&depth, x, y), pc_loadf(depth.data + at));
       pc_store_first(job->out + at, (pc_floats)best, area.right - x);
       for (int k = 0; k < count; k++)
-        won[k] += __builtin_popcount(pc_bits(pc_same(best, pc_splati(c->claims[k].name))) &
-                                     pc_first_bits(area.right - x));
+        won[k] += pc_count_bits(pc_bits(pc_same(best, pc_splati(c->claims[k].name))) &
+                                pc_first_bits(area.right - x));
     }
   }
   for (int k = 0; k < count; k++) sizes[c->claims[k].name] += won[k];
