@@ -5,7 +5,7 @@ local pictures = require "planecut.pictures"
 local tracking = require "planecut.tracker"
 
 local pc = {
-  version = "0.1.0",
+  version = "0.2.0",
   instruction_set = core.instruction_set,
   threads = core.threads,
   clock = core.clock,
