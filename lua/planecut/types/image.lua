@@ -29,9 +29,9 @@
 ---@field bandwidth? number 3 times the noise; 11 in the channels' unit
 ---@field radius? integer pixels: 2; 7
 ---@field iterations? integer 1; 5
----@field join? number the share of the bandwidth within which modes are one: 0.37; 0.5
----@field min_size? integer pixels: 6; 20
----@field tile? integer the side of the squares that bound superpixels, or 0 for none: 20; 0
+---@field join? number the share of the bandwidth within which modes are one: 0.44; 0.5
+---@field min_size? integer pixels: 5; 20
+---@field tile? integer the side of the squares that bound superpixels, or 0 for none: 16; 0
 
 ---@class planecut.GrowOptions: planecut.SizeOptions
 ---@field radius? integer pixels; default 2
