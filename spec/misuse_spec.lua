@@ -193,4 +193,20 @@ describe("misuse", function()
     lfs.chdir(home)
     assert.are.equal("ok ok ", h.succeed(h.script(code)))
   end)
+
+  it("in a finalizer's coroutine, just as the scratch reserve grows, is sound", function()
+    local code = [[
+      local depth, one = pc.simulate.image(pc.scenes.desk(), { sensor = "tof" }), pc.labels.new { 1 }
+      local large = pc.simulate.image(pc.scenes.desk(), { width = 1280, height = 960 })
+      collectgarbage("generational")
+      local expected, dead = depth:grow():pack(), coroutine.create(one.rank)
+      large:grow()
+      collectgarbage()
+      setmetatable({}, { __gc = function() coroutine.resume(dead, one, { wrong = 1 }) end })
+      one:rank()
+      coroutine.close(dead)
+      collectgarbage()
+      io.write(tostring(depth:grow():pack() == expected))]]
+    assert.are.equal("true", h.succeed(h.script(code)))
+  end)
 end)

@@ -125,6 +125,10 @@ static void fit_reserve(lua_State *L, module_state *module) {
   size_t size = module->spare.peak + PC_ALIGN;
   module->spare.peak = 0; // if the memory cannot be had, the next call does without
   void *block = lua_newuserdatauv(L, size, 0);
+  if (module->lent) { // a finalizer has just left a call open on the old reserve
+    lua_pop(L, 1);
+    return;
+  }
   lua_setiuservalue(L, lua_upvalueindex(1), 1);
   pc_set_reserve(&module->spare, block, size);
 }
