@@ -116,6 +116,16 @@ describe("image stages", function()
     assert.are.equal(5, #image:meanshift({ tile = 25 }):counts())
   end)
 
+  it("mean shift keeps superpixels inside their tiles, whatever the frame's size", function()
+    for _, size in ipairs { { 63, 47 }, { 47, 63 }, { 5, 5 }, { 1, 5 } } do
+      local image = pc.image.new(h.fill(size[1] * size[2], 1), { width = size[1] })
+      for _, tile in ipairs { 2, 16 } do
+        local sizes = image:meanshift({ tile = tile, min_size = 1 }):counts()
+        h.at_least(math.max(table.unpack(sizes)), tile * math.min(tile, size[1]))
+      end
+    end
+  end)
+
   it("fit gives each label's plane, and only a count where there is none", function()
     local depth, truth = slope({ 0.002, 0, 0 }, 64)
     local planes = depth:fit(pc.labels.new(h.fill(#depth, function(i)

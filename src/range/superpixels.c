@@ -17,6 +17,7 @@ typedef struct {
   const pc_modes *modes;
   const pc_meanshift_options *options;
   pc_labels *out;
+  int side;         // of a tile, at most
   int across, down; // tiles
   int *counts;      // of superpixels, by row of tiles
   strip *taken;     // for each worker
@@ -86,13 +87,18 @@ static inline bool fill_from(flood *fl, int left, int bit, int row, int label) {
   return true;
 }
 
-static int tile_edge(long x, int tiles, int width) {
-  return 2 * x <= tiles ? (int)(x * width / tiles) : width - (int)((tiles - x) * width / tiles);
+// The second half mirrors the first, unless rounding would then stretch a tile past its side.
+static int tile_edge(long x, int tiles, int width, int side) {
+  long half = tiles / 2, mirrored = width - (tiles - x) * width / tiles;
+  if (x <= half) return (int)(x * width / tiles);
+  long farthest = half * width / tiles + (x - half) * side;
+  return (int)(mirrored < farthest ? mirrored : farthest);
 }
 
 static pc_area tile_at(const filler *f, int x, int y) {
-  return (pc_area){tile_edge(x, f->across, f->out->width), tile_edge(y, f->down, f->out->height),
-                   tile_edge(x + 1, f->across, f->out->width), tile_edge(y + 1, f->down, f->out->height)};
+  int width = f->out->width, height = f->out->height;
+  return (pc_area){tile_edge(x, f->across, width, f->side), tile_edge(y, f->down, height, f->side),
+                   tile_edge(x + 1, f->across, width, f->side), tile_edge(y + 1, f->down, height, f->side)};
 }
 
 // A pixel with no mode has no support.
@@ -147,7 +153,8 @@ __attribute__((flatten)) static void fill_tiles(void *data, pc_span rows) {
 bool pc_fill_modes(pc_context *ctx, const pc_modes *modes, const pc_meanshift_options *options,
                    pc_labels *out) {
   int side = options->tile ? options->tile : pc_maxi(out->width, out->height);
-  filler f = {modes, options, out, pc_ceil_div(out->width, side), .down = pc_ceil_div(out->height, side)};
+  filler f = {
+      modes, options, out, side, pc_ceil_div(out->width, side), .down = pc_ceil_div(out->height, side)};
   f.across += f.across > 1 && side > 1 && f.across % 2; // no tile lies on the middle
   f.room = (size_t)pc_mini(side, out->width) * pc_mini(side, out->height);
   size_t workers = pc_mini(pc_workers(ctx), f.down);
