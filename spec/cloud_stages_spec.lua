@@ -116,6 +116,15 @@ describe("sampling", function()
     h.near(18000 * math.pi * 0.04, uneven:carry(pc.labels.new { 2, 1 }, two, { distance = 0.2 }):counts()[2], 150)
   end)
 
+  it("carries labels as far as the distance, and no farther", function()
+    local grid = pc.cloud.new(h.fill(1600, function(i)
+      return { i % 40 * 10, i // 40 * 10, 0 }
+    end))
+    local moved = grid:transform { { 1, 0, 0, 3 }, { 0, 1, 0, 0 }, { 0, 0, 1, 4 } }
+    assert.are.same({ 1600 }, moved:carry(grid:inside(), grid, { distance = 5 }):counts())
+    assert.are.same({}, moved:carry(grid:inside(), grid, { distance = 5 - 1e-9 }):counts())
+  end)
+
   it("carries labels back from a selection, and from an empty sample", function()
     local line, selection = pc.cloud.new(h.fill(12, math.abs)), pc.labels.new { 0, 5, 0, 1 }
     assert.are.same({ 0, 7, 0, 3 }, line:carry(pc.labels.new { 7, 3 }, selection):values())

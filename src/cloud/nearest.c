@@ -5,6 +5,7 @@
 
 static const double MAX_PAIRS = 1 << 28;
 static const double MAX_RADIUS = 1e12; // in the frame's unit; past every point, and its square is a float
+static const double ROUNDING = 1e-3;   // how far floats may misjudge a distance, in that unit and as a share
 
 typedef struct {
   pc_tree tree, queries;
@@ -59,10 +60,20 @@ bool pc_nearest(pc_context *ctx, const pc_cloud *cloud, const pc_cloud *queries,
 
 typedef struct {
   nearest_job search;
+  const pc_cloud *cloud, *sample;
   const int32_t *labels; // of the sample
-  float reach;           // squared
+  double max_distance;
+  float reach; // squared, and a little more
   int32_t *out;
 } carry_job;
+
+// Doubles decide, so that a point right at the limit is within it.
+static inline void carry_label(const carry_job *job, int from, int to) {
+  double squared = 0;
+  for (int k = 0; k < 3 && isfinite(job->max_distance); k++)
+    squared += pc_square(job->cloud->points[to][k] - job->sample->points[from][k]);
+  if (squared <= pc_square(job->max_distance)) job->out[to] = job->labels[from];
+}
 
 static void carry_labels(void *data, pc_span span) {
   const carry_job *job = data;
@@ -72,16 +83,17 @@ static void carry_labels(void *data, pc_span span) {
     pc_load_batch(b, points, index);
     pc_ints closest = pc_find_closest(b, job->reach);
     for (int i = 0; i < b->lanes; i++)
-      if (closest[i] >= 0) job->out[points->order[b->first + i]] = job->labels[sample->order[closest[i]]];
+      if (closest[i] >= 0) carry_label(job, sample->order[closest[i]], points->order[b->first + i]);
   }
 }
 
 pc_labels *pc_carry(pc_context *ctx, const pc_cloud *cloud, const pc_cloud *sample, const pc_labels *labels,
                     double max_distance) {
   pc_labels *out = pc_labels_of(ctx, cloud);
-  carry_job job = {.labels = labels->data};
+  carry_job job = {.cloud = cloud, sample, labels->data, max_distance};
   if (!out || !prepare(ctx, sample, cloud, 1, &job.search)) return NULL;
-  job.reach = pc_inclusive_reach((float)pc_min(max_distance / job.search.tree.frame.unit, MAX_RADIUS));
+  double radius = pc_min(max_distance / job.search.tree.frame.unit, MAX_RADIUS);
+  job.reach = pc_inclusive_reach((float)(radius + ROUNDING * (1 + radius)));
   job.out = memset(out->data, 0, out->count * sizeof *out->data), out->top = labels->top;
   return pc_parallel(ctx, carry_labels, &job, pc_batch_count(&job.search.queries), PC_BATCH_CHUNK) ? out
                                                                                                    : NULL;
