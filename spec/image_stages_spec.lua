@@ -126,6 +126,16 @@ describe("image stages", function()
     end
   end)
 
+  it("refine keeps planes off a curved region, however often that was dropped", function()
+    local depth = pc.simulate.image(pc.scenes.desk(), { sensor = "kinect" })
+    local cells = depth:reduce()
+    local segments = cells:refine(cells:eri():meanshift())
+    local once = cells:drop_curved(segments:relabel(cells:graph(segments):merge()))
+    local twice = cells:drop_curved(once, { max_turn = 360 })
+    assert.is_true(once:pack() == twice:pack())
+    assert.is_true(depth:refine(once):pack() == depth:refine(twice):pack())
+  end)
+
   it("fit gives each label's plane, and only a count where there is none", function()
     local depth, truth = slope({ 0.002, 0, 0 }, 64)
     local planes = depth:fit(pc.labels.new(h.fill(#depth, function(i)

@@ -96,6 +96,7 @@ int push_without_curved(lua_State *L, pc_context *ctx, const pc_labels *labels, 
   check_call(ctx);
   for (int label = 1; label <= labels->top; label++) map.data[label - 1] = curved[label] ? 0 : label;
   pc_labels *flat = pc_join_labels(ctx, labels, &map);
-  if (flat && labels->atlas && pc_share(ctx, labels)) flat->rivals = labels;
+  const pc_labels *all = labels->rivals ? labels->rivals : labels;
+  if (flat && labels->atlas && pc_share(ctx, all)) flat->rivals = all;
   return push_object(ctx, flat, LABELS);
 }
