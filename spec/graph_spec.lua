@@ -154,6 +154,19 @@ describe("spectral clustering", function()
     assert.are.same({ 300, 200, 150, 100, 50 }, graph:spectral({ k = 5 }):counts())
   end)
 
+  it("clusters a star, whose eigenvalues are nearly all equal", function()
+    for count = 10, 50 do
+      local star = pc.graph.new(
+        count,
+        h.fill(count - 1, function(i)
+          return { 1, i + 1, 1 }
+        end)
+      )
+      assert.are.equal(3, #star:spectral({ k = 3 }):counts())
+      assert.are.equal(2, #star:ncut({ segments = 2, solver = "dense" }):counts())
+    end
+  end)
+
   it("clusters a graph whose weight is all in one edge", function()
     local edges = path(900, 1e-200)
     edges[1][3] = 1

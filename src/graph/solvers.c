@@ -8,6 +8,7 @@
 
 enum { MAX_DENSE = 4096, MIN_BASIS = 20, MAX_RESTARTS = 3000 };
 static const double TOLERANCE = 1e-8; // looser, and ARPACK reports wrong values as converged
+static const double TIE_BREAK = 1e-9; // on the diagonal of a matrix whose eigenvalues are about 1
 
 extern int openblas_get_num_threads(void) __attribute__((weak));
 extern void openblas_set_num_threads(int) __attribute__((weak));
@@ -84,8 +85,18 @@ bool pc_lanczos(pc_context *ctx, pc_operator op, int count, double *vectors) {
   return true;
 }
 
+static void fill_matrix(pc_operator op, double tie_break, double *unit, double *matrix) {
+  uint64_t seed = 1;
+  for (size_t i = 0, n = op.size; i < n; i++) {
+    unit[i] = 1;
+    op.apply(op.state, unit, matrix + i * n);
+    unit[i] = 0, matrix[i * n + i] += tie_break * pc_uniform(&seed);
+  }
+}
+
+// LAPACK can miss some of many equal eigenvalues, as a star has. A second attempt parts them.
 bool pc_dense_eigenvectors(pc_context *ctx, pc_operator op, int count, double *vectors) {
-  int n = op.size, found = 0;
+  int n = op.size, found = 0, info = 0;
   if (n > MAX_DENSE)
     return pc_fail(ctx, "a component of %d nodes is past the dense solver's limit of %d", n, MAX_DENSE);
   enum { WORK = 40, INTEGER_WORK = 10 }; // a row; dsyevr asks for at least 26 and 10
@@ -95,14 +106,12 @@ bool pc_dense_eigenvectors(pc_context *ctx, pc_operator op, int count, double *v
   lapack_int *integers = PC_SCRATCH(ctx, lapack_int, (size_t)INTEGER_WORK * n);
   lapack_int *support = PC_SCRATCH(ctx, lapack_int, 2 * (size_t)n);
   if (ctx->failed) return false;
-  for (int i = 0; i < n; i++) {
-    unit[i] = 1;
-    op.apply(op.state, unit, matrix + (size_t)i * n);
-    unit[i] = 0;
+  for (int attempt = 0; attempt < 2 && (info != 0 || found < count); attempt++) {
+    fill_matrix(op, attempt * TIE_BREAK, unit, matrix);
+    info =
+        LAPACKE_dsyevr_work(LAPACK_COL_MAJOR, 'V', 'I', 'L', n, matrix, n, 0, 0, n - count + 1, n, 0, &found,
+                            values, rising, n, support, work, WORK * n, integers, INTEGER_WORK * n);
   }
-  int info =
-      LAPACKE_dsyevr_work(LAPACK_COL_MAJOR, 'V', 'I', 'L', n, matrix, n, 0, 0, n - count + 1, n, 0, &found,
-                          values, rising, n, support, work, WORK * n, integers, INTEGER_WORK * n);
   if (info != 0 || found < count)
     return pc_fail(ctx, "LAPACK found no eigenvector for a component of %d nodes (code %d)", n, info);
   copy_reversed(vectors, rising, n, count);
