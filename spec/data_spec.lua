@@ -157,6 +157,15 @@ describe("real files", function()
     end
   end)
 
+  it("keep most of a street's road in one plane, at most turns of the scan #unsanitized", function()
+    local street, vector, whole = scan "kitti.bin", require "planecut.vector", 0
+    for k = 1, 20 do
+      local turn = vector.into_frame(vector.basis { math.sin(k), math.cos(k), 1 }, { 0, 0, 0 })
+      whole = whole + (pc.planes(street:transform(turn)).planes[1].count > 35000 and 1 or 0)
+    end
+    h.at_least(17, whole)
+  end)
+
   it("show the same large planes in four frames of a still scene", function()
     local function frame(k)
       return pc.planes(assert(pc.image.read(("%s/real/swissranger/Y1_frm_000%d.dat"):format(h.DATA, k))))

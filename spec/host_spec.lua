@@ -67,8 +67,9 @@ describe("a host", function()
 end)
 
 describe("Ctrl-C #unsanitized", function()
-  -- Each job takes minutes; the second signal ends one that did not stop.
-  local INTERRUPT = "timeout --preserve-status -s INT -k 5 1 "
+  -- Each job takes minutes; the second signal ends one that did not stop. Without --foreground,
+  -- the first can arrive twice, which kills the interpreter.
+  local INTERRUPT = "timeout --foreground --preserve-status -s INT -k 5 1 "
 
   for name, code in pairs {
     voting = 'cloud:vote { method = "stick", sigma = 1e5 }',

@@ -9,8 +9,7 @@
 
 typedef struct {
   pc_threads threads;
-  pc_arena spare; // its reserve is the user value
-  bool lent;      // to one call at a time
+  pc_arena spare; // lent to one call at a time; the user value holds its reserve
 } module_state;
 
 typedef struct {
@@ -20,10 +19,9 @@ typedef struct {
   int index; // on the stack; the arguments are below it
   lua_Hook hook;
   lua_State *main_thread;
-  bool borrowed; // the module's arena
 } call;
 
-enum { KEPT = 1, MODULE = 2 }; // a call's user values
+enum { KEPT = 1, MODULE = 2, RESERVE = 3 }; // a call's user values
 
 static pc_allocator allocator_of(lua_State *L) {
   pc_allocator allocator;
@@ -36,10 +34,14 @@ static int close_call(lua_State *L) {
   call *c = luaL_checkudata(L, 1, CALL);
   if (!c->module) return 0;
   pc_release(&c->context, 0);
-  if (c->borrowed) c->module->spare = c->context.arena, c->module->lent = false;
+  if (!c->module->spare.reserve) {
+    c->module->spare = c->context.arena;
+    lua_getiuservalue(L, 1, MODULE), lua_getiuservalue(L, 1, RESERVE);
+    lua_setiuservalue(L, -2, 1);
+  }
   c->module = NULL;
-  lua_pushnil(L);
-  lua_setiuservalue(L, 1, KEPT);
+  lua_pushnil(L), lua_setiuservalue(L, 1, KEPT);
+  lua_pushnil(L), lua_setiuservalue(L, 1, RESERVE);
   return 0;
 }
 
@@ -118,26 +120,34 @@ static bool cancelled(const pc_context *ctx) {
   return lua_gethook(c->main_thread) != c->hook;
 }
 
-// Grows the reserve to what earlier calls needed. The collector paces itself by the memory that
-// it sees, and without the reserve it would run several times a frame.
-static void fit_reserve(lua_State *L, module_state *module) {
-  if (module->lent || module->spare.peak <= module->spare.capacity) return;
-  size_t size = module->spare.peak + PC_ALIGN;
-  module->spare.peak = 0; // if the memory cannot be had, the next call does without
-  void *block = lua_newuserdatauv(L, size, 0);
-  if (module->lent) { // a finalizer has just left a call open on the old reserve
-    lua_pop(L, 1);
-    return;
-  }
-  lua_setiuservalue(L, lua_upvalueindex(1), 1);
-  pc_set_reserve(&module->spare, block, size);
+// (kept table, call, size) -> the address of the call's new reserve
+static int new_reserve(lua_State *L) {
+  void *block = lua_newuserdatauv(L, (size_t)lua_tointeger(L, 3), 0);
+  lua_setiuservalue(L, 2, RESERVE);
+  lua_pushlightuserdata(L, block);
+  return 1;
+}
+
+// Takes the module's reserve, and grows it to what earlier calls needed if that can be had. It is a
+// userdata because the collector paces itself by the memory that it sees, and would otherwise run
+// several times a frame.
+static void borrow_reserve(call *c) {
+  lua_State *L = c->L;
+  pc_arena *arena = &c->context.arena;
+  *arena = c->module->spare, c->module->spare = (pc_arena){0};
+  lua_getiuservalue(L, lua_upvalueindex(1), 1), lua_setiuservalue(L, c->index, RESERVE);
+  if (arena->peak <= arena->capacity) return;
+  size_t size = arena->peak + PC_ALIGN;
+  arena->peak = 0;
+  lua_pushvalue(L, c->index), lua_pushinteger(L, (lua_Integer)size);
+  void *block = protect(c, new_reserve, 2);
+  if (block) pc_set_reserve(arena, block, size);
 }
 
 pc_context *begin_call(lua_State *L, int arguments) {
   lua_settop(L, arguments);
   module_state *module = lua_touserdata(L, lua_upvalueindex(1));
-  fit_reserve(L, module);
-  call *c = lua_newuserdatauv(L, sizeof *c, 2);
+  call *c = lua_newuserdatauv(L, sizeof *c, 3);
   lua_rawgeti(L, LUA_REGISTRYINDEX, LUA_RIDX_MAINTHREAD);
   *c = (call){.L = L, .index = arguments + 1, .main_thread = lua_tothread(L, -1)};
   lua_pop(L, 1);
@@ -148,15 +158,9 @@ pc_context *begin_call(lua_State *L, int arguments) {
   lua_setiuservalue(L, -2, MODULE);
   luaL_setmetatable(L, CALL);
   lua_toclose(L, -1);
-  c->context = (pc_context){allocator_of(L),
-                            module->lent ? (pc_arena){0} : module->spare,
-                            &module->threads,
-                            keep,
-                            share,
-                            cancelled,
-                            false,
-                            ""};
-  c->module = module, c->borrowed = !module->lent, module->lent = true;
+  c->context = (pc_context){allocator_of(L), {0}, &module->threads, keep, share, cancelled, false, ""};
+  c->module = module;
+  borrow_reserve(c);
   return &c->context;
 }
 

@@ -7,7 +7,7 @@
 #include "base/order.h"
 
 static const double WARP_ANGLE = 13.4;      // degrees
-static const double WARP_STEP = 3.3;        // standard deviations, across their border
+static const double WARP_STEP = 3.7;        // standard deviations, across their border
 static const double WARP_DEPTH = 0.016;     // how far the smaller strays from their plane, over its distance
 static const double SEAMLESS_DEPTH = 0.015; // and how much farther if they meet with no step at all
 static const double GRAZING = 0.72; // the cosine of incidence below which errors along a ray count for less
