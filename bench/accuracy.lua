@@ -46,12 +46,16 @@ local function reversed(packed, width, size)
   return table.concat(entries)
 end
 
-row = tools.table("Frame", "F1 against its mirror image")
+local CROP = 2 -- rows, so that every cell holds other pixels
+row = tools.table("Frame", "F1 against its mirror image", "Against itself less " .. CROP .. " rows")
 for _, input in ipairs(tools.inputs("real/frames", pc.simulate.image)) do
   local shape, points = { width = input.data:size(), type = "f32" }, input.data:cloud()
   local mirror = points:transform { { -1, 0, 0, 0 }, { 0, 1, 0, 0 }, { 0, 0, 1, 0 } }
   local straight = pc.planes(pc.image.from_points(points:pack(nil, "f32"), shape)).labels
   local mirrored = pc.planes(pc.image.from_points(reversed(mirror:pack(nil, "f32"), shape.width, 12), shape)).labels
   local back = pc.labels.new(reversed(mirrored:pack(), shape.width, 4), { width = shape.width })
-  row(input.name, pc.metrics.hoover(straight, back).f1)
+  local skipped = CROP * shape.width
+  local cropped = pc.planes(pc.image.from_points(points:pack(nil, "f32"):sub(12 * skipped + 1), shape)).labels
+  local common = pc.labels.new(straight:pack():sub(4 * skipped + 1), { width = shape.width })
+  row(input.name, pc.metrics.hoover(straight, back).f1, pc.metrics.hoover(common, cropped).f1)
 end

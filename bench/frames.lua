@@ -12,6 +12,7 @@ local inputs = tools.inputs("real/frames", simulated "kinect")
 table.move(tools.inputs("real/swissranger", simulated "tof"), 1, 3, #inputs + 1, inputs)
 
 local row, stages = tools.table("Frame", "Size", "planecut, ms", "PCL, ms", "Ratio"), nil
+local vga = { count = 0, ours = 0, theirs = 0 }
 for _, input in ipairs(inputs) do
   local width, height = input.data:size()
   local ours = tools.median(function()
@@ -20,7 +21,9 @@ for _, input in ipairs(inputs) do
   local theirs = tools.peer("cpp", "frame", input.data:cloud(), width)
   row(input.name, width .. " x " .. height, ours, theirs, theirs / ours)
   stages = stages or pc.planes(input.data).times
+  if width == 640 then vga = { count = vga.count + 1, ours = vga.ours + ours, theirs = vga.theirs + theirs } end
 end
+row("the mean", "640 x 480", vga.ours / vga.count, vga.theirs / vga.count, vga.theirs / vga.ours)
 
 row = tools.table("Stage, on " .. inputs[1].name, "ms")
 for _, name in ipairs(stages) do
