@@ -19,12 +19,15 @@ typedef struct {
 // Along a row of a pinhole grid, a point is depth * (x, y, 1) with one y. Five sums then give all ten.
 static pc_moments sum_grid_runs(const fit_job *job, const pc_run *runs, int first) {
   const pc_image *depth = job->depth;
+  int ahead = job->band * depth->width,
+      last = pc_pixel_count(depth) - 1; // runs come in no order that a cache foresees
   pc_moment_lanes m = {.count = 0};
   for (int r = first; r >= 0; r = runs[r].next) {
     int row = runs[r].begin / depth->width;
     const double *columns = job->columns + (runs[r].begin - row * depth->width);
     pc_doubles xz = {0}, zz = {0}, zw = {0};
     for (int at = runs[r].begin, end = runs[r].end; at < end; at += PC_LANES) {
+      __builtin_prefetch(depth->data + pc_mini(at + ahead, last), 0, 2);
       pc_floats depths = pc_only(pc_first_lanes(end - at), pc_loadf(depth->data + at));
       m.count += pc_count_bits(pc_bits(pc_positive(depths)));
       for (int half = 0; half < 2; half++, columns += PC_LANES / 2) {
