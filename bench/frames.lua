@@ -18,9 +18,9 @@ for _, input in ipairs(inputs) do
   local ours = tools.median(function()
     pc.planes(input.data)
   end)
+  stages = stages or pc.planes(input.data).times
   local theirs = tools.peer("cpp", "frame", input.data:cloud(), width)
   row(input.name, width .. " x " .. height, ours, theirs, theirs / ours)
-  stages = stages or pc.planes(input.data).times
   if width == 640 then vga = { count = vga.count + 1, ours = vga.ours + ours, theirs = vga.theirs + theirs } end
 end
 row("the mean", "640 x 480", vga.ours / vga.count, vga.theirs / vga.count, vga.theirs / vga.ours)
