@@ -67,9 +67,10 @@ describe("a host", function()
 end)
 
 describe("Ctrl-C #unsanitized", function()
-  -- Each job takes minutes; the second signal ends one that did not stop. Without --foreground,
-  -- the first can arrive twice, which kills the interpreter.
-  local INTERRUPT = "timeout --foreground --preserve-status -s INT -k 5 1 "
+  -- Each job takes minutes; the second signal ends one that did not stop.
+  local INTERRUPT = "timeout --preserve-status -s INT -k 5 1 "
+  -- That signals the process and then its group, and an interpreter dies if it sees both.
+  local INTERRUPT_ONCE = INTERRUPT:gsub(" ", " --foreground ", 1)
 
   for name, code in pairs {
     voting = 'cloud:vote { method = "stick", sigma = 1e5 }',
@@ -86,7 +87,7 @@ describe("Ctrl-C #unsanitized", function()
         local noise = table.concat(parts)
         local cloud = pc.cloud.new(noise, { type = "u16" })
       ]]
-      assert.matches("interrupted", (h.run(INTERRUPT .. h.script(made .. code))))
+      assert.matches("interrupted", (h.run(INTERRUPT_ONCE .. h.script(made .. code))))
     end)
   end
 
