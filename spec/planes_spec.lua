@@ -116,6 +116,15 @@ describe("pc.planes on images", function()
     h.at_most(0.02, scores.curved)
   end)
 
+  it("labels every pixel around holes, also where each pixel has a ray of its own", function()
+    local depth = pc.simulate.image(pc.scenes.hallway(), { sensor = "laser", holes = 0.2, strays = 0 })
+    local cloud, labelled = depth:cloud(), 0
+    for _, plane in ipairs(pc.planes(cloud).planes) do
+      labelled = labelled + plane.count
+    end
+    assert.are.equal(#cloud:crop(), labelled)
+  end)
+
   it("finds the same planes in a mirror", function()
     local noisy = { sensor = "tof", noise = 2, warp = 0.01 }
     assert.are.equal(1, h.mirror_f1(pc.simulate.image(pc.scenes.desk(), noisy)))

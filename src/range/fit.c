@@ -19,8 +19,8 @@ typedef struct {
 // Along a row of a pinhole grid, a point is depth * (x, y, 1) with one y. Five sums then give all ten.
 static pc_moments sum_grid_runs(const fit_job *job, const pc_run *runs, int first) {
   const pc_image *depth = job->depth;
-  int ahead = job->band * depth->width,
-      last = pc_pixel_count(depth) - 1; // runs come in no order that a cache foresees
+  // Runs come in no order that a cache foresees, so the next band is fetched meanwhile.
+  int ahead = job->band * depth->width, last = pc_pixel_count(depth) - 1;
   pc_moment_lanes m = {.count = 0};
   for (int r = first; r >= 0; r = runs[r].next) {
     int row = runs[r].begin / depth->width;

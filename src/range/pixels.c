@@ -5,12 +5,11 @@
 #include "range/range.h"
 
 enum { CHOICES = 4, CHUNK_PIXELS = 1 << 12 };
-static const float MAX_SIGMAS = 6; // of a pixel's noise
-static const double SHIFT = 0.18;  // pixels by which a ray may miss its place
-static const float SIZE_PRICE =
-    0.18F; // standard deviations for each log of size: a small plane has more to lose
-static const float FORGIVEN = 1.8F;   // times the error of that shift, which a plane does not pay for
-static const float WRONG_SIDE = 6.5F; // standard deviations that the wrong side of a crease costs
+static const float MAX_SIGMAS = 6;     // of a pixel's noise
+static const double SHIFT = 0.18;      // pixels by which a ray may miss its place
+static const float SIZE_PRICE = 0.18F; // sigmas for each log of size: a small plane has more to lose
+static const float FORGIVEN = 1.8F;    // times the error of that shift, which a plane does not pay for
+static const float WRONG_SIDE = 6.5F;  // standard deviations that the wrong side of a crease costs
 
 typedef struct {
   pc_planef plane;
@@ -79,7 +78,8 @@ static inline choices choices_at(const pixel_job *job, const int32_t *offers) {
   return c;
 }
 
-// What a choice allows a vector of columns. Noise changes too little down a cell to matter.
+// What a choice allows a vector of columns. Noise changes too little down a cell to matter, so a
+// pinhole grid needs this once. Other rays need it for each row: a missing pixel has none.
 typedef struct {
   pc_floats limit, discount, penalty;
 } terms;
@@ -122,12 +122,14 @@ static inline void label_area(const pixel_job *job, const choices *c, int count,
   size_t ahead = area.bottom < depth.height ? (size_t)(area.bottom - area.top) * depth.width : 0;
   int won[CHOICES] = {0};
   for (int x = area.left; x < area.right; x += PC_LANES) {
-    terms t[CHOICES];
-    for (int k = 0; k < count; k++) t[k] = terms_of(job, &c->claims[k], pc_load_rays(&depth, x, area.top));
+    terms t[CHOICES] = {0};
     for (int y = area.top; y < area.bottom; y++) {
       size_t at = (size_t)y * depth.width + x;
       __builtin_prefetch(job->out + at + ahead, 1), __builtin_prefetch(depth.data + at + ahead);
-      pc_ints best = best_labels(c, t, count, pc_load_rays(&depth, x, y), pc_loadf(depth.data + at));
+      pc_vectors rays = pc_load_rays(&depth, x, y);
+      if (y == area.top || depth.rays.z)
+        for (int k = 0; k < count; k++) t[k] = terms_of(job, &c->claims[k], rays);
+      pc_ints best = best_labels(c, t, count, rays, pc_loadf(depth.data + at));
       pc_store_first(job->out + at, (pc_floats)best, area.right - x);
       for (int k = 0; k < count; k++)
         won[k] += pc_count_bits(pc_bits(pc_same(best, pc_splati(c->claims[k].name))) &
