@@ -53,7 +53,7 @@ define variant
 $(BUILD)/planecut/kernels-$1.so: $(PLUMBING:src/%.c=$(BUILD)/portable/%.o) $(ARITHMETIC:src/%.c=$(BUILD)/$1/%.o)
 	@mkdir -p $$(@D)
 	@echo "link $$@"
-	@$$(LINK) -Wl,-z,nodelete $(OPENMP) -pthread $$(shell pkg-config --libs $(LIBRARIES)) -lm
+	@$$(LINK) -Wl,-z,nodelete $(OPENMP) -pthread $$(shell pkg-config --libs $(LIBRARIES)) -lldl -lamd -lm
 
 $(BUILD)/$1/%.o: src/%.c Makefile
 	@mkdir -p $$(@D)
@@ -69,18 +69,15 @@ install_packages = @test "$$(dpkg-query -W -f '$${db:Status-Status}\n' $1 2>/dev
   { $(APT) update && $(APT) install -y --no-install-recommends $1; }
 
 deps:
-	$(call install_packages,gcc libc6-dev pkg-config lua5.4 liblua5.4-dev luarocks liblapacke-dev libarpack2-dev \
+	$(call install_packages,gcc libc6-dev pkg-config lua5.4 liblua5.4-dev luarocks liblapacke-dev libarpack2-dev libsuitesparse-dev \
 	  libpng-dev zlib1g-dev liblzf-dev libgeos-dev libyaml-dev lua-dkjson lua-yaml lua-argparse lua-filesystem lua-busted locales)
 
 demo: all
 	$(LUA) examples/planes.lua
 
 install: all
-	install -d "$(LIBDIR)/planecut" "$(LUADIR)/planecut/cli" "$(LUADIR)/planecut/types"
-	install $(MODULES) "$(LIBDIR)/planecut"
-	install -m 644 lua/planecut/*.lua "$(LUADIR)/planecut"
-	install -m 644 lua/planecut/cli/*.lua "$(LUADIR)/planecut/cli"
-	install -m 644 lua/planecut/types/*.lua "$(LUADIR)/planecut/types"
+	install -D -t "$(LIBDIR)/planecut" $(MODULES)
+	cd lua && find planecut -name '*.lua' -exec install -D -m 644 {} "$(LUADIR)/{}" ';'
 
 clean:
 	rm -rf $(BUILD)

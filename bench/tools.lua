@@ -1,5 +1,5 @@
 -- What the benchmarks share: a timer, the peers, the inputs and a table printer.
-local files = require "planecut.files"
+local files = require "planecut.base.files"
 local pc = require "planecut"
 
 local tools = { DATA = os.getenv "PLANECUT_DATA", BUILD = os.getenv "PLANECUT_BUILD" or "build" }

@@ -68,7 +68,7 @@ describe("writing and reading a cloud", function()
   end)
 
   it("keeps every bit of doubles of any size in text", function()
-    local uniform = require "planecut.random"(1)
+    local uniform = require "planecut.sim.random"(1)
     local cloud = pc.cloud.new(h.fill(60000, function(i)
       return i <= 60 and 10.0 ^ (i // 3 - 5) * (1 + (i % 3 - 1) * 0x1p-52) or uniform(-1, 1) * 10 ^ uniform(-6, 18)
     end))
@@ -136,7 +136,7 @@ describe("PCD", function()
   end)
 
   it("reads every digit of a number as strtod does", function()
-    local uniform, lines, expected = require "planecut.random"(1), {}, {}
+    local uniform, lines, expected = require "planecut.sim.random"(1), {}, {}
     for i = 1, 30000 do
       local format = ({ "%.18e", "%.17g", "%.6e", "%.0f" })[i % 4 + 1]
       lines[i] = format:format(uniform(-9, 9) * 10 ^ (i % 23 - 5))

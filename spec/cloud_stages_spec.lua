@@ -1,13 +1,13 @@
 local h = require "spec.support.helpers"
 local pc = require "planecut"
-local vector = require "planecut.vector"
+local vector = require "planecut.base.vector"
 
 local function distance(a, b)
   return vector.length(vector.add(a, -1, b))
 end
 
 local function scatter(count, seed)
-  local uniform = require "planecut.random"(seed)
+  local uniform = require "planecut.sim.random"(seed)
   return h.fill(count, function(i)
     local spread = i % 50 == 0 and 100 or 1
     return { spread * uniform(), uniform(), 0.1 * uniform() }
@@ -68,7 +68,7 @@ describe("neighbours", function()
 end)
 
 describe("sampling", function()
-  local uniform = require "planecut.random"(1)
+  local uniform = require "planecut.sim.random"(1)
   -- Two unit squares: the left with nine times the points of the right.
   local uneven = pc.cloud
     .new(h.fill(20000, function(i)

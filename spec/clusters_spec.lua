@@ -1,6 +1,6 @@
 local h = require "spec.support.helpers"
 local pc = require "planecut"
-local vector = require "planecut.vector"
+local vector = require "planecut.base.vector"
 
 describe("k-means", function()
   local voted = h.cube(3, 1500, 1, 0.002):vote()

@@ -158,7 +158,7 @@ describe("real files", function()
   end)
 
   it("keep most of a street's road in one plane, at most turns of the scan #unsanitized", function()
-    local street, vector, whole = scan "kitti.bin", require "planecut.vector", 0
+    local street, vector, whole = scan "kitti.bin", require "planecut.base.vector", 0
     for k = 1, 20 do
       local turn = vector.into_frame(vector.basis { math.sin(k), math.cos(k), 1 }, { 0, 0, 0 })
       whole = whole + (pc.planes(street:transform(turn)).planes[1].count > 35000 and 1 or 0)

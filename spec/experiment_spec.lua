@@ -58,7 +58,7 @@ describe("the simulator", function()
       local data, truth = make(pc.scenes.obstacles(), { sensor = "ideal" })
       local fitted = data:fit(truth.labels)
       for label, plane in ipairs(truth.planes) do
-        h.near(0, require("planecut.vector").dot(plane.normal, fitted[label].centroid) + plane.d, 1e-5)
+        h.near(0, require("planecut.base.vector").dot(plane.normal, fitted[label].centroid) + plane.d, 1e-5)
       end
       h.at_least(7, #truth.planes)
       h.at_least(100, fitted[65535].count)

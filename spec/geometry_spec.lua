@@ -1,6 +1,6 @@
 local h = require "spec.support.helpers"
 local pc = require "planecut"
-local vector = require "planecut.vector"
+local vector = require "planecut.base.vector"
 
 local COS, SIN = math.cos(math.rad(30)), math.sin(math.rad(30))
 
@@ -16,7 +16,7 @@ local function table_as_image()
 end
 
 local function table_as_cloud(count)
-  local uniform, normal = require "planecut.random"(count)
+  local uniform, normal = require "planecut.sim.random"(count)
   return pc.cloud.new(h.fill(count, function()
     local x, y
     repeat

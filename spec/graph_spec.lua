@@ -11,7 +11,7 @@ end
 
 -- A grid of random weights, with weak seams after some columns.
 local function seamed_grid(width, height, seams)
-  local uniform, edges = require "planecut.random"(width), {}
+  local uniform, edges = require "planecut.sim.random"(width), {}
   for i = 1, width * height do
     local column = (i - 1) % width + 1
     edges[#edges + 1] = column < width and { i, i + 1, uniform(0.5, 1) * (seams[column] or 1) } or nil
@@ -22,7 +22,7 @@ end
 
 -- Cliques of eight in a random tree, with links that weigh from 1e-3 down to 1e-12.
 local function nearly_apart(cliques)
-  local uniform, edges = require "planecut.random"(cliques), {}
+  local uniform, edges = require "planecut.sim.random"(cliques), {}
   for node = 1, 8 * cliques do
     for other = node + 1, (node + 7) // 8 * 8 do
       edges[#edges + 1] = { node, other, uniform(0.5, 1) }
@@ -69,7 +69,7 @@ describe("normalized cuts", function()
   end)
 
   it("part two well-knit halves that have no narrow band", function()
-    local uniform, half = require "planecut.random"(1), 1500
+    local uniform, half = require "planecut.sim.random"(1), 1500
     local edges = h.fill(16 * half, function(i)
       local node = (i - 1) % (2 * half)
       return { node + 1, node // half * half + (node + math.floor(uniform(1, half))) % half + 1, 1 }

@@ -102,7 +102,7 @@ describe("image stages", function()
   end)
 
   it("mean shift finds noisy areas, also wide ones, and passes over no data", function()
-    local _, normal = require "planecut.random"(1)
+    local _, normal = require "planecut.sim.random"(1)
     local expected = h.fill(100 * 20, function(i)
       return i == 150 and 0 or (i - 1) % 100 < 70 and 1 or 2
     end)

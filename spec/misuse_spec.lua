@@ -79,8 +79,8 @@ end
 describe("misuse", function()
   local home = lfs.currentdir()
   setup(function()
-    require "planecut.camera_file"
-    require "planecut.plot"
+    require "planecut.camera.file"
+    require "planecut.pictures.plot"
     require "planecut.geos"
     lfs.chdir(h.path "")
   end)

@@ -1,6 +1,6 @@
 local h = require "spec.support.helpers"
 local pc = require "planecut"
-local vector = require "planecut.vector"
+local vector = require "planecut.base.vector"
 
 describe("pictures", function()
   local depth = pc.simulate.image(pc.scenes.obstacles(), { sensor = "tof" })

@@ -207,7 +207,7 @@ describe("pc.planes on clouds", function()
   end)
 
   it("does not spread a plane through strays", function()
-    local uniform, normal = require "planecut.random"(1)
+    local uniform, normal = require "planecut.sim.random"(1)
     local points = h.fill(22000, function(i)
       return i <= 20000 and { uniform(), uniform(), 0.003 * normal() }
         or { uniform(-2, 3), uniform(-2, 3), uniform(-1, 1) }

@@ -1,6 +1,6 @@
 local h = require "spec.support.helpers"
 local pc = require "planecut"
-local vector = require "planecut.vector"
+local vector = require "planecut.base.vector"
 
 -- Every stage that has threads or vectors, as a list of byte strings.
 local WORK = [[
@@ -64,7 +64,7 @@ end)
 
 describe("the seeded generator", function()
   it("stays between integer bounds that are far apart", function()
-    local uniform = require "planecut.random"(1)
+    local uniform = require "planecut.sim.random"(1)
     for _ = 1, 20 do
       h.near(1000000, uniform(0, 2000000), 1000000)
     end

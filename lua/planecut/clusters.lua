@@ -1,6 +1,6 @@
 -- Segmentation by tensor voting, adapted k-means and the cardinality sweep (Liu and Siegwart).
-local options = require "planecut.options"
-local stopwatch = require "planecut.stopwatch"
+local options = require "planecut.base.options"
+local stopwatch = require "planecut.base.stopwatch"
 
 local RULES = {
   k_max = options.integer(1, 4096),

@@ -2,7 +2,7 @@
 local camera = require "planecut.camera"
 local core = require "planecut.core"
 local pictures = require "planecut.pictures"
-local tracking = require "planecut.tracker"
+local tracking = require "planecut.result.tracker"
 
 local pc = {
   version = "0.2.0",
@@ -26,11 +26,11 @@ local pc = {
   sheet = pictures.sheet,
   draw = pictures.draw,
 
-  simulate = require "planecut.simulate",
-  scenes = require "planecut.scenes",
-  metrics = require "planecut.metrics",
-  baselines = require "planecut.baselines",
-  experiment = require "planecut.experiment",
+  simulate = require "planecut.sim",
+  scenes = require "planecut.sim.scenes",
+  metrics = require "planecut.study.metrics",
+  baselines = require "planecut.study.baselines",
+  experiment = require "planecut.study.experiment",
 }
 
 ---@param path string

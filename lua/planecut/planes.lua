@@ -1,7 +1,7 @@
 -- Extended normalized cuts (Hegde, Ye and Anderson), for range images and for clouds.
-local options = require "planecut.options"
+local options = require "planecut.base.options"
 local result_of = require "planecut.result"
-local stopwatch = require "planecut.stopwatch"
+local stopwatch = require "planecut.base.stopwatch"
 
 local RULES = { method = options.one_of("enc", "msd"), min_size = options.integer(1) }
 local ROUGH = { max_sigmas = 3 } -- a whole wall is rougher than a superpixel of it

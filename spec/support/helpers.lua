@@ -93,7 +93,7 @@ end
 
 -- Points on some faces of a cube at the origin, with normal noise.
 function helpers.cube(faces, count, side, noise)
-  local uniform, normal = require "planecut.random"(count)
+  local uniform, normal = require "planecut.sim.random"(count)
   return pc.cloud.new(helpers.fill(count, function(i)
     local point, face = { uniform(0, side), uniform(0, side), uniform(0, side) }, i % faces
     point[face % 3 + 1] = face // 3 * side + noise * normal()

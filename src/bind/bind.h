@@ -82,6 +82,9 @@ typedef struct {
 // equally long rows of them.
 bulk check_bulk(lua_State *L, pc_context *ctx, int index, int type);
 
+// Fills in a side that the other one and the data imply.
+void check_shape(lua_State *L, int index, bulk data, int channels, int *width, int *height);
+
 // Item by item, each with one number from every column.
 int push_table(lua_State *L, const pc_column *columns, int width, size_t count);
 int push_packed(lua_State *L, const pc_column *columns, int width, size_t count, pc_type type);
@@ -105,11 +108,12 @@ typedef int region_stage(lua_State *, pc_context *, const pc_labels *, const pc_
 region_stage push_region_graph, push_without_curved;
 
 // One registration table a file.
-extern const luaL_Reg IMAGE_FUNCTIONS[], IMAGE_METHODS[], IMAGE_STAGES[];
+extern const luaL_Reg IMAGE_FUNCTIONS[], IMAGE_METHODS[], IMAGE_FILES[], IMAGE_STAGES[];
 extern const luaL_Reg LABELS_FUNCTIONS[], LABELS_METHODS[];
-extern const luaL_Reg SHAPE_FUNCTIONS[], PICTURE_FUNCTIONS[];
+extern const luaL_Reg FILE_FUNCTIONS[], SHAPE_FUNCTIONS[], PICTURE_FUNCTIONS[];
 extern const luaL_Reg GRAPH_FUNCTIONS[], GRAPH_METHODS[];
-extern const luaL_Reg CLOUD_FUNCTIONS[], CLOUD_METHODS[], CLOUD_FIELDS[], CLOUD_STAGES[], CLOUD_CLUSTERS[];
+extern const luaL_Reg CLOUD_FUNCTIONS[], CLOUD_METHODS[], CLOUD_FILES[], CLOUD_FIELDS[], CLOUD_STAGES[],
+    CLOUD_CLUSTERS[];
 
 int sweep_runs(lua_State *L);
 int simulate(lua_State *L);

@@ -1,8 +1,8 @@
 #include "bind/bind.h"
 
 #include "base/overlap.h"
-#include "graph/atlas.h"
 #include "io/images.h"
+#include "regions/atlas.h"
 
 static int labels_new(lua_State *L) {
   pc_context *ctx = begin_call(L, 2);

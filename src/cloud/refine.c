@@ -1,6 +1,6 @@
 // Settles the borders of a cloud's regions (see graph/settle.h) over its links.
 #include "cloud/stages.h"
-#include "graph/settle.h"
+#include "regions/settle.h"
 
 static const float DISAGREEMENT = 0.15F; // variances for each of a point's links
 enum { ROUNDS = 2, VISITS = 16 };        // visits to a point in a round, on average, at most

@@ -1,7 +1,7 @@
 // Weighted sparse graphs, and the stages that start from one.
 #pragma once
 
-#include "graph/borders.h"
+#include "regions/borders.h"
 
 enum { PC_MAX_NODES = 1 << 26, PC_MAX_EDGES = 1 << 28 };
 

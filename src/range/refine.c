@@ -1,7 +1,7 @@
 // Refines labels on their own grid: settles their borders (see graph/settle.h), then looks again at
 // what is left. Sweeps run down and up by turns, and visit only where something may still change.
-#include "graph/settle.h"
 #include "range/range.h"
+#include "regions/settle.h"
 
 #include <float.h>
 

@@ -1,9 +1,9 @@
 -- What each command does with one file. Each returns the text to print, and raises on failure.
-local files = require "planecut.files"
-local options = require "planecut.options"
+local files = require "planecut.base.files"
+local options = require "planecut.base.options"
 local outputs = require "planecut.cli.outputs"
 local pc = require "planecut"
-local text = require "planecut.text"
+local text = require "planecut.base.text"
 
 local commands = {}
 

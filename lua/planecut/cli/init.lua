@@ -1,11 +1,11 @@
 -- The planecut command: a thin layer over the module.
 local commands = require "planecut.cli.commands"
-local files = require "planecut.files"
-local options = require "planecut.options"
+local files = require "planecut.base.files"
+local options = require "planecut.base.options"
 local outputs = require "planecut.cli.outputs"
 local pc = require "planecut"
-local progress = require "planecut.progress"
-local text = require "planecut.text"
+local progress = require "planecut.study.progress"
+local text = require "planecut.base.text"
 local workers = require "planecut.cli.workers"
 
 local cli = {}

@@ -1,5 +1,5 @@
 -- Where each input's outputs go. No output may land on an input, or on another output.
-local files = require "planecut.files"
+local files = require "planecut.base.files"
 local lfs = require "lfs"
 
 local outputs = {}

@@ -1,4 +1,4 @@
-#include "graph/quadric.h"
+#include "regions/quadric.h"
 
 enum { TERMS = PC_QUADRIC_TERMS };
 static const double OPEN_TERM = 1e-4; // the share of a term that the others leave, below which it is skipped

@@ -1,7 +1,7 @@
 -- Scores between two labellings, from the table of their overlaps.
-local options = require "planecut.options"
-local rates = require "planecut.rates"
-local vector = require "planecut.vector"
+local options = require "planecut.base.options"
+local rates = require "planecut.study.rates"
+local vector = require "planecut.base.vector"
 
 local metrics = {}
 

@@ -1,9 +1,9 @@
 -- The outcome of an experiment, as tables and as a contact sheet.
 local core = require "planecut.core"
-local options = require "planecut.options"
+local options = require "planecut.base.options"
 local pictures = require "planecut.pictures"
-local rates = require "planecut.rates"
-local text = require "planecut.text"
+local rates = require "planecut.study.rates"
+local text = require "planecut.base.text"
 
 ---@class planecut.Report
 ---@field cells planecut.Cell[] by input, then variant

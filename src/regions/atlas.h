@@ -2,7 +2,7 @@
 // merged labels follows from the old one, and no stage has to go over the cells again.
 #pragma once
 
-#include "graph/borders.h"
+#include "regions/borders.h"
 
 typedef struct pc_atlas {
   pc_region *of; // by label, from 0 to top

@@ -1,7 +1,7 @@
 // Regions that are a sensor's artefacts, and no surface's.
 #pragma once
 
-#include "graph/borders.h"
+#include "regions/borders.h"
 
 // A sensor blurs a depth edge into a thin veil, which it then sees almost edge-on.
 bool pc_is_veil(const pc_regions *regions, int label, const pc_region_sample *sample);

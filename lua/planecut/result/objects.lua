@@ -1,7 +1,7 @@
 -- Finds the things that stand on a plane: connected points above it that come close to its own.
 local core = require "planecut.core"
-local options = require "planecut.options"
-local vector = require "planecut.vector"
+local options = require "planecut.base.options"
+local vector = require "planecut.base.vector"
 
 local objects = {}
 

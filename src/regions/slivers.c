@@ -1,4 +1,4 @@
-#include "graph/slivers.h"
+#include "regions/slivers.h"
 
 static const double VEIL_ANGLE = 84;  // degrees between a veil's normal and the ray
 static const double VEIL_INNER = 0.4; // the share of a veil's sites that are off its rim, at most

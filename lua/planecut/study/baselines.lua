@@ -1,8 +1,8 @@
 -- The papers' own pipelines and those they compare with. Each returns a result, as pc.planes does.
 local core = require "planecut.core"
-local options = require "planecut.options"
+local options = require "planecut.base.options"
 local result_of = require "planecut.result"
-local stopwatch = require "planecut.stopwatch"
+local stopwatch = require "planecut.base.stopwatch"
 
 local baselines = {}
 

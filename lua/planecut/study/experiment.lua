@@ -1,11 +1,11 @@
 -- Runs pipelines over a grid of options and a list of inputs, and scores them.
 local core = require "planecut.core"
-local dataset = require "planecut.dataset"
-local metrics = require "planecut.metrics"
-local options = require "planecut.options"
+local dataset = require "planecut.study.dataset"
+local metrics = require "planecut.study.metrics"
+local options = require "planecut.base.options"
 local pictures = require "planecut.pictures"
-local progress = require "planecut.progress"
-local report = require "planecut.report"
+local progress = require "planecut.study.progress"
+local report = require "planecut.study.report"
 
 local RULES = {
   inputs = options.any,

@@ -1,8 +1,8 @@
 -- A cardinality sweep as SVG, after figure 3 of Liu and Siegwart: box plots of each score over the
 -- restarts, and below them the differences of adjacent medians.
 local core = require "planecut.core"
-local options = require "planecut.options"
-local text = require "planecut.text"
+local options = require "planecut.base.options"
+local text = require "planecut.base.text"
 
 local plot = {}
 

@@ -1,6 +1,6 @@
 // Finds regions that their larger neighbours' planes explain as well as their own: the strips
 // that form along a crease, and patches that noise has tilted.
-#include "graph/settle.h"
+#include "regions/settle.h"
 
 #include "base/order.h"
 

@@ -4,8 +4,8 @@
 // so its neighbours are asked too: at a crease two flat faces keep their angle right up to their
 // border, while two facets bend towards each other and close it.
 #include "graph/graph.h"
-#include "graph/quadric.h"
-#include "graph/slivers.h"
+#include "regions/quadric.h"
+#include "regions/slivers.h"
 
 // A region by itself. Light that bounces twice makes a time-of-flight camera's flat faces sag.
 static const double LONE_GAIN = 0.56;   // the quadric's error over the plane's that counts as far better

@@ -1,7 +1,7 @@
 -- The inputs of an experiment, with their truth where they have one.
 local core = require "planecut.core"
-local files = require "planecut.files"
-local options = require "planecut.options"
+local files = require "planecut.base.files"
+local options = require "planecut.base.options"
 
 local dataset = {}
 

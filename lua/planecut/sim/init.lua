@@ -1,9 +1,9 @@
 -- Range images and clouds of boxes, cylinders and spheres, with a sensor's noise and exact truth.
 local camera = require "planecut.camera"
 local core = require "planecut.core"
-local options = require "planecut.options"
-local random = require "planecut.random"
-local vector = require "planecut.vector"
+local options = require "planecut.base.options"
+local random = require "planecut.sim.random"
+local vector = require "planecut.base.vector"
 
 local simulate = {}
 

@@ -1,4 +1,4 @@
-#include "graph/atlas.h"
+#include "regions/atlas.h"
 
 bool pc_keep_atlas(pc_context *ctx, pc_labels *labels, const pc_region *of, const pc_borders *borders) {
   pc_atlas atlas = {pc_keep_copy(ctx, of, labels->top + 1, sizeof *of),

@@ -1,5 +1,5 @@
 -- Cameras from tables, presets and files, in one form.
-local options = require "planecut.options"
+local options = require "planecut.base.options"
 
 local camera = {}
 
@@ -95,7 +95,7 @@ function camera.read(name)
   ---@type planecut.Camera?, string?
   local found, message = PRESETS[name:lower()], nil
   if not found then
-    found, message = require("planecut.camera_file").read(name)
+    found, message = require("planecut.camera.file").read(name)
   end
   if not found then
     local hint = name:find("[./]") and "" or " (the presets are " .. options.list_keys(PRESETS) .. ")"

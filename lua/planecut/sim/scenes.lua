@@ -1,8 +1,8 @@
 -- Ready scenes for planecut.simulate. Each seed gives another one of its kind.
 local core = require "planecut.core"
-local options = require "planecut.options"
-local random = require "planecut.random"
-local vector = require "planecut.vector"
+local options = require "planecut.base.options"
+local random = require "planecut.sim.random"
+local vector = require "planecut.base.vector"
 
 local scenes = {}
 

@@ -1,6 +1,6 @@
 -- Matches the planes of two frames, and keeps their ids along a sequence.
-local options = require "planecut.options"
-local vector = require "planecut.vector"
+local options = require "planecut.base.options"
+local vector = require "planecut.base.vector"
 
 local tracking = {}
 

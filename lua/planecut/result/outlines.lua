@@ -1,6 +1,6 @@
 -- The outlines of a result's planes: traced in C, and made into valid polygons by GEOS.
 local core = require "planecut.core"
-local vector = require "planecut.vector"
+local vector = require "planecut.base.vector"
 
 local outlines = {}
 

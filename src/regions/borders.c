@@ -1,4 +1,4 @@
-#include "graph/borders.h"
+#include "regions/borders.h"
 
 // On failure the old table stays.
 static bool grow(pc_context *ctx, pc_borders *borders, size_t wanted) {

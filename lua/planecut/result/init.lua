@@ -1,10 +1,10 @@
 -- What a pipeline returns: labels, their planes, and ways to search them.
-local adopt_planes = require "planecut.plane"
+local adopt_planes = require "planecut.result.plane"
 local core = require "planecut.core"
-local objects = require "planecut.objects"
-local options = require "planecut.options"
-local outlines = require "planecut.outlines"
-local vector = require "planecut.vector"
+local objects = require "planecut.result.objects"
+local options = require "planecut.base.options"
+local outlines = require "planecut.result.outlines"
+local vector = require "planecut.base.vector"
 
 ---@class planecut.Result
 ---@field planes planecut.Plane[] largest first

@@ -1,8 +1,8 @@
 -- The planes of a result, as objects.
 local core = require "planecut.core"
-local options = require "planecut.options"
-local outlines = require "planecut.outlines"
-local vector = require "planecut.vector"
+local options = require "planecut.base.options"
+local outlines = require "planecut.result.outlines"
+local vector = require "planecut.base.vector"
 
 ---normal . p + d = 0. A region whose points define no plane has only `label` and `count`.
 ---@class planecut.Plane

@@ -1,7 +1,7 @@
 -- Pictures of any stage's output, alone or on a sheet.
 local core = require "planecut.core"
-local options = require "planecut.options"
-local vector = require "planecut.vector"
+local options = require "planecut.base.options"
+local vector = require "planecut.base.vector"
 
 local pictures = {}
 
@@ -213,7 +213,7 @@ end
 function pictures.draw(path, subject, given)
   options.expect(type(path) == "string", "draw", 1, "string", path)
   local plain = type(subject) == "table" and not options.kind(subject)
-  if plain and subject.runs then return require("planecut.plot").write(path, subject, given) end
+  if plain and subject.runs then return require("planecut.pictures.plot").write(path, subject, given) end
   return (plain and pictures.sheet or pictures.picture)(subject, given):write(path)
 end
 
