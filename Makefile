@@ -2,6 +2,7 @@
 # make demo   segments a bundled frame          make test   runs the suite
 # make bench  times planecut beside its peers   make lint   checks format, lint and types
 
+.DEFAULT_GOAL = all
 LUA ?= lua5.4
 BUILD ?= build
 CFLAGS ?= -O2
@@ -30,6 +31,8 @@ LINK = $(CC) -shared $(LDFLAGS) $(EXTRA) -o $@ $^
 PLUMBING = $(filter-out src/bind/cpu.c src/bind/geos.c,$(wildcard src/bind/*.c src/io/*.c))
 ARITHMETIC = $(filter-out src/bind/% src/io/%,$(wildcard src/*/*.c))
 MODULES = $(BUILD)/planecut/cpu.so $(ISAS:%=$(BUILD)/planecut/kernels-%.so) $(if $(GEOS),$(BUILD)/planecut/geos.so)
+
+include formats.mk
 
 export LUA_PATH = $(CURDIR)/lua/?.lua;$(CURDIR)/lua/?/init.lua;;
 export LUA_CPATH = $(abspath $(BUILD))/?.so;;
