@@ -115,6 +115,7 @@ extern const luaL_Reg GRAPH_FUNCTIONS[], GRAPH_METHODS[];
 extern const luaL_Reg CLOUD_FUNCTIONS[], CLOUD_METHODS[], CLOUD_FILES[], CLOUD_FIELDS[], CLOUD_STAGES[],
     CLOUD_CLUSTERS[];
 
+int cloud_new(lua_State *L);
 int sweep_runs(lua_State *L);
 int simulate(lua_State *L);
 const pc_labels *check_labels_for(lua_State *L, int index, const pc_cloud *cloud);
