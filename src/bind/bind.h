@@ -2,7 +2,7 @@
 #pragma once
 
 #include "base/cloud.h"
-#include "graph/graph.h"
+#include "regions/graph.h"
 
 #include <lauxlib.h>
 #include <limits.h>
@@ -103,6 +103,8 @@ void set_vector(lua_State *L, const char *key, const double *vector, int length)
 void push_surface(lua_State *L, const pc_surface *surface, int label);
 int push_surfaces(pc_context *ctx, lua_State *L, const pc_surface *surfaces, int top);
 void push_node(lua_State *L, const pc_graph *graph, int node);
+void describe_border(lua_State *L, const pc_graph *graph, int edge); // in the table on top
+void stop_at_planes(const pc_graph *graph, pc_ncut_options *options);
 typedef int region_stage(lua_State *, pc_context *, const pc_labels *, const pc_regions *,
                          const pc_borders *);
 region_stage push_region_graph, push_without_curved;
@@ -111,7 +113,7 @@ region_stage push_region_graph, push_without_curved;
 extern const luaL_Reg IMAGE_FUNCTIONS[], IMAGE_METHODS[], IMAGE_FILES[], IMAGE_STAGES[];
 extern const luaL_Reg LABELS_FUNCTIONS[], LABELS_METHODS[];
 extern const luaL_Reg FILE_FUNCTIONS[], SHAPE_FUNCTIONS[], PICTURE_FUNCTIONS[];
-extern const luaL_Reg GRAPH_FUNCTIONS[], GRAPH_METHODS[];
+extern const luaL_Reg GRAPH_FUNCTIONS[], GRAPH_METHODS[], REGION_GRAPH_METHODS[];
 extern const luaL_Reg CLOUD_FUNCTIONS[], CLOUD_METHODS[], CLOUD_FILES[], CLOUD_FIELDS[], CLOUD_STAGES[],
     CLOUD_CLUSTERS[];
 

@@ -39,21 +39,9 @@ static int graph_new(lua_State *L) {
   return push_object(ctx, graph, GRAPH);
 }
 
-static const pc_graph *check_region_graph(lua_State *L) {
-  const pc_graph *graph = check_object(L, 1, GRAPH);
-  luaL_argcheck(L, graph->nodes, 1, "only a graph of regions has planes; make one with image:graph(labels)");
-  return graph;
-}
-
 static int graph_length(lua_State *L) {
   const pc_graph *graph = check_object(L, 1, GRAPH);
   lua_pushinteger(L, graph->node_count);
-  return 1;
-}
-
-static int graph_node(lua_State *L) {
-  const pc_graph *graph = check_region_graph(L);
-  push_node(L, graph, check_position(L, graph->node_count, 0));
   return 1;
 }
 
@@ -61,11 +49,11 @@ static int graph_edges(lua_State *L) {
   const pc_graph *graph = check_object(L, 1, GRAPH);
   lua_createtable(L, graph->edge_count, 0);
   for (int e = 0; e < graph->edge_count; e++) {
-    lua_createtable(L, 3, graph->borders != NULL);
+    lua_createtable(L, 3, graph->regions != NULL);
     lua_pushinteger(L, graph->edges[e].a + 1), lua_rawseti(L, -2, 1);
     lua_pushinteger(L, graph->edges[e].b + 1), lua_rawseti(L, -2, 2);
     lua_pushnumber(L, graph->edges[e].weight), lua_rawseti(L, -2, 3);
-    if (graph->borders) set_integer(L, "border", graph->borders[e].length);
+    if (graph->regions) describe_border(L, graph, e);
     lua_rawseti(L, -2, e + 1);
   }
   return 1;
@@ -100,7 +88,9 @@ static int graph_ncut(lua_State *L) {
   READ_OPTIONS(L, 2, INTEGER_OPTION("segments", &o.segments, 1, INT_MAX),
                POSITIVE_OPTION("threshold", &o.threshold), CHOICE_OPTION("solver", &solver, SOLVERS));
   o.solver = solver;
-  if (!graph->nodes && !o.segments && o.threshold == 0) o.threshold = PLAIN_THRESHOLD;
+  bool has_stop = o.segments || o.threshold > 0;
+  if (!has_stop && graph->regions) stop_at_planes(graph, &o);
+  if (!has_stop && !graph->regions) o.threshold = PLAIN_THRESHOLD;
   return push_object(ctx, pc_ncut(ctx, graph, &o), LABELS);
 }
 
@@ -113,19 +103,6 @@ static int graph_spectral(lua_State *L) {
   return push_object(ctx, pc_spectral(ctx, graph, k, solver), LABELS);
 }
 
-static int graph_merge(lua_State *L) {
-  static const char *const methods[] = {"best", "transitive", "warp", NULL};
-  const pc_graph *graph = check_region_graph(L);
-  pc_context *ctx = begin_call(L, 2);
-  pc_merge_options o = {.tolerance = 1, .angle = 10, .distance = 0.03};
-  int method = PC_MERGE_BEST;
-  READ_OPTIONS(L, 2, CHOICE_OPTION("method", &method, methods),
-               NUMBER_OPTION("tolerance", &o.tolerance, 0, 1e6), NUMBER_OPTION("angle", &o.angle, 0, 180),
-               NUMBER_OPTION("distance", &o.distance, 0, INFINITY));
-  o.method = method;
-  return push_object(ctx, pc_merge(ctx, graph, &o), LABELS);
-}
-
 static int graph_tostring(lua_State *L) {
   const pc_graph *graph = check_object(L, 1, GRAPH);
   lua_pushfstring(L, "Graph of %d nodes and %d edges", graph->node_count, graph->edge_count);
@@ -135,11 +112,9 @@ static int graph_tostring(lua_State *L) {
 const luaL_Reg GRAPH_FUNCTIONS[] = {{"new", graph_new}, {0}};
 
 const luaL_Reg GRAPH_METHODS[] = {
-    {"node", graph_node},
     {"edges", graph_edges},
     {"pack", graph_pack},
     {"ncut", graph_ncut},
-    {"merge", graph_merge},
     {"spectral", graph_spectral},
     {"components", graph_components},
     {"__len", graph_length},

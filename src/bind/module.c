@@ -36,7 +36,7 @@ static const struct {
      CLOUD_FUNCTIONS,
      {CLOUD_METHODS, CLOUD_FILES, CLOUD_FIELDS, CLOUD_STAGES, CLOUD_CLUSTERS}},
     {LABELS, "Labels", "labels", LABELS_FUNCTIONS, {LABELS_METHODS}},
-    {GRAPH, "Graph", "graph", GRAPH_FUNCTIONS, {GRAPH_METHODS}},
+    {GRAPH, "Graph", "graph", GRAPH_FUNCTIONS, {GRAPH_METHODS, REGION_GRAPH_METHODS}},
 };
 
 static void add_functions(lua_State *L, const luaL_Reg *functions, int state) {

@@ -27,9 +27,9 @@ int push_surfaces(pc_context *ctx, lua_State *L, const pc_surface *surfaces, int
 }
 
 void push_node(lua_State *L, const pc_graph *graph, int node) {
-  pc_surface surface = pc_surface_of(&graph->nodes[node].moments, &graph->frame);
+  pc_surface surface = pc_surface_of(&graph->regions->nodes[node].moments, &graph->regions->frame);
   push_surface(L, &surface, node + 1);
-  lua_pushboolean(L, graph->nodes[node].planar);
+  lua_pushboolean(L, pc_node_active(graph, node));
   lua_setfield(L, -2, "planar");
 }
 
@@ -45,7 +45,7 @@ static void weigh_in_lua(lua_State *L, pc_graph *graph, int function) {
     lua_pushvalue(L, function);
     lua_rawgeti(L, nodes, edge->a + 1);
     lua_rawgeti(L, nodes, edge->b + 1);
-    lua_pushinteger(L, graph->borders[e].length);
+    lua_pushinteger(L, graph->regions->borders[e].length);
     lua_pushnumber(L, edge->weight);
     lua_call(L, 4, 1);
     edge->weight = lua_type(L, -1) == LUA_TNUMBER ? lua_tonumber(L, -1) : NAN;
@@ -76,7 +76,7 @@ int push_region_graph(lua_State *L, pc_context *ctx, const pc_labels *labels, co
   if (as_paper && !(features && features->width == labels->width && features->height == labels->height))
     option_error(L, 3, "the paper's weight needs 'features', an image of the labels' size");
   check_call(ctx);
-  pc_graph *graph = pc_region_graph(ctx, regions, borders, test);
+  pc_graph *graph = pc_graph_of_regions(ctx, regions, borders, test);
   check_call(ctx);
   if (in_lua) weigh_in_lua(L, graph, weight);
   if (as_paper && (paper.features = pc_region_means(ctx, features, labels))) {
@@ -100,3 +100,40 @@ int push_without_curved(lua_State *L, pc_context *ctx, const pc_labels *labels, 
   if (flat && labels->atlas && pc_share(ctx, all)) flat->rivals = all;
   return push_object(ctx, flat, LABELS);
 }
+
+static const pc_graph *check_region_graph(lua_State *L) {
+  const pc_graph *graph = check_object(L, 1, GRAPH);
+  luaL_argcheck(L, graph->regions, 1,
+                "only a graph of regions has planes; make one with image:graph(labels)");
+  return graph;
+}
+
+static int graph_node(lua_State *L) {
+  const pc_graph *graph = check_region_graph(L);
+  push_node(L, graph, check_position(L, graph->node_count, 0));
+  return 1;
+}
+
+static int graph_merge(lua_State *L) {
+  static const char *const methods[] = {"best", "transitive", "warp", NULL};
+  const pc_graph *graph = check_region_graph(L);
+  pc_context *ctx = begin_call(L, 2);
+  pc_merge_options o = {.tolerance = 1, .angle = 10, .distance = 0.03};
+  int method = PC_MERGE_BEST;
+  READ_OPTIONS(L, 2, CHOICE_OPTION("method", &method, methods),
+               NUMBER_OPTION("tolerance", &o.tolerance, 0, 1e6), NUMBER_OPTION("angle", &o.angle, 0, 180),
+               NUMBER_OPTION("distance", &o.distance, 0, INFINITY));
+  o.method = method;
+  return push_object(ctx, pc_merge(ctx, graph, &o), LABELS);
+}
+
+void describe_border(lua_State *L, const pc_graph *graph, int edge) {
+  set_integer(L, "border", graph->regions->borders[edge].length);
+}
+
+void stop_at_planes(const pc_graph *graph, pc_ncut_options *options) {
+  options->is_whole = pc_is_one_plane;
+  options->context = graph;
+}
+
+const luaL_Reg REGION_GRAPH_METHODS[] = {{"node", graph_node}, {"merge", graph_merge}, {0}};

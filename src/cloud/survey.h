@@ -2,7 +2,7 @@
 #pragma once
 
 #include "cloud/search.h"
-#include "graph/graph.h"
+#include "regions/graph.h"
 
 enum { PC_FIT_NEIGHBOURS = 32, PC_LINKS = 8, PC_ALL_LINKS = (1 << PC_LINKS) - 1 };
 

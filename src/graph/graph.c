@@ -33,7 +33,6 @@ bool pc_adjacency_of(pc_context *ctx, const pc_graph *graph, pc_adjacency *adjac
   return true;
 }
 
-// Numbers disjoint sets of nodes in the order of their first members.
 pc_labels *pc_label_sets(pc_context *ctx, const pc_graph *graph, int *parent) {
   pc_labels *labels = pc_labels_new(ctx, graph->node_count);
   int *number = PC_ZEROED(ctx, int, graph->node_count);

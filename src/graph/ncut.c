@@ -1,8 +1,8 @@
 // Recursive normalized cuts (Shi and Malik 2000; section II of Hegde, Ye and Anderson).
 //
 // Each part is sorted along its lowest mode and cut where eq. 1 is least. The cheapest cut of any
-// part is made first. Cutting ends at a count of segments or an Ncut value or, with neither, when
-// every region of a part fits the part's plane.
+// part is made first. Cutting ends at a count of segments, at an Ncut value, or where the caller
+// finds a part whole.
 #include "base/order.h"
 #include "graph/parts.h"
 #include "graph/spectral.h"
@@ -25,19 +25,6 @@ typedef struct {
   int *side;         // by node of the piece that is being cut
   pc_heap queue;
 } cutter;
-
-static bool is_one_plane(const cutter *c, int begin, int end) {
-  const pc_node *nodes = c->graph->nodes;
-  pc_moments joint = {0};
-  for (int i = begin; i < end; i++) joint = pc_joined(&joint, &nodes[c->parts.members[i]].moments);
-  pc_plane plane = pc_fit_plane(&joint, c->graph->frame.model).plane;
-  for (int i = begin; i < end; i++) {
-    const pc_node *node = &nodes[c->parts.members[i]];
-    double added = pc_plane_error(&node->moments, &plane) - node->fit.error;
-    if (added > pc_allowed_error(c->graph, node->moments.count)) return false;
-  }
-  return true;
-}
 
 // The least Ncut value among the cuts between neighbours in `order`, and the size of its first side.
 static pc_ranked sweep(const pc_connected *piece, const pc_ranked *order, const int *rank, double *change,
@@ -95,8 +82,9 @@ static void plan(pc_context *ctx, cutter *c, int begin, int end, double unconnec
   *cut = (pending_cut){begin + c->parts.pieces[begin].node_count, end};
   double value = unconnected_value;
   if (cut->split == end) {
-    bool by_fit = options->segments <= 0 && options->threshold <= 0;
-    if (end - begin == 1 || (by_fit && is_one_plane(c, begin, end))) return;
+    if (end - begin == 1) return;
+    if (options->is_whole && options->is_whole(options->context, c->parts.members + begin, end - begin))
+      return;
     pc_ranked best = bisect(ctx, c, begin);
     if (options->threshold > 0 && best.key > options->threshold) return;
     value = best.key, cut->split = begin + best.item;

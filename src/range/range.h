@@ -1,8 +1,8 @@
 // The stages that start from an image. Each has a file of its own name.
 #pragma once
 
-#include "graph/graph.h"
 #include "regions/atlas.h"
+#include "regions/graph.h"
 
 enum { PC_MAX_STEP = 64 }; // pixels along a cell's side
 

@@ -3,7 +3,7 @@
 // A region is curved if a quadric fits it far better than its plane does. A narrow facet shows less,
 // so its neighbours are asked too: at a crease two flat faces keep their angle right up to their
 // border, while two facets bend towards each other and close it.
-#include "graph/graph.h"
+#include "regions/graph.h"
 #include "regions/quadric.h"
 #include "regions/slivers.h"
 

@@ -2,7 +2,7 @@
 // - best first: the cheapest pair, refitted after each join, while noise explains the cost;
 // - transitive: eq. 7 of Hegde, Ye and Anderson, every pair within an angle and a distance;
 // - warp: pairs that meet without a step and barely bend, as a flat wall does in a real sensor.
-#include "graph/graph.h"
+#include "regions/graph.h"
 
 #include "base/order.h"
 
@@ -41,7 +41,7 @@ static void join(merger *m, int edge) {
   int a = pc_set_of(m->parent, m->graph->edges[edge].a), b = pc_set_of(m->parent, m->graph->edges[edge].b);
   pc_node *root = &m->nodes[pc_mini(a, b)];
   root->moments = pc_joined(&m->nodes[a].moments, &m->nodes[b].moments);
-  root->fit = pc_fit_plane(&root->moments, m->graph->frame.model);
+  root->fit = pc_fit_plane(&root->moments, m->graph->regions->frame.model);
   m->changed[pc_mini(a, b)] = ++m->joins;
   pc_unite(m->parent, a, b);
 }
@@ -68,30 +68,33 @@ static void merge_best_first(pc_context *ctx, const pc_graph *graph, int *parent
   merger m = {.graph = graph, .nodes = PC_SCRATCH(ctx, pc_node, graph->node_count), .parent = parent};
   m.changed = PC_ZEROED(ctx, int, graph->node_count), m.costs = PC_SCRATCH(ctx, pc_ranked, graph->edge_count);
   if (ctx->failed) return;
-  for (int e = 0; e < graph->edge_count; e++) m.costs[e] = (pc_ranked){graph->costs[e], 0};
-  memcpy(m.nodes, graph->nodes, graph->node_count * sizeof *m.nodes);
+  for (int e = 0; e < graph->edge_count; e++) m.costs[e] = (pc_ranked){graph->regions->costs[e], 0};
+  memcpy(m.nodes, graph->regions->nodes, graph->node_count * sizeof *m.nodes);
   while (merge_round(ctx, &m, limit) && pc_proceed(ctx)) continue;
 }
 
 static bool within_limits(const pc_graph *graph, int edge, const pc_merge_options *options) {
-  pc_surface a = pc_surface_of(&graph->nodes[graph->edges[edge].a].moments, &graph->frame);
-  pc_surface b = pc_surface_of(&graph->nodes[graph->edges[edge].b].moments, &graph->frame);
-  return pc_plane_cosine(&a.plane, &b.plane, graph->frame.model) >= cos(pc_radians(options->angle)) &&
+  pc_surface a = pc_surface_of(&graph->regions->nodes[graph->edges[edge].a].moments, &graph->regions->frame);
+  pc_surface b = pc_surface_of(&graph->regions->nodes[graph->edges[edge].b].moments, &graph->regions->frame);
+  return pc_plane_cosine(&a.plane, &b.plane, graph->regions->frame.model) >=
+             cos(pc_radians(options->angle)) &&
          pc_surface_gap(&a, &b) <= options->distance;
 }
 
 static bool only_warped(const pc_graph *graph, int edge, double tolerance) {
-  const pc_node *a = &graph->nodes[graph->edges[edge].a], *b = &graph->nodes[graph->edges[edge].b];
+  const pc_node *a = &graph->regions->nodes[graph->edges[edge].a],
+                *b = &graph->regions->nodes[graph->edges[edge].b];
   const pc_node *small = a->moments.count < b->moments.count ? a : b, *large = small == a ? b : a;
-  double across = pc_min(pc_facing(&large->moments, &large->fit.plane, graph->frame.model) / GRAZING, 1);
-  double step =
-      across * pc_step_across(&graph->borders[edge], &a->fit.plane, &b->fit.plane) / (tolerance * WARP_STEP);
+  double across =
+      pc_min(pc_facing(&large->moments, &large->fit.plane, graph->regions->frame.model) / GRAZING, 1);
+  double step = across * pc_step_across(&graph->regions->borders[edge], &a->fit.plane, &b->fit.plane) /
+                (tolerance * WARP_STEP);
   if (!(step < 1)) return false;
-  double cosine = pc_plane_cosine(&a->fit.plane, &b->fit.plane, graph->frame.model);
+  double cosine = pc_plane_cosine(&a->fit.plane, &b->fit.plane, graph->regions->frame.model);
   double added = pc_max(pc_plane_error(&small->moments, &large->fit.plane) - small->fit.error, 0),
          stray = across * sqrt(added / small->moments.ww);
   pc_moments joint = pc_joined(&a->moments, &b->moments);
-  pc_plane shared = pc_fit_plane(&joint, graph->frame.model).plane;
+  pc_plane shared = pc_fit_plane(&joint, graph->regions->frame.model).plane;
   double bend = across * sqrt(pc_max(pc_plane_error(&small->moments, &shared) - small->fit.error, 0) /
                               small->moments.ww);
   if (cosine > cos(pc_radians(tolerance * WARP_ANGLE)))

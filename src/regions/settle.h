@@ -5,7 +5,7 @@
 // (iterated conditional modes, Besag 1986). A site that no plane explains has no label.
 #pragma once
 
-#include "graph/graph.h"
+#include "regions/graph.h"
 
 #define PC_MAX_SETTLED_ERROR 11.0F // variances; a site joins no plane that it is farther from
 
