@@ -64,6 +64,63 @@ describe("the simulator", function()
       h.at_least(100, fitted[65535].count)
     end
   end)
+
+  -- The errors along the middle row of a wall that is seen at a slant.
+  local function errors(sensor)
+    local scene = { { box = { 0, 0, 0 }, size = { 90, 4, 90 } }, eye = { 0, 0, 0 }, target = { 1, 2, 0 } }
+    sensor.sensor, sensor.width, sensor.height = "ideal", 2000, 1
+    local exact = pc.simulate.image(scene, { sensor = "ideal", width = 2000, height = 1 }):values()
+    local measured = pc.simulate.image(scene, sensor):values()
+    return h.fill(#exact, function(i)
+      return measured[i] - exact[i]
+    end), exact
+  end
+
+  local function rms_change(values, lag)
+    local sum = 0
+    for i = 1, #values - lag do
+      sum = sum + (values[i + lag] - values[i]) ^ 2
+    end
+    return math.sqrt(sum / (#values - lag))
+  end
+
+  it("ripples at equal steps of inverse depth", function()
+    local off, exact = errors { ripple = 0.001, ripple_period = 0.05 }
+    for i = 1, #exact, 37 do
+      h.near(-0.001 * math.sin(2 * math.pi / exact[i] / 0.05), 1 / (exact[i] + off[i]) - 1 / exact[i], 1e-6)
+    end
+    h.raises("needs 'ripple'", pc.simulate.image, pc.scenes.desk(), { ripple_period = 1 })
+  end)
+
+  it("makes waves of the height asked for, at every size asked for", function()
+    local off = errors { waviness = { 0.01, 0, 0 }, wave_sizes = { 0.25, 4 } }
+    h.near(0.01 * math.sqrt(2), rms_change(off, 400), 0.003)
+    h.at_most(0.002, rms_change(off, 1))
+    for _, lag in ipairs { 2, 8, 32 } do
+      h.at_least(1.15 * rms_change(off, lag), rms_change(off, 4 * lag))
+    end
+    h.raises("unknown option 'warp'", pc.simulate.cloud, pc.scenes.desk(), { warp = 0.01 })
+  end)
+
+  it("dents a shape inwards, and calls none of it a plane", function()
+    local scene = { { box = { 0, 3, 0 }, size = { 2, 2, 2 }, dents = 0.4 }, eye = { 0, 0, 0 }, target = { 0, 1, 0 } }
+    local depth, truth = pc.simulate.image(scene, { sensor = "ideal", fov = 30, width = 40, height = 40 })
+    assert.are.same({ 0, #depth }, { #truth.planes, truth.labels:counts()[65535] })
+    h.at_least(2, math.min(table.unpack(depth:values())))
+    h.at_most(2.4, math.max(table.unpack(depth:values())))
+    h.at_least(0.02, depth:fit(truth.labels)[65535].rms)
+  end)
+
+  it("adds clutter in view, and leaves the rest of a scene alone", function()
+    for _, kind in ipairs { "hallway", "stairway", "obstacles", "desk" } do
+      local function curved(scene)
+        return select(2, pc.simulate.image(scene, { sensor = "tof" })).labels:counts()[65535] or 0
+      end
+      local bare, full = pc.scenes[kind] { seed = 2 }, pc.scenes[kind] { seed = 2, clutter = 6 }
+      h.at_least(curved(bare) + 1000, curved(full))
+      assert.are.same({ bare.eye, table.unpack(bare) }, { full.eye, table.unpack(full, 1, #full - 6) })
+    end
+  end)
 end)
 
 describe("the baselines", function()

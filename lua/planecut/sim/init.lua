@@ -19,6 +19,7 @@ local MAX_POINTS = 1 << 26
 ---@field size planecut.Vector its whole extent along its own axes
 ---@field turn? number degrees about the vertical
 ---@field tilt? number degrees about its own x axis
+---@field dents? number their greatest depth, as a share of the half size; a dented shape is no plane
 
 ---Shapes in a world whose z is up, and the camera's place.
 ---@class planecut.Scene
@@ -43,20 +44,28 @@ local share = options.rule("a share from 0 to 1", function(value)
   return options.not_negative.test(value) and value <= 1
 end)
 
+local wave_sizes = options.rule("{ narrowest, widest }, rising from 0.01 to 360 degrees", function(sizes)
+  local is_pair = type(sizes) == "table" and #sizes == 2 and options.number.test(sizes[1])
+  return is_pair and options.number.test(sizes[2]) and 0.01 <= sizes[1] and sizes[1] <= sizes[2] and sizes[2] <= 360
+end)
+
 local SENSOR_RULES = {
   sensor = options.one_of("ideal", "laser", "tof", "kinect", "stereo"),
   noise = options.rule("a finite number of 0 or more", function(value)
     return options.number.test(value) and value >= 0
   end),
   sigma = options.vector,
-  warp = share,
+  waviness = options.vector,
+  wave_sizes = wave_sizes,
+  ripple = options.not_negative,
+  ripple_period = options.positive,
   holes = share,
   strays = share,
   seed = options.integer(0),
   min_size = options.integer(1),
 }
 local side_rule = options.integer(1, 1 << 13)
-local IMAGE_RULES = { width = side_rule, height = side_rule, fov = camera.fov_rule }
+local IMAGE_RULES = { width = side_rule, height = side_rule, fov = camera.fov_rule, warp = share }
 local CLOUD_RULES = { count = options.integer(1, MAX_POINTS), eyes = options.table }
 for name, rule in pairs(SENSOR_RULES) do
   IMAGE_RULES[name], CLOUD_RULES[name] = rule, rule
@@ -69,6 +78,7 @@ local SHAPE_RULES = {
   size = options.vector,
   turn = options.number,
   tilt = options.number,
+  dents = share,
 }
 
 ---A shape's kind, centre, axes and half sizes in the frame of the camera.
@@ -90,6 +100,7 @@ local function place(given, view, eye)
     centre = vector.apply(view, vector.add(centre, -1, eye)),
     axes = { vector.apply(view, x), vector.apply(view, y), vector.apply(view, vector.cross(x, y)) },
     half = vector.scale(0.5, shape.size),
+    dents = shape.dents or 0,
   }
 end
 
@@ -102,6 +113,7 @@ local function pack(shapes)
     for _, v in ipairs { shape.centre, shape.axes[1], shape.axes[2], shape.axes[3], shape.half } do
       parts[#parts + 1] = string.pack("ddd", table.unpack(v))
     end
+    parts[#parts + 1] = string.pack("d", shape.dents)
   end
   return table.concat(parts)
 end
@@ -165,10 +177,26 @@ local function sensor_of(chosen, preset, offset)
     blur = preset.blur,
     step = preset.step,
     warp = chosen.warp,
+    waviness = chosen.waviness,
+    narrowest_wave = chosen.wave_sizes and chosen.wave_sizes[1],
+    widest_wave = chosen.wave_sizes and chosen.wave_sizes[2],
+    ripple = chosen.ripple,
+    ripple_period = chosen.ripple_period,
     holes = chosen.holes or preset.holes,
     strays = chosen.strays or preset.strays,
     seed = ((chosen.seed or 1) + 7919 * offset) % 0x7FFFFFFF,
   }
+end
+
+---Raises at the caller's caller for an option that only shapes one that is missing.
+---@param caller string
+---@param chosen table
+local function expect_effects(caller, chosen)
+  for detail, effect in pairs { wave_sizes = "waviness", ripple_period = "ripple" } do
+    if chosen[detail] and not chosen[effect] then
+      error(("bad options to '%s' (option '%s' needs '%s')"):format(caller, detail, effect), 3)
+    end
+  end
 end
 
 ---@param scene any
@@ -185,6 +213,7 @@ end
 function simulate.image(scene, given)
   options.expect(is_scene(scene), "image", 1, "scene with an eye and a target", scene)
   local chosen = options.check("image", given, IMAGE_RULES)
+  expect_effects("image", chosen)
   local preset = SENSORS[chosen.sensor or "kinect"]
   local width, height = chosen.width or preset.width, chosen.height or preset.height
   local blank = { type = "u8", width = width, camera = { fov = chosen.fov or preset.fov, depth_scale = 1 } }
@@ -218,12 +247,13 @@ end
 function simulate.cloud(scene, given)
   options.expect(is_scene(scene), "cloud", 1, "scene with an eye and a target", scene)
   local chosen = options.check("cloud", given, CLOUD_RULES)
+  expect_effects("cloud", chosen)
   local eyes, uniform, world = chosen.eyes or { scene.eye }, random(chosen.seed or 1), vector.basis { 0, 0, 1 }
   local preset, scans = SENSORS[chosen.sensor or "laser"], {}
   for k, eye in ipairs(eyes) do
     options.expect(options.vector.test(eye), "cloud", 2, "a list of { x, y, z } as 'eyes'", eye)
     local sensor = sensor_of(chosen, preset, k)
-    sensor.blur, sensor.warp = nil, nil -- these rays have no neighbours
+    sensor.blur = nil -- these rays have no neighbours
     local rays = random_rays(math.max(((chosen.count or 60000) + k - 1) // #eyes, 1), uniform)
     local depth, faces = core.simulate(rays, pack(place_all(scene, world, eye)), sensor)
     scans[k] = depth:cloud():with("label", faces):crop():transform(vector.into_frame(world, vector.scale(-1, eye)))

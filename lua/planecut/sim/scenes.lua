@@ -6,7 +6,19 @@ local vector = require "planecut.base.vector"
 
 local scenes = {}
 
-local SEED = { seed = options.integer(0) }
+local RULES = { seed = options.integer(0), clutter = options.integer(0, 1000) }
+
+---@class planecut.SceneOptions
+---@field seed? integer default 1
+---@field clutter? integer how many things without a flat face to add; default 0
+
+-- A heap of clothes, a person, a cushion and a smooth bowl: proportions, and the depth of dents.
+local CLUTTER = {
+  { kind = "sphere", size = { 1.2, 1, 0.7 }, dents = 0.6 },
+  { kind = "sphere", size = { 1.1, 0.8, 2.8 }, dents = 0.4 },
+  { kind = "box", size = { 1.1, 0.9, 0.5 }, dents = 0.45 },
+  { kind = "sphere", size = { 1, 0.8, 0.5 } },
+}
 
 ---@param width number
 ---@param length number
@@ -28,26 +40,49 @@ local function standing(kind, x, y, base, size, turn)
   return { [kind] = { x, y, base + size[3] / 2 }, size = size, turn = turn }
 end
 
+---Adds things of about some size around the point { x, y, z }, on its level and up to `reach` from it.
+---@param scene planecut.Scene
+---@param chosen planecut.SceneOptions
+---@param around planecut.Vector
+---@param reach number
+---@param size number
+---@return planecut.Scene scene
+local function cluttered(scene, chosen, around, reach, size)
+  local between = random(~(chosen.seed or 1))
+  for k = 0, (chosen.clutter or 0) - 1 do
+    local model = CLUTTER[k % #CLUTTER + 1]
+    local x, y = around[1] + between(-reach, reach), around[2] + between(-reach, reach) / 2
+    local extent = vector.scale(size * between(0.6, 1.4), model.size)
+    local base = around[3] - 0.2 * extent[3] -- sunk, so that it rests on the surface in spite of its dents
+    scene[#scene + 1] = standing(model.kind, x, y, base, extent, between(0, 360))
+    scene[#scene].dents = model.dents
+  end
+  return scene
+end
+
 ---A corridor with a pillar and a door: the first scene of Hegde, Ye and Anderson.
----@param given? { seed?: integer }
+---@param given? planecut.SceneOptions
 ---@return planecut.Scene
 function scenes.hallway(given)
-  local between = random(options.check("hallway", given, SEED).seed or 1)
+  local chosen = options.check("hallway", given, RULES)
+  local between = random(chosen.seed or 1)
   local width, length = between(1.8, 2.6), between(5, 6.5)
-  return {
+  local scene = {
     room(width, length, 2.6),
     standing("box", width / 2, between(2.2, 3), 0, { 0.5, 0.5, 2.6 }),
     standing("box", between(-0.4, 0), length - 1, 0, { 0.9, 0.4, 2 }),
     eye = { between(-0.3, 0.3), 0, between(0.9, 1.3) },
     target = { between(-0.5, 0.5), 4, 0.6 },
   }
+  return cluttered(scene, chosen, { 0, 3, 0 }, 0.8, 0.55)
 end
 
 ---Steps between two walls: their second scene.
----@param given? { seed?: integer }
+---@param given? planecut.SceneOptions
 ---@return planecut.Scene
 function scenes.stairway(given)
-  local between = random(options.check("stairway", given, SEED).seed or 1)
+  local chosen = options.check("stairway", given, RULES)
+  local between = random(chosen.seed or 1)
   local rise, run, width = between(0.15, 0.19), between(0.26, 0.32), between(1.3, 1.8)
   local scene = {
     room(width, 5, 3.5),
@@ -59,21 +94,22 @@ function scenes.stairway(given)
   for step = 1, 5 do
     scene[#scene + 1] = standing("box", 0, 1.2 + run * (step - 1) + 2, rise * (step - 1), { 3, 4, rise })
   end
-  return scene
+  return cluttered(scene, chosen, { 0, 1.2 + run / 2, rise }, 0.3, 0.25)
 end
 
 ---Two boxes and a bin on a floor: their third scene.
----@param given? { seed?: integer }
+---@param given? planecut.SceneOptions
 ---@return planecut.Scene
 function scenes.obstacles(given)
-  local between = random(options.check("obstacles", given, SEED).seed or 1)
+  local chosen = options.check("obstacles", given, RULES)
+  local between = random(chosen.seed or 1)
   ---@param x number
   ---@return planecut.Shape
   local function box(x)
     local size = { between(0.3, 0.45), between(0.3, 0.45), between(0.25, 0.5) }
     return standing("box", x, between(1.6, 2.4), 0, size, between(20, 70))
   end
-  return {
+  local scene = {
     room(between(3, 4), between(4, 4.6), 2.6),
     box(-0.62),
     box(0.62),
@@ -81,14 +117,16 @@ function scenes.obstacles(given)
     eye = { between(-0.2, 0.2), 0, between(1.1, 1.4) },
     target = { 0, 2.1, 0.2 },
   }
+  return cluttered(scene, chosen, { 0, 2.4, 0 }, 1.2, 0.45)
 end
 
 ---A table with a box, a book, a mug and a ball on it.
----@param given? { seed?: integer }
+---@param given? planecut.SceneOptions
 ---@return planecut.Scene
 function scenes.desk(given)
-  local between = random(options.check("desk", given, SEED).seed or 1)
-  return {
+  local chosen = options.check("desk", given, RULES)
+  local between = random(chosen.seed or 1)
+  local scene = {
     room(3.5, between(3, 3.6), 2.6),
     standing("box", 0, 1.2, 0.68, { 1.5, 0.8, 0.07 }, between(-12, 12)),
     standing("box", -0.35, 1.3, 0.75, { between(0.15, 0.25), 0.2, between(0.12, 0.25) }, between(20, 70)),
@@ -98,6 +136,7 @@ function scenes.desk(given)
     eye = { between(-0.2, 0.2), 0.1, between(1.3, 1.5) },
     target = { 0, 1.2, 0.8 },
   }
+  return cluttered(scene, chosen, { 0, 1.2, 0.75 }, 0.6, 0.18)
 end
 
 local PATCH_RULES = {

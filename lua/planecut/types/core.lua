@@ -14,6 +14,11 @@
 ---@field blur? integer pixels over which noise is correlated
 ---@field step? number to which inverse depth is rounded
 ---@field warp? number a smooth error, as a share of depth
+---@field waviness? planecut.Vector like sigma, of an error that varies smoothly with direction
+---@field narrowest_wave? number degrees
+---@field widest_wave? number degrees
+---@field ripple? number the height of a sine in inverse depth
+---@field ripple_period? number
 ---@field holes? number a share of the pixels
 ---@field strays? number a share of the pixels
 ---@field seed? integer default 1
