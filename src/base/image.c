@@ -25,6 +25,12 @@ pc_image *pc_image_like(pc_context *ctx, const pc_image *model, pc_image_kind ki
   return ctx->failed ? NULL : image;
 }
 
+void pc_read_channel(const pc_image *image, int channel, size_t first, int count, float *out) {
+  memcpy(out, pc_channel(image, channel) + first, count * sizeof *out);
+  if (image->kind != PC_RANGE) return;
+  for (int i = 0; i < count; i++) out[i] = out[i] > 0 ? out[i] : NAN;
+}
+
 void pc_fill_image(pc_image *image, pc_column values) {
   for (int k = 0; k < image->channels; k++)
     pc_convert(pc_dense(pc_channel(image, k), PC_F32), pc_component(values, k, image->channels),

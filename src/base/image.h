@@ -32,7 +32,8 @@ typedef struct pc_image {
   int width, height, channels;
   float *data; // one whole channel after another
   pc_rays rays;
-  float *scale; // optional: each pixel's noise, in the channels' unit
+  float *scale;        // optional: each pixel's noise, in its channel's unit
+  bool scale_for_each; // channel; otherwise all have the same
 
   // A reduced range image remembers its noise, and the sites that follow from it.
   int step; // pixels along a cell's side; 0 if not reduced
@@ -46,6 +47,24 @@ static inline int pc_pixel_count(const pc_image *image) { return image->width * 
 
 static inline float *pc_channel(const pc_image *image, int channel) {
   return image->data + (size_t)channel * pc_pixel_count(image);
+}
+
+static inline float *pc_scale_of(const pc_image *image, int channel) {
+  return image->scale + (image->scale_for_each ? (size_t)channel * pc_pixel_count(image) : 0);
+}
+
+static inline int pc_scale_channels(const pc_image *image) {
+  return image->scale_for_each ? image->channels : image->scale != NULL;
+}
+
+// Pixels from `left` and `top`, up to but without `right` and `bottom`.
+typedef struct {
+  int left, top, right, bottom;
+} pc_area;
+
+// Rows in a chunk of work that pays for a thread.
+static inline int pc_rows_in_chunk(const pc_image *image, int pixels) {
+  return pc_ceil_div(pixels, image->width);
 }
 
 static inline pc_vec3 pc_ray(const pc_image *image, int column, int row) {
@@ -64,6 +83,9 @@ pc_image *pc_image_new(pc_context *ctx, pc_image_kind kind, int width, int heigh
 
 // A new image on the grid of another. A range image also takes over its rays.
 pc_image *pc_image_like(pc_context *ctx, const pc_image *model, pc_image_kind kind, int channels);
+
+// Copies `count` values of a channel from pixel `first` on, with NaN for "no data" in any kind of image.
+void pc_read_channel(const pc_image *image, int channel, size_t first, int count, float *out);
 
 // Sets every channel from values that come pixel by pixel.
 void pc_fill_image(pc_image *image, pc_column values);

@@ -111,6 +111,7 @@ region_stage push_region_graph, push_without_curved;
 
 // One registration table a file.
 extern const luaL_Reg IMAGE_FUNCTIONS[], IMAGE_METHODS[], IMAGE_FILES[], IMAGE_STAGES[];
+extern const luaL_Reg IMAGE_FEATURES[], IMAGE_CLUSTERS[];
 extern const luaL_Reg LABELS_FUNCTIONS[], LABELS_METHODS[];
 extern const luaL_Reg FILE_FUNCTIONS[], SHAPE_FUNCTIONS[], PICTURE_FUNCTIONS[];
 extern const luaL_Reg GRAPH_FUNCTIONS[], GRAPH_METHODS[], REGION_GRAPH_METHODS[];

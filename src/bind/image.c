@@ -22,6 +22,7 @@ static int image_with(lua_State *L) {
   check_call(ctx);
   pc_fill_image(image, data.column);
   image->scale = model->scale;
+  image->scale_for_each = model->scale_for_each;
   if (image->kind == PC_RANGE) pc_limit_depth(image, 0, INFINITY);
   return push_object(ctx, image, IMAGE);
 }

@@ -1,16 +1,9 @@
 // The stages that start from an image.
 #include "bind/bind.h"
 
-#include "draw/draw.h"
 #include "range/range.h"
 
-enum { MAX_RADIUS = 32, MAX_ITERATIONS = 100 };
-
-// For the default ERI, in units of its noise; and for colours, such as the paper's L*u*v*.
-static const pc_meanshift_options ERI_MEANSHIFT = {
-    .bandwidth = 3, .join = 0.44, .radius = 2, .iterations = 1, .min_size = 5, .tile = 16};
-static const pc_meanshift_options COLOUR_MEANSHIFT = {
-    .bandwidth = 11, .join = 0.5, .radius = 7, .iterations = 5, .min_size = 20};
+enum { MAX_RADIUS = 32 };
 
 static bool same_grid(const pc_image *image, const pc_labels *labels) {
   return labels->width == image->width && labels->height == image->height;
@@ -77,28 +70,6 @@ static int image_eri(lua_State *L) {
   READ_OPTIONS(L, 2, CHOICE_OPTION("method", &as_paper, methods),
                INTEGER_OPTION("radius", &radius, 1, MAX_RADIUS));
   return push_object(ctx, (as_paper ? pc_paper_eri : pc_local_planes)(ctx, depth, radius), IMAGE);
-}
-
-static int image_luv(lua_State *L) {
-  const pc_image *colours = check_object(L, 1, IMAGE);
-  luaL_argcheck(L, colours->channels == 3, 1, "three channels are needed, as from eri");
-  pc_context *ctx = begin_call(L, 2);
-  read_options(L, 2, &(option){0});
-  if (colours->scale) colours = pc_show_values(ctx, colours); // the default ERI is not in colours yet
-  return push_object(ctx, colours ? pc_luv(ctx, colours) : NULL, IMAGE);
-}
-
-static int image_meanshift(lua_State *L) {
-  const pc_image *features = check_object(L, 1, IMAGE);
-  luaL_argcheck(L, features->channels <= 3, 1, "mean shift takes at most 3 channels");
-  pc_context *ctx = begin_call(L, 2);
-  pc_meanshift_options o = features->scale ? ERI_MEANSHIFT : COLOUR_MEANSHIFT;
-  READ_OPTIONS(L, 2, NUMBER_OPTION("bandwidth", &o.bandwidth, 1e-15, 1e15),
-               INTEGER_OPTION("radius", &o.radius, 0, MAX_RADIUS),
-               INTEGER_OPTION("iterations", &o.iterations, 1, MAX_ITERATIONS),
-               NUMBER_OPTION("join", &o.join, 0, 100), INTEGER_OPTION("min_size", &o.min_size, 1, INT_MAX),
-               INTEGER_OPTION("tile", &o.tile, 0, INT_MAX));
-  return push_object(ctx, pc_meanshift(ctx, features, &o), LABELS);
 }
 
 static int with_regions(lua_State *L, region_stage *stage, bool with_members) {
@@ -197,8 +168,6 @@ const luaL_Reg IMAGE_STAGES[] = {
     {"median", image_median},
     {"normals", image_normals},
     {"eri", image_eri},
-    {"luv", image_luv},
-    {"meanshift", image_meanshift},
     {"graph", image_graph},
     {"refine", image_refine},
     {"bridge", image_bridge},

@@ -29,7 +29,11 @@ static const struct {
   const char *metatable, *name, *library;
   const luaL_Reg *functions, *methods[8];
 } TYPES[] = {
-    {IMAGE, "Image", "image", IMAGE_FUNCTIONS, {IMAGE_METHODS, IMAGE_FILES, IMAGE_STAGES}},
+    {IMAGE,
+     "Image",
+     "image",
+     IMAGE_FUNCTIONS,
+     {IMAGE_METHODS, IMAGE_FILES, IMAGE_STAGES, IMAGE_FEATURES, IMAGE_CLUSTERS}},
     {CLOUD,
      "Cloud",
      "cloud",

@@ -1,6 +1,7 @@
 // The stages that images and clouds share once their regions are gathered. Options are argument 3.
 #include "bind/bind.h"
 
+#include "cluster/features.h"
 #include "range/range.h"
 
 static const double MAX_TURN = 20; // degrees through which a surface may bend and still be a plane

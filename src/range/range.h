@@ -6,19 +6,6 @@
 
 enum { PC_MAX_STEP = 64 }; // pixels along a cell's side
 
-// Pixels from `left` and `top`, up to but without `right` and `bottom`.
-typedef struct {
-  int left, top, right, bottom;
-} pc_area;
-
-typedef struct {
-  double bandwidth; // in the channels' unit, or in units of the image's scale if it has one
-  double join;      // modes this close make one superpixel; a share of the bandwidth
-  int radius, iterations;
-  int min_size;
-  int tile; // superpixels stay inside squares of this side; 0 for no bound
-} pc_meanshift_options;
-
 typedef struct {
   int radius, min_size;
   double angle, distance, gap; // degrees; from the region's plane; from a neighbour
@@ -47,11 +34,6 @@ static inline pc_vectors pc_load_rays(const pc_image *image, int column, int row
   return pc_load3((float *[]){rays->x, rays->y, rays->z}, (size_t)row * image->width + column);
 }
 
-// Rows in a chunk of work that pays for a thread.
-static inline int pc_rows_in_chunk(const pc_image *image, int pixels) {
-  return pc_ceil_div(pixels, image->width);
-}
-
 // regions.c. The runs of labels with an atlas are listed only `with_members`.
 bool pc_image_regions(pc_context *ctx, const pc_image *image, const pc_labels *labels, bool with_members,
                       pc_regions *regions, pc_borders *borders);
@@ -69,9 +51,6 @@ pc_image *pc_local_planes(pc_context *ctx, const pc_image *depth, int radius);
 pc_image *pc_normals(pc_context *ctx, const pc_image *depth, int radius);
 pc_image *pc_paper_eri(pc_context *ctx, const pc_image *depth, int radius);
 
-pc_image *pc_luv(pc_context *ctx, const pc_image *colours);
-pc_labels *pc_meanshift(pc_context *ctx, const pc_image *features, const pc_meanshift_options *options);
-double *pc_region_means(pc_context *ctx, const pc_image *features, const pc_labels *labels);
 bool pc_seed_leftovers(pc_context *ctx, pc_sites sites, double pixel_angle, pc_labels *labels);
 
 // Radians between two neighbouring rays, or 0 if there are none.

@@ -24,15 +24,6 @@
 ---@field method? "plane"|"paper" default "plane"
 ---@field radius? integer pixels; default 1
 
----Each has two defaults: for the ERI of local planes, and for any other image.
----@class planecut.MeanshiftOptions
----@field bandwidth? number 3 times the noise; 11 in the channels' unit
----@field radius? integer pixels: 2; 7
----@field iterations? integer 1; 5
----@field join? number the share of the bandwidth within which modes are one: 0.44; 0.5
----@field min_size? integer pixels: 5; 20
----@field tile? integer the side of the squares that bound superpixels, or 0 for none: 16; 0
-
 ---@class planecut.GrowOptions: planecut.SizeOptions
 ---@field radius? integer pixels; default 2
 ---@field angle? number degrees; default 25
@@ -143,15 +134,6 @@ function Image:normals(options) end
 ---@param options? planecut.EriOptions
 ---@return planecut.Image
 function Image:eri(options) end
-
----Red, green and blue as CIE L*u*v*.
----@return planecut.Image
-function Image:luv() end
-
----Superpixels by mean shift, over at most three channels.
----@param options? planecut.MeanshiftOptions
----@return planecut.Labels
-function Image:meanshift(options) end
 
 ---The graph of regions that touch. Node i stands for label i.
 ---@param labels planecut.Labels

@@ -1,6 +1,6 @@
 // CIE 1976 L*u*v* from red, green and blue of 0 to 255, taken as linear with the sRGB primaries
 // and the D65 white. An ERI codes angles, not light, so no gamma applies.
-#include "range/range.h"
+#include "cluster/features.h"
 
 enum { CHUNK = 1 << 13 };
 static const pc_vec3 TO_X = {0.4124564F, 0.3575761F, 0.1804375F}, TO_Y = {0.2126729F, 0.7151522F, 0.0721750F},
