@@ -9,7 +9,6 @@ CFLAGS ?= -O2
 OPENMP ?= -fopenmp
 LUA_INCDIR ?= /usr/include/lua5.4
 LIBRARIES = lapacke arpack libpng zlib liblzf
-GEOS ?= $(shell pkg-config --libs "geos >= 3.10" 2>/dev/null)
 PREFIX ?= /usr/local
 LIBDIR ?= $(PREFIX)/lib/lua/5.4
 LUADIR ?= $(PREFIX)/share/lua/5.4
@@ -30,7 +29,7 @@ LINK = $(CC) -shared $(LDFLAGS) $(EXTRA) -o $@ $^
 
 PLUMBING = $(filter-out src/bind/cpu.c src/bind/geos.c,$(wildcard src/bind/*.c src/io/*.c))
 ARITHMETIC = $(filter-out src/bind/% src/io/%,$(wildcard src/*/*.c))
-MODULES = $(BUILD)/planecut/cpu.so $(ISAS:%=$(BUILD)/planecut/kernels-%.so) $(if $(GEOS),$(BUILD)/planecut/geos.so)
+MODULES = $(BUILD)/planecut/cpu.so $(ISAS:%=$(BUILD)/planecut/kernels-%.so)
 
 include formats.mk
 
@@ -47,10 +46,6 @@ modules: $(MODULES)
 $(BUILD)/planecut/cpu.so: $(BUILD)/portable/bind/cpu.o
 	@mkdir -p $(@D)
 	$(LINK)
-
-$(BUILD)/planecut/geos.so: $(BUILD)/portable/bind/geos.o
-	@mkdir -p $(@D)
-	$(LINK) -Wl,-z,nodelete $(GEOS)
 
 define variant
 $(BUILD)/planecut/kernels-$1.so: $(PLUMBING:src/%.c=$(BUILD)/portable/%.o) $(ARITHMETIC:src/%.c=$(BUILD)/$1/%.o)
@@ -73,7 +68,8 @@ install_packages = @test "$$(dpkg-query -W -f '$${db:Status-Status}\n' $1 2>/dev
 
 deps:
 	$(call install_packages,gcc libc6-dev pkg-config lua5.4 liblua5.4-dev luarocks liblapacke-dev libarpack2-dev libsuitesparse-dev \
-	  libpng-dev zlib1g-dev liblzf-dev libgeos-dev libyaml-dev lua-dkjson lua-yaml lua-argparse lua-filesystem lua-busted locales)
+	  libpng-dev zlib1g-dev liblzf-dev libyaml-dev lua-dkjson lua-yaml lua-argparse lua-filesystem lua-busted locales \
+	  $(OPTIONAL_PACKAGES))
 
 demo: all
 	$(LUA) examples/planes.lua
@@ -89,3 +85,6 @@ include checks.mk
 
 .PHONY: all modules deps demo install clean
 -include $(wildcard $(BUILD)/*/*/*.d)
+
+# A header that has gone must not stop the objects that once needed it.
+src/%.h: ;

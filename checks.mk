@@ -1,8 +1,7 @@
 # Tests, linters, fuzzers and benchmarks. The Makefile includes this.
 
-C_FILES = $(wildcard src/*/*.[ch] spec/*/*.c bench/*.cpp)
+C_FILES = $(wildcard src/*/*.[ch] src/io/optional/*.c spec/*/*.c bench/*.cpp)
 SANITIZERS = -g -DPC_SANITIZE -fsanitize=address,undefined,float-cast-overflow -fno-sanitize-recover=all
-READERS = pcd ply vtk csv npy npz las bin png dat
 FUZZ_SECONDS ?= 300
 LANGUAGE_SERVER ?= $(or $(shell command -v lua-language-server),$(BUILD)/tools/bin/lua-language-server)
 
@@ -31,7 +30,7 @@ race:
 # All that needs no library at link time, for a cross compiler.
 arithmetic: $(ARITHMETIC:src/%.c=$(BUILD)/portable/%.o)
 
-FUZZED = $(wildcard src/io/*.c src/base/*.c) src/draw/colours.c spec/fuzz/readers.c
+FUZZED = $(wildcard src/io/*.c src/base/*.c) spec/fuzz/readers.c
 $(BUILD)/fuzz/readers: $(FUZZED) $(wildcard src/*/*.h)
 	@mkdir -p $(@D)
 	clang -std=gnu11 -D_GNU_SOURCE -O1 $(SANITIZERS) -fsanitize=fuzzer $(INCLUDES) -o $@ $(FUZZED) -lpng -lz -llzf -lm
@@ -53,8 +52,8 @@ deps-checks: deps
 
 lint:
 	@clang-format --dry-run -Werror $(C_FILES)
-	@printf '%s\n' $(filter %.c,$(C_FILES)) | xargs -P $(JOBS) -I{} clang-tidy --quiet {} -- -std=gnu11 -D_GNU_SOURCE $(INCLUDES) \
-	  2>&1 | { ! grep -v 'warnings* generated'; }
+	@printf '%s\n' $(filter-out $(UNBUILT),$(filter %.c,$(C_FILES))) | xargs -P $(JOBS) -I{} clang-tidy --quiet {} -- -std=gnu11 -D_GNU_SOURCE $(INCLUDES) \
+	  $(OPTIONAL_INCLUDES) 2>&1 | { ! grep -v 'warnings* generated'; }
 	luacheck --quiet .
 	$(LANGUAGE_SERVER) --check lua --checklevel=Warning --configpath=$(CURDIR)/.luarc.json --logpath=$(BUILD)/types
 

@@ -10,7 +10,7 @@ local pc = {
   threads = core.threads,
   clock = core.clock,
 
-  image = { from_points = core.image.from_points },
+  image = { from_points = core.image.from_points, read_colour = core.read_colour },
   cloud = core.cloud,
   labels = core.labels,
   graph = core.graph,

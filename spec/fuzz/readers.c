@@ -27,14 +27,14 @@ static void read_as(int what, const char *path, const char *name) {
       .allocator = {resize, NULL}, .threads = &(pc_threads){.count = 1}, keep, share, cancelled};
   pc_text file;
   const pc_cloud *cloud = what == 0 && pc_read_file(&ctx, path, &file)
-                              ? pc_parse_cloud(&ctx, name, file, (pc_column_names){0})
+                              ? pc_parse_cloud(&ctx, name, file, (pc_cloud_hints){0})
                               : NULL;
   for (size_t k = 0; cloud && k < sizeof emitters / sizeof *emitters; k++) {
     ctx.failed = false;
     pc_write_file(&ctx, "/dev/null", emitters[k],
                   &(pc_cloud_output){cloud, cloud->count % 2 && k < 4 ? PC_ASCII : PC_BINARY});
   }
-  if (what == 1) pc_read_image(&ctx, path, &(pc_type){PC_F32});
+  if (what == 1) pc_read_image(&ctx, path, (pc_frame_hints){0}, &(pc_type){PC_F32});
   if (what == 2) pc_read_labels(&ctx, path, "label");
   pc_release(&ctx, 0);
 }

@@ -85,7 +85,21 @@ static bool narrow(block *to, const double *from, pc_type type, size_t count) {
   return exact;
 }
 
+// Between i64 and u64, which a double would round.
+static bool change_sign(pc_column to, pc_column from, size_t count) {
+  bool exact = true;
+  for (size_t i = 0; i < count; i++) {
+    int64_t bits = 0;
+    copy_bits(pc_dense(&bits, from.type), pc_column_from(from, i), 1);
+    exact &= bits >= 0;
+    copy_bits(pc_column_from(to, i), pc_dense(&(int64_t){bits < 0 ? 0 : bits}, to.type), 1);
+  }
+  return exact;
+}
+
 bool pc_convert(pc_column to, pc_column from, size_t count) {
+  if (to.type != from.type && pc_is_long(to.type) && pc_is_long(from.type))
+    return change_sign(to, from, count);
   bool exact = true;
   if (to.type == from.type && count) copy_bits(to, from, count);
   for (size_t first = 0; to.type != from.type && first < count; first += BLOCK) {
@@ -96,6 +110,25 @@ bool pc_convert(pc_column to, pc_column from, size_t count) {
     widen(wide, &packed, from.type, length);
     exact &= narrow(&packed, wide, to.type, length);
     copy_bits(pc_column_from(to, first), pc_dense(&packed, to.type), length);
+  }
+  return exact;
+}
+
+static float widen_half(uint16_t bits) {
+  int exponent = bits >> 10 & 31, fraction = bits & 1023;
+  float finite = ldexpf((float)(exponent ? fraction + 1024 : 2 * fraction), exponent - 25);
+  return (bits >> 15 ? -1.0F : 1.0F) * (exponent < 31 ? finite : fraction ? NAN : INFINITY);
+}
+
+bool pc_convert_halves(pc_column to, pc_column from, size_t count) {
+  bool exact = true;
+  for (size_t first = 0; first < count; first += BLOCK) {
+    size_t length = count - first < BLOCK ? count - first : BLOCK;
+    uint16_t bits[BLOCK];
+    float wide[BLOCK];
+    copy_bits(pc_dense(bits, PC_U16), pc_column_from(from, first), length);
+    for (size_t i = 0; i < length; i++) wide[i] = widen_half(bits[i]);
+    exact &= pc_convert(pc_column_from(to, first), pc_dense(wide, PC_F32), length);
   }
   return exact;
 }

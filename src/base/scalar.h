@@ -29,6 +29,7 @@ typedef struct {
 } pc_column;
 
 static inline bool pc_is_float(pc_type type) { return type >= PC_F32; }
+static inline bool pc_is_long(pc_type type) { return type == PC_I64 || type == PC_U64; }
 static inline size_t pc_type_size(pc_type type) {
   return (size_t)1 << (pc_is_float(type) ? type - PC_F32 + 2 : type / 2);
 }
@@ -55,6 +56,9 @@ static inline pc_column pc_component(pc_column column, int k, int width) {
 
 // Equal types keep their bits. False if an integer type could not hold a value, which is then 0.
 bool pc_convert(pc_column to, pc_column from, size_t count);
+
+// The same from IEEE 754 binary16, whose bits `from` has as u16.
+bool pc_convert_halves(pc_column to, pc_column from, size_t count);
 
 double pc_load(pc_column column, size_t index);
 bool pc_store(pc_column column, size_t index, double value);

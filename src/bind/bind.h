@@ -35,12 +35,12 @@ static inline const void *check_object(lua_State *L, int index, const char *type
 }
 
 // options.c
-typedef enum { NUMBER, INTEGER, BOOLEAN, CHOICE, VECTOR, VALUE } option_kind;
+typedef enum { NUMBER, INTEGER, BOOLEAN, CHOICE, STRING, VECTOR, VALUE } option_kind;
 
 typedef struct {
   const char *name;
   option_kind kind;
-  void *target; // double, int, bool, int, double[3], or the int index of a copy on the stack
+  void *target; // double, int, bool, int, const char *, double[3], or the int index of a copy on the stack
   double low, high;
   const char *const *choices;
 } option;
@@ -54,6 +54,8 @@ typedef struct {
   { name, BOOLEAN, (bool *){target}, 0, 0, NULL }
 #define CHOICE_OPTION(name, target, choices)                                                                 \
   { name, CHOICE, (int *){target}, 0, 0, choices }
+#define STRING_OPTION(name, target)                                                                          \
+  { name, STRING, (const char **){target}, 0, 0, NULL }
 #define VECTOR_OPTION(name, target)                                                                          \
   { name, VECTOR, (double *){target}, -1e150, 1e150, NULL }
 #define BOUND_OPTION(name, target)                                                                           \

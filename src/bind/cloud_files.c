@@ -23,7 +23,8 @@ static int cloud_read(lua_State *L) {
   pc_context *ctx = begin_call(L, 2);
   int columns = 0;
   READ_OPTIONS(L, 2, VALUE_OPTION("columns", &columns));
-  const pc_cloud *cloud = pc_read_cloud(ctx, path, check_column_names(L, ctx, columns));
+  const pc_cloud *cloud =
+      pc_read_cloud(ctx, path, (pc_cloud_hints){.columns = check_column_names(L, ctx, columns)});
   return ctx->failed ? push_file_error(ctx, path) : push_object(ctx, cloud, CLOUD);
 }
 

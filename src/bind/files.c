@@ -1,7 +1,9 @@
 // File access for the readers and writers in Lua.
 #include "bind/bind.h"
 
+#include "io/images.h"
 #include "io/npy.h"
+#include "io/optional.h"
 
 // (path, most bytes) -> a file's text as UTF-8, for the readers written in Lua
 static int read_text(lua_State *L) {
@@ -15,15 +17,32 @@ static int read_text(lua_State *L) {
   return 1;
 }
 
-// (path of an .npz, name) -> that array's numbers
+// (path of an .npy or .npz, [name]) -> that array's numbers, row by row
 static int read_array(lua_State *L) {
-  const char *path = check_path(L, 1), *name = luaL_checkstring(L, 2);
+  const char *path = check_path(L, 1), *name = luaL_optstring(L, 2, NULL);
   pc_context *ctx = begin_call(L, 2);
   pc_text file;
   pc_npy array;
-  if (!pc_read_file(ctx, path, &file) || !pc_unpack_npz(ctx, &file, name) || !pc_read_npy(ctx, file, &array))
+  if (!pc_read_file(ctx, path, &file) || (pc_is_zip(file) && !pc_unpack_npz(ctx, &file, name, "")) ||
+      !pc_read_npy(ctx, file, &array))
     return push_file_error(ctx, path);
   return push_table(L, &array.values, 1, array.fields.count ? 0 : array.fields.rows);
+}
+
+static int read_colour(lua_State *L) {
+  const char *path = check_path(L, 1);
+  pc_context *ctx = begin_call(L, 1);
+  const pc_image *image = pc_read_colours(ctx, path);
+  return ctx->failed ? push_file_error(ctx, path) : push_object(ctx, image, IMAGE);
+}
+
+// () -> the functions of the optional module geos
+static int load_geos(lua_State *L) {
+  pc_context *ctx = begin_call(L, 0);
+  lua_CFunction open = (lua_CFunction)pc_load_optional(ctx, PC_GEOS);
+  if (open) return open(L);
+  lua_pushstring(L, ctx->message);
+  return lua_error(L);
 }
 
 static bool emit_text(pc_context *ctx, FILE *out, const void *subject) {
@@ -41,5 +60,6 @@ static int write_text(lua_State *L) {
   return push_written(ctx, path);
 }
 
-const luaL_Reg FILE_FUNCTIONS[] = {
-    {"read_text", read_text}, {"read_array", read_array}, {"write_text", write_text}, {0}};
+const luaL_Reg FILE_FUNCTIONS[] = {{"read_text", read_text},     {"read_array", read_array},
+                                   {"read_colour", read_colour}, {"load_geos", load_geos},
+                                   {"write_text", write_text},   {0}};

@@ -1,6 +1,7 @@
 // Making, reading and writing images.
 #include "bind/bind.h"
 
+#include "draw/draw.h"
 #include "io/images.h"
 #include "range/camera.h"
 
@@ -55,10 +56,11 @@ static int image_read(lua_State *L) {
   const char *path = check_path(L, 1);
   pc_context *ctx = begin_call(L, 2);
   depth_options o = DEPTH_DEFAULTS;
-  READ_OPTIONS(L, 2, DEPTH_OPTIONS(o));
+  const char *array = NULL;
+  READ_OPTIONS(L, 2, DEPTH_OPTIONS(o), STRING_OPTION("array", &array));
   read_camera(L, &o);
   pc_type stored = PC_F32;
-  pc_image *image = pc_read_image(ctx, path, &stored);
+  pc_image *image = pc_read_image(ctx, path, (pc_frame_hints){o.index, o.width, o.height, array}, &stored);
   if (image && stored == PC_U8 && o.camera.depth_scale == 0)
     pc_fail(ctx, "has 8 bits a pixel, so it is more likely a picture of depth; if it is depth, pass the "
                  "option depth_scale");
@@ -118,7 +120,8 @@ static int image_write(lua_State *L) {
   pc_context *ctx = begin_call(L, 3);
   double depth_scale = 0;
   READ_OPTIONS(L, 3, POSITIVE_OPTION("depth_scale", &depth_scale));
-  pc_write_image(ctx, path, image, depth_scale);
+  if (image->kind == PC_VALUES && pc_has_extension(path, ".png")) image = pc_show_values(ctx, image);
+  if (image) pc_write_image(ctx, path, image, depth_scale);
   return push_written(ctx, path);
 }
 

@@ -63,6 +63,8 @@ static bool store(lua_State *L, const option *o) {
     return *(bool *)o->target = lua_toboolean(L, -1), lua_isboolean(L, -1);
   case CHOICE:
     return to_choice(L, o);
+  case STRING:
+    return lua_type(L, -1) == LUA_TSTRING && (*(const char **)o->target = lua_tostring(L, -1));
   case VECTOR:
     return to_vector(L, -1, o->target, 3) && (isinf(o->high) || pc_is_valid(o->target));
   default:
@@ -79,6 +81,8 @@ static const char *expectation(lua_State *L, const option *o) {
     return lua_pushfstring(L, "an integer from %d to %d", (int)o->low, (int)o->high);
   case BOOLEAN:
     return "true or false";
+  case STRING:
+    return "a string";
   case VECTOR:
     return "a table of 3 finite numbers";
   default:
@@ -98,7 +102,7 @@ void read_options(lua_State *L, int index, const option *options) {
       const char *value = describe(L, -1);
       option_error(L, index, "option '%s' must be %s, not %s", o->name, expectation(L, o), value);
     }
-    if (!given || o->kind != VALUE) lua_pop(L, 1);
+    if (!given || (o->kind != VALUE && o->kind != STRING)) lua_pop(L, 1);
   }
 }
 

@@ -30,10 +30,27 @@ bool pc_cell_is_missing(pc_text cell) {
          pc_equals(cell, "null");
 }
 
+// Each language spells its errors in capitals of its own. A column too narrow for its number is
+// a run of #, which differs from a banner by the cell that follows.
 bool pc_starts_with_error(pc_text text) {
-  static const char *const errors[] = {"#N/A",  "#DIV/0!", "#VALUE!", "#REF!",
-                                       "#NUM!", "#NAME?",  "#NULL!",  "####"};
-  for (size_t k = 0; pc_has_magic(text, "#") && k < sizeof errors / sizeof *errors; k++)
-    if (pc_has_magic(text, errors[k])) return true;
-  return false;
+  static const char *const UNAVAILABLE[] = {"#N/A", "#NV", "#N/D", "#N/B"};
+  if (!pc_has_magic(text, "#")) return false;
+  pc_text word = {text.at, text.at + 1};
+  while (word.end < text.end && !strchr(PC_SEPARATORS, *word.end)) word.end++;
+  for (size_t k = 0; k < sizeof UNAVAILABLE / sizeof *UNAVAILABLE; k++)
+    if (pc_equals(word, UNAVAILABLE[k])) return true;
+  bool capitals = true, hashes = pc_length(word) > 2;
+  for (const char *c = word.at; c < word.end; c++) {
+    capitals &= *c < 'a' || *c > 'z';
+    hashes &= *c == '#';
+  }
+  if (!hashes) return capitals && pc_length(word) > 4 && strchr("!?", word.end[-1]);
+  pc_text rest = {word.end, text.end};
+  return pc_length(pc_trim(rest)) && (*rest.at != ' ' || pc_cell_number(pc_take_word(&rest), &(double){0}));
+}
+
+bool pc_is_comment(pc_text line) {
+  line = pc_trim(line);
+  if (pc_has_magic(line, "#")) return !pc_starts_with_error(line);
+  return pc_has_magic(line, "%") || pc_has_magic(line, "//");
 }

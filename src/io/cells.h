@@ -3,6 +3,9 @@
 
 #include "io/text.h"
 
+// In the order tried: a comma may also be a decimal mark.
+#define PC_SEPARATORS ";\t,| "
+
 typedef struct {
   pc_text rest;
   char separator; // a space stands for any run of blanks
@@ -24,3 +27,6 @@ bool pc_cell_is_missing(pc_text cell);
 
 // True for what a spreadsheet prints in place of a number, such as #DIV/0!.
 bool pc_starts_with_error(pc_text text);
+
+// A line after #, % or //, but not a row that starts with such an error.
+bool pc_is_comment(pc_text line);

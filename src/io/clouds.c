@@ -6,16 +6,6 @@
 enum { UNIT_PROBES = 64 };
 static const double UNIT_TOLERANCE = 0.02;
 
-// What a file that we do not read is, and what to do about it.
-static const char *const FOREIGN[][2] = {
-    {"\x89PNG", "a PNG: read it with pc.image.read and a camera, then call :cloud()"},
-    {"\x1F\x8B", "gzip data: unpack it first"},
-    {"PK\x03\x04", "a zip archive (such as .npz or .xlsx): unpack or export it first"},
-    {"ASTM-E57", "an E57 file, which is not supported"},
-    {"<?xml", "XML, which is not supported: save VTK data in the legacy .vtk format"},
-    {"<VTKFile", "XML VTK, which is not supported: save it in the legacy .vtk format"},
-};
-
 static bool is_ply(pc_text file) { return pc_equals(pc_trim(pc_take_line(&file)), "ply"); }
 static bool is_vtk(pc_text file) { return pc_contains(pc_take_filled_line(&file), "vtk DataFile"); }
 
@@ -61,8 +51,7 @@ bool pc_name_columns(pc_context *ctx, pc_table *table, const char *path, pc_colu
 static bool read_text(pc_context *ctx, const char *path, pc_text file, pc_column_names names,
                       pc_table *table) {
   static const char *const HEADED[] = {".ply", ".pcd", ".vtk", ".las", ".laz", ".npy"};
-  for (size_t k = 0; k < sizeof FOREIGN / sizeof *FOREIGN; k++)
-    if (pc_has_magic(file, FOREIGN[k][0])) return pc_fail(ctx, "is %s", FOREIGN[k][1]);
+  if (pc_refuse_foreign(ctx, path, file)) return false;
   for (size_t k = 0; k < sizeof HEADED / sizeof *HEADED; k++)
     if (pc_has_extension(path, HEADED[k])) return pc_fail(ctx, "does not start as a %s file does", HEADED[k]);
   if (pc_has_extension(path, ".obj") || pc_has_extension(path, ".stl") || pc_has_extension(path, ".off"))
@@ -84,17 +73,17 @@ static bool read_table(pc_context *ctx, const char *path, pc_text file, pc_colum
   return pc_is_pcd(file) ? pc_read_pcd(ctx, file, table) : read_text(ctx, path, file, names, table);
 }
 
-pc_cloud *pc_parse_cloud(pc_context *ctx, const char *path, pc_text file, pc_column_names names) {
+pc_cloud *pc_parse_cloud(pc_context *ctx, const char *path, pc_text file, pc_cloud_hints hints) {
   pc_table table = {0};
-  return read_table(ctx, path, file, names, &table) ? pc_cloud_from_table(ctx, &table) : NULL;
-}
-
-pc_cloud *pc_read_cloud(pc_context *ctx, const char *path, pc_column_names names) {
-  pc_text file;
-  if (!pc_read_file(ctx, path, &file)) return NULL;
-  if (!pc_is_swissranger(file)) return pc_parse_cloud(ctx, path, file, names);
+  if (!pc_is_swissranger(file))
+    return read_table(ctx, path, file, hints.columns, &table) ? pc_cloud_from_table(ctx, &table) : NULL;
   const pc_image *image = pc_decode_text(ctx, &file) ? pc_read_swissranger(ctx, file) : NULL;
   return image ? pc_cloud_from_image(ctx, image) : NULL;
+}
+
+pc_cloud *pc_read_cloud(pc_context *ctx, const char *path, pc_cloud_hints hints) {
+  pc_text file;
+  return pc_read_file(ctx, path, &file) ? pc_parse_cloud(ctx, path, file, hints) : NULL;
 }
 
 bool pc_write_cloud(pc_context *ctx, const char *path, const pc_cloud *cloud, pc_encoding encoding) {

@@ -11,9 +11,22 @@ typedef struct {
   int count;
 } pc_column_names;
 
+// More columns without names are more likely a depth image, or points that lie across the rows.
+enum { PC_MAX_PLAIN_COLUMNS = 32 };
+
+// What the caller says of a file. Each is an error with a format that has no use for it.
+typedef struct {
+  pc_column_names columns;
+  const char *array; // of an .npz, or NULL
+  int scan;          // of a PTX file, from 1; 0 for all
+} pc_cloud_hints;
+
+// Fails, and returns true, if the file is of a format that planecut knows but does not read.
+bool pc_refuse_foreign(pc_context *ctx, const char *path, pc_text file);
+
 // The content decides the format, except for KITTI's, which has no header.
-pc_cloud *pc_parse_cloud(pc_context *ctx, const char *path, pc_text file, pc_column_names names);
-pc_cloud *pc_read_cloud(pc_context *ctx, const char *path, pc_column_names names);
+pc_cloud *pc_parse_cloud(pc_context *ctx, const char *path, pc_text file, pc_cloud_hints hints);
+pc_cloud *pc_read_cloud(pc_context *ctx, const char *path, pc_cloud_hints hints);
 bool pc_is_cloud_format(pc_text file);
 
 // The extension decides the format.

@@ -6,7 +6,6 @@
 #include "io/clouds.h"
 
 enum { POLL_ROWS = 1 << 14, MAX_PREAMBLE = 1000 }; // lines
-static const char SEPARATORS[] = ";\t,| ";         // in the order tried: a comma may also be a decimal mark
 
 typedef struct {
   int cells, filled, numbers; // `cells` stops at the last one that is filled
@@ -39,18 +38,12 @@ static line_shape shape_of(pc_text line, char separator) {
   return shape;
 }
 
-static bool is_comment(pc_text line) {
-  line = pc_trim(line);
-  if (pc_starts_with_error(line) && line.end[-1] >= '0' && line.end[-1] <= '9') return false; // a damaged row
-  return pc_has_magic(line, "#") || pc_has_magic(line, "%") || pc_has_magic(line, "//");
-}
-
 // The first separator that leaves only numbers; failing that, the one that leaves the most. Words
 // among blank-separated numbers more often make a title, so one at most is allowed there.
 static char separator_of(pc_text line, int least) {
   char best = 0;
   int most = least - 1;
-  for (const char *separator = SEPARATORS; *separator && !is_comment(line); separator++) {
+  for (const char *separator = PC_SEPARATORS; *separator && !pc_is_comment(line); separator++) {
     line_shape shape = shape_of(line, *separator);
     if (shape.numbers >= least && shape.numbers == shape.filled) return *separator;
     bool title = *separator == ' ' && (least == 1 || shape.filled > shape.numbers + 1);
@@ -110,15 +103,15 @@ typedef struct {
 // A line that names the axes beats one that only has as many cells as a row.
 static void consider_header(const reader *r, pc_text line, line_shape row, header *best) {
   pc_text bare = without_comment_mark(line);
-  for (const char *separator = SEPARATORS; *separator; separator++) {
+  for (const char *separator = PC_SEPARATORS; *separator; separator++) {
     line_shape shape = shape_of(bare, *separator);
     bool fits = shape.cells >= row.cells && shape.cells <= row.all,
-         remark = is_comment(line) || *separator == ' ';
+         remark = pc_is_comment(line) || *separator == ' ';
     if (axes_named(bare, *separator) == 3 && (fits || !remark || shape.cells == 3)) {
       *best = (header){bare, *separator, true};
       return;
     }
-    if (*separator == r->separator && fits && !is_comment(line) && !best->names_axes)
+    if (*separator == r->separator && fits && !pc_is_comment(line) && !best->names_axes)
       *best = (header){bare, *separator, false};
   }
 }
@@ -130,8 +123,8 @@ static bool read_preamble(reader *r, pc_text above, line_shape row, header *foun
     if (!shape.filled || take_count(r, line)) continue;
     bool numeric = shape.numbers == shape.filled ||
                    (shape.all == row.all && 2 * shape.numbers > shape.all && r->separator != ' ');
-    if (!is_comment(line) && (numeric || (shape.all == row.all && shape.numbers == shape.all - 1 &&
-                                          shape.numbers > 1 && !pc_is_letter(*pc_trim(line).at))))
+    if (!pc_is_comment(line) && (numeric || (shape.all == row.all && shape.numbers == shape.all - 1 &&
+                                             shape.numbers > 1 && !pc_is_letter(*pc_trim(line).at))))
       return pc_fail(r->ctx, "line %ld: \"%.*s\" is not a whole row of numbers", line_of(r, line),
                      PC_QUOTE(line));
     consider_header(r, line, row, found);
@@ -225,7 +218,7 @@ static bool read_rows(reader *r, pc_text rest, pc_text header_line) {
     pc_text line = pc_take_line(&rest);
     bool repeats = pc_length(line) == pc_length(header_line) && header_line.at &&
                    memcmp(line.at, header_line.at, pc_length(line)) == 0;
-    if (is_blank(line, r->separator) || is_comment(line) || repeats ||
+    if (is_blank(line, r->separator) || pc_is_comment(line) || repeats ||
         (r->promised == table->rows && take_count(r, line)))
       continue;
     read_row(r, line, values + table->rows++ * table->count);
@@ -250,7 +243,7 @@ static void settle_types(reader *r) {
 // A header with no rows under it is an empty cloud.
 static bool read_lone_header(reader *r) {
   pc_text rest = r->file, line = without_comment_mark(pc_take_filled_line(&rest));
-  for (const char *separator = SEPARATORS; *separator && !pc_length(pc_trim(rest)); separator++)
+  for (const char *separator = PC_SEPARATORS; *separator && !pc_length(pc_trim(rest)); separator++)
     if (axes_named(line, *separator) == 3) {
       if (!name_columns(r, (header){line, *separator, true}, shape_of(line, *separator),
                         (pc_column_names){0}))

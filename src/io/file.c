@@ -44,6 +44,7 @@ bool pc_read_file(pc_context *ctx, const char *path, pc_text *file) {
 }
 
 bool pc_read_small_file(pc_context *ctx, const char *path, size_t limit, pc_text *file) {
+  if (strcmp(path, "-") == 0) return read_all(ctx, STDIN_FILENO, limit, file);
   int descriptor = open(path, O_RDONLY | O_CLOEXEC);
   if (descriptor < 0) return fail_with_errno(ctx);
   bool read = read_all(ctx, descriptor, limit, file);
@@ -73,8 +74,10 @@ static int create_beside(const char *target, char temporary[PATH_MAX]) {
   int folder = slash ? (int)(slash + 1 - target) : 0, descriptor = -1;
   errno = EEXIST;
   for (int attempt = 0; descriptor < 0 && errno == EEXIST && attempt < TEMPORARY_TRIES; attempt++) {
-    if (snprintf(temporary, PATH_MAX, "%.*s.planecut-%d-%d", folder, target, getpid(), attempt) >= PATH_MAX)
-      return errno = ENAMETOOLONG, -1;
+    if (snprintf(temporary, PATH_MAX, "%.*s.planecut-%d-%d", folder, target, getpid(), attempt) >= PATH_MAX) {
+      errno = ENAMETOOLONG;
+      return -1;
+    }
     descriptor = open(temporary, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
   }
   return descriptor;

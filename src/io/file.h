@@ -6,6 +6,8 @@
 #include <stdio.h>
 #include <string.h>
 
+#define PC_UNUSED __attribute__((unused)) // a parameter of a library's callback
+
 // A stretch of a file.
 typedef struct {
   const char *at, *end;
@@ -17,7 +19,8 @@ static inline bool pc_has_magic(pc_text text, const char *magic) {
   return pc_length(text) >= strlen(magic) && memcmp(text.at, magic, strlen(magic)) == 0;
 }
 
-// Reads into scratch memory, with a zero byte after the end. An empty file is an error.
+// Reads into scratch memory, with a zero byte after the end. An empty file is an error. The path
+// "-" is standard input.
 bool pc_read_file(pc_context *ctx, const char *path, pc_text *file);
 bool pc_read_small_file(pc_context *ctx, const char *path, size_t limit, pc_text *file);
 

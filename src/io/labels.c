@@ -1,32 +1,36 @@
 // Labels as a 16-bit grey PNG, a NumPy array, or text with one label a line.
 #include "io/images.h"
 #include "io/npy.h"
-#include "io/png_file.h"
+#include "io/raster.h"
 
 static pc_labels *make_labels(pc_context *ctx, pc_column values, long long count, long long width) {
-  if (!pc_check_count(ctx, count)) return NULL;
+  if (ctx->failed || !pc_check_count(ctx, count)) return NULL;
   pc_labels *labels = pc_labels_new(ctx, (int)count);
   if (!labels) return NULL;
-  if (width && count) labels->width = (int)width, labels->height = (int)(count / width);
+  if (width && count) {
+    labels->width = (int)width;
+    labels->height = (int)(count / width);
+  }
   if (pc_fill_labels(labels, values)) return labels;
   long long i = 0;
   while (labels->data[i] >= 0 && labels->data[i] == pc_load(values, i)) i++;
-  return pc_fail(ctx, "entry %lld is %g, but labels are whole numbers from 0 (none) up", i + 1,
-                 pc_load(values, i)),
-         NULL;
+  pc_fail(ctx, "entry %lld is %g, but labels are whole numbers from 0 (none) up", i + 1, pc_load(values, i));
+  return NULL;
 }
 
-static pc_labels *read_png(pc_context *ctx, pc_text file) {
-  pc_png png;
-  if (!pc_read_png(ctx, file, "labels, which are grey values or palette indices", &png)) return NULL;
-  return make_labels(ctx, png.values, (long long)png.width * png.height, png.width);
+static pc_labels *read_raster(pc_context *ctx, pc_text file) {
+  pc_raster raster;
+  if (!pc_decode_raster(ctx, file, &raster)) return NULL;
+  if (raster.channels > 1 || raster.lossy)
+    pc_fail(ctx, "is a %s%s, not labels, which are exact grey values or palette indices",
+            raster.channels > 1 ? "colour " : "", raster.format);
+  return make_labels(ctx, raster.values, (long long)raster.width * raster.height, raster.width);
 }
 
 static pc_labels *read_npy(pc_context *ctx, pc_text file) {
   pc_npy array;
   if (!pc_read_npy(ctx, file, &array)) return NULL;
-  if (array.fields.count || array.rank > 2)
-    return pc_fail(ctx, "is not a plain array of N or H x W labels"), NULL;
+  if (array.fields.count || array.rank > 2) pc_fail(ctx, "is not a plain array of N or H x W labels");
   return make_labels(ctx, array.values, array.fields.rows, array.rank == 2 ? array.shape[1] : 0);
 }
 
@@ -42,16 +46,16 @@ static pc_labels *read_text(pc_context *ctx, pc_text file) {
 
 pc_labels *pc_read_labels(pc_context *ctx, const char *path, const char *array) {
   pc_text file;
-  if (!pc_read_file(ctx, path, &file) || (pc_has_magic(file, "PK\3\4") && !pc_unpack_npz(ctx, &file, array)))
+  if (!pc_read_file(ctx, path, &file) || (pc_is_zip(file) && !pc_unpack_npz(ctx, &file, array, "")))
     return NULL;
-  return (pc_is_png(file) ? read_png : pc_is_npy(file) ? read_npy : read_text)(ctx, file);
+  return (pc_is_raster(file) ? read_raster : pc_is_npy(file) ? read_npy : read_text)(ctx, file);
 }
 
 static bool write_png(pc_context *ctx, const char *path, const pc_labels *labels) {
   if (!labels->width) return pc_fail(ctx, "these labels have no grid: write them as .txt");
-  pc_png png = {labels->width, labels->height, 1, false,
-                pc_dense(PC_SCRATCH(ctx, uint16_t, labels->count), PC_U16)};
-  if (ctx->failed || !pc_convert(png.values, pc_dense(labels->data, PC_I32), labels->count))
+  pc_raster png = {0};
+  if (!pc_raster_new(ctx, &png, labels->width, labels->height, 1, PC_U16) ||
+      !pc_convert(png.values, pc_dense(labels->data, PC_I32), labels->count))
     return pc_fail(ctx, "a PNG holds labels up to 65535, not %d: write them as .txt", labels->top);
   return pc_write_png(ctx, path, &png);
 }

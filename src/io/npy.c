@@ -1,6 +1,6 @@
 #include "io/npy.h"
 
-enum { MAGIC = 6, ALIGNMENT = 64, MAX_PLAIN_COLUMNS = 32 }; // a wider array is an image, or transposed
+enum { MAGIC = 6, ALIGNMENT = 64 };
 
 // The header is a Python literal. These take its tokens.
 static bool take_mark(pc_text *rest, char mark) {
@@ -13,16 +13,19 @@ static bool take_mark(pc_text *rest, char mark) {
 static bool take_string(pc_text *rest, pc_text *string) {
   char quote = take_mark(rest, '\'') ? '\'' : take_mark(rest, '"') ? '"' : 0;
   const char *end = quote ? memchr(rest->at, quote, pc_length(*rest)) : NULL;
-  if (end) *string = (pc_text){rest->at, end}, rest->at = end + 1;
-  return end;
+  if (!end) return false;
+  *string = (pc_text){rest->at, end};
+  rest->at = end + 1;
+  return true;
 }
 
 static bool take_shape(pc_text *rest, long long *shape, int *rank) {
   if (!take_mark(rest, '(')) return false;
-  for (*rank = 0; !take_mark(rest, ')'); take_mark(rest, 'L'), take_mark(rest, ',')) {
+  for (*rank = 0; !take_mark(rest, ')'); take_mark(rest, ',')) {
     const char *start = rest->at;
     while (pc_length(*rest) && *rest->at >= '0' && *rest->at <= '9') rest->at++;
     if (*rank == PC_MAX_RANK || !pc_parse_count((pc_text){start, rest->at}, &shape[(*rank)++])) return false;
+    take_mark(rest, 'L'); // Python 2's long integers
   }
   return true;
 }
@@ -34,36 +37,45 @@ static long long product(const long long *shape, int rank) {
 }
 
 // Reads a type such as "<f4". `size` is its bytes; text and padding have one but are no numbers.
-static bool parse_type(pc_text name, pc_column *column, long long *size) {
-  if (pc_length(name) < 3 || !pc_parse_count((pc_text){name.at + 2, name.end}, size))
-    return *size = -1, false;
+// A float16 is marked as a float whose values are u16, and a time is its count of ticks.
+static bool parse_type(pc_text name, pc_table_column *column, long long *size) {
+  const char *unit = memchr(name.at, '[', pc_length(name));
+  *size = -1;
+  if (unit) name.end = unit;
+  if (pc_length(name) < 3 || !pc_parse_count((pc_text){name.at + 2, name.end}, size)) return false;
   char kind = name.at[1];
-  column->big_endian = name.at[0] == '>';
+  bool half = kind == 'f' && *size == 2;
+  if (kind == 'b' || half) kind = 'u';
+  if (kind == 'M' || kind == 'm') kind = 'i';
   if (kind == 'U') *size *= 4;
-  bool number = strchr("biuf", kind) && pc_type_of(kind == 'b' ? 'u' : kind, *size, &column->type);
+  bool number = kind && strchr("iuf", kind) && pc_type_of(kind, *size, &column->values.type);
   if (!number && !strchr("VSU", kind)) *size = -1;
+  column->values.big_endian = name.at[0] == '>';
+  column->type = half ? PC_F32 : column->values.type;
   return number;
 }
 
-// Until the data is found, a column's place is its offset in the record.
+// Until the data is found, a column's stride is its offset in the record.
 static bool take_fields(pc_context *ctx, pc_text *rest, pc_table *table, size_t *record) {
   for (; !take_mark(rest, ']'); take_mark(rest, ',')) {
     pc_text name, type;
     long long shape[PC_MAX_RANK], size;
     int rank = 0;
-    pc_column column = {0};
+    pc_table_column model = {0};
     if (!take_mark(rest, '(') || !take_string(rest, &name) || !take_mark(rest, ',') ||
         !take_string(rest, &type))
       return false;
     if ((take_mark(rest, ',') && !take_shape(rest, shape, &rank)) || !take_mark(rest, ')')) return false;
-    bool number = parse_type(type, &column, &size);
+    bool number = parse_type(type, &model, &size);
     long long width = product(shape, rank);
     if (size < 0 || (double)size * (double)width > INT32_MAX)
       return pc_fail(ctx, "has a field of type \"%.*s\", which is not supported", PC_QUOTE(type));
-    pc_table_column *columns = pc_add_columns(ctx, table, name, column.type, number ? width : 0);
+    pc_table_column *columns = pc_add_columns(ctx, table, name, model.type, number ? width : 0);
     if (!columns) return false;
-    for (int k = 0; number && k < width; k++)
-      columns[k].values = column, columns[k].values.stride = *record + k * size;
+    for (int k = 0; number && k < width; k++) {
+      columns[k].values = model.values;
+      columns[k].values.stride = *record + k * size;
+    }
     *record += size * width;
   }
   return true;
@@ -73,11 +85,12 @@ static bool take_type(pc_context *ctx, pc_text *rest, pc_npy *array, size_t *rec
   if (take_mark(rest, '[')) return take_fields(ctx, rest, &array->fields, record) && array->fields.count;
   pc_text type;
   long long size;
+  pc_table_column plain = {0};
   if (!take_string(rest, &type)) return false;
-  array->halves = pc_equals(type, "<f2");
-  if (array->halves) return *record = 2, true;
-  if (!parse_type(type, &array->values, &size))
+  if (!parse_type(type, &plain, &size))
     return pc_fail(ctx, "has the type \"%.*s\"; save it as integers, float32 or float64", PC_QUOTE(type));
+  array->values = plain.values;
+  array->type = plain.type;
   *record = size;
   return true;
 }
@@ -111,22 +124,19 @@ static const char *to_c_order(pc_context *ctx, const char *data, const pc_npy *a
   return out;
 }
 
-// IEEE 754 binary16, in which depth networks often save their output.
-static bool widen_halves(pc_context *ctx, const char *data, pc_npy *array) {
-  float *values = PC_SCRATCH(ctx, float, array->fields.rows);
-  for (long long i = 0; values && i < array->fields.rows; i++) {
-    uint16_t bits;
-    memcpy(&bits, data + i * sizeof bits, sizeof bits);
-    int exponent = bits >> 10 & 31, fraction = bits & 1023;
-    float finite = ldexpf((float)(exponent ? fraction + 1024 : 2 * fraction), exponent - 25);
-    values[i] = (bits >> 15 ? -1.0F : 1.0F) * (exponent < 31 ? finite : fraction ? NAN : INFINITY);
-  }
-  array->values = pc_dense(values, PC_F32);
-  return values;
+// Points a column at its records, or at floats made of them.
+static bool place(pc_context *ctx, pc_column *values, pc_type type, const char *data, size_t record,
+                  long long count) {
+  *values = (pc_column){(void *)(data + values->stride), values->type, record, values->big_endian};
+  if (values->type == type) return true;
+  pc_column halves = *values;
+  *values = pc_dense(PC_SCRATCH(ctx, float, count), PC_F32);
+  return values->data && pc_convert_halves(*values, halves, count);
 }
 
 bool pc_read_npy(pc_context *ctx, pc_text file, pc_npy *array) {
   *array = (pc_npy){0};
+  if (!pc_is_npy(file)) return pc_fail(ctx, "is not a NumPy array");
   const char *start = pc_take_bytes(ctx, &file, 1, MAGIC + 2);
   pc_type length_type = start && start[MAGIC] == 1 ? PC_U16 : PC_U32;
   const char *length = pc_take_bytes(ctx, &file, 1, pc_type_size(length_type));
@@ -140,13 +150,11 @@ bool pc_read_npy(pc_context *ctx, pc_text file, pc_npy *array) {
       pc_take_bytes(ctx, &file, array->fields.rows = product(array->shape, array->rank), record);
   if (data && fortran && array->rank > 1) data = to_c_order(ctx, data, array, record);
   if (!data) return false;
-  if (array->halves) return widen_halves(ctx, data, array);
-  array->values.data = (void *)data, array->values.stride = record;
-  for (size_t c = 0; c < array->fields.count; c++) {
-    pc_column *values = &array->fields.columns[c].values;
-    values->data = (void *)(data + values->stride), values->stride = record;
-  }
-  return true;
+  const pc_table *fields = &array->fields;
+  for (pc_table_column *column = fields->columns; column && column < fields->columns + fields->count;
+       column++)
+    place(ctx, &column->values, column->type, data, record, fields->rows);
+  return place(ctx, &array->values, array->type, data, record, fields->rows) && !ctx->failed;
 }
 
 bool pc_read_npy_table(pc_context *ctx, pc_text file, pc_column_names names, pc_table *table) {
@@ -154,14 +162,17 @@ bool pc_read_npy_table(pc_context *ctx, pc_text file, pc_column_names names, pc_
   if (!pc_read_npy(ctx, file, &array)) return false;
   *table = array.fields;
   int axes = table->count ? array.rank : array.rank - 1;
-  if (axes == 2) table->height = array.shape[0], table->width = array.shape[1];
-  if (table->count) return true;
+  if (axes == 2) {
+    table->height = array.shape[0];
+    table->width = array.shape[1];
+  }
+  if (table->count) return !names.count || pc_name_columns(ctx, table, "", names);
   long long columns = array.shape[axes];
-  if (axes == 0 || columns < 3 || (columns > MAX_PLAIN_COLUMNS && columns != names.count))
+  if (axes == 0 || columns < 3 || (columns > PC_MAX_PLAIN_COLUMNS && columns != names.count))
     return pc_fail(ctx,
                    "its last axis is %lld long, but points need a shape of N x 3 to N x %d, or H x W x 3; "
                    "transpose it, or read it as depth, with a camera",
-                   columns, MAX_PLAIN_COLUMNS);
+                   columns, PC_MAX_PLAIN_COLUMNS);
   table->rows = product(array.shape, axes);
   if (!pc_add_columns(ctx, table, pc_text_of(""), array.values.type, columns)) return false;
   for (int k = 0; k < columns; k++) table->columns[k].values = pc_component(array.values, k, (int)columns);

@@ -10,13 +10,15 @@ typedef struct {
   long long shape[PC_MAX_RANK];
   pc_column values; // a plain array's, in C order
   pc_table fields;  // a structured array's; no columns otherwise
-  bool halves;      // the file holds float16, which `values` has as f32
+  pc_type type;     // of those; float16 is widened to f32
 } pc_npy;
 
 static inline bool pc_is_npy(pc_text file) { return pc_has_magic(file, "\x93NUMPY"); }
+static inline bool pc_is_zip(pc_text file) { return pc_has_magic(file, "PK\3\4"); }
 
-// Replaces an archive with the .npy file of one of its arrays.
-bool pc_unpack_npz(pc_context *ctx, pc_text *file, const char *name);
+// Replaces an archive with the .npy file of the array `name`. Without a name, that is its only
+// array, or else the one called `usual`.
+bool pc_unpack_npz(pc_context *ctx, pc_text *file, const char *name, const char *usual);
 
 bool pc_read_npy(pc_context *ctx, pc_text file, pc_npy *array);
 bool pc_read_npy_table(pc_context *ctx, pc_text file, pc_column_names names, pc_table *table);

@@ -24,48 +24,81 @@ static const char *part(pc_text file, size_t offset, size_t size) {
   return offset <= pc_length(file) && size <= pc_length(file) - offset ? file.at + offset : NULL;
 }
 
-static const char *find_entry(pc_text file, const char *name) {
+static const char *first_entry(pc_text file) {
   const char *end = pc_length(file) >= END_SIZE ? file.end - END_SIZE : NULL;
   while (end && memcmp(end, "PK\5\6", 4) != 0) end = end > file.at ? end - 1 : NULL;
-  if (!end) return NULL;
-  const char *entry;
-  for (size_t at = number_at(end + END_DIRECTORY, PC_U32);
-       (entry = part(file, at, ENTRY_SIZE)) && memcmp(entry, "PK\1\2", 4) == 0;) {
-    size_t length = number_at(entry + NAME_LENGTH, PC_U16);
-    if (length == strlen(name) + 4 && part(file, at + ENTRY_SIZE, length) &&
-        memcmp(entry + ENTRY_SIZE, name, length - 4) == 0)
-      return entry;
-    at += ENTRY_SIZE + length + number_at(entry + NAME_LENGTH + 2, PC_U16) +
-          number_at(entry + NAME_LENGTH + 4, PC_U16);
+  return end ? part(file, number_at(end + END_DIRECTORY, PC_U32), ENTRY_SIZE) : NULL;
+}
+
+static const char *next_entry(pc_text file, const char *entry) {
+  size_t size = ENTRY_SIZE;
+  for (int k = 0; k < 3; k++) size += number_at(entry + NAME_LENGTH + 2 * k, PC_U16); // name, extras, comment
+  return part(file, (size_t)(entry - file.at) + size, ENTRY_SIZE);
+}
+
+// Empty if the entry is no array.
+static pc_text array_name(pc_text file, const char *entry) {
+  size_t length = number_at(entry + NAME_LENGTH, PC_U16), suffix = strlen(".npy");
+  const char *name = part(file, (size_t)(entry - file.at) + ENTRY_SIZE, length);
+  if (!name || length < suffix || memcmp(name + length - suffix, ".npy", suffix) != 0) return pc_text_of("");
+  return (pc_text){name, name + length - suffix};
+}
+
+static const char *find_entry(pc_context *ctx, pc_text file, const char *name, const char *usual) {
+  const char *wanted = name ? name : usual, *last = NULL;
+  char names[200] = "";
+  size_t count = 0, length = 0;
+  for (const char *entry = first_entry(file); entry && memcmp(entry, "PK\1\2", 4) == 0;
+       entry = next_entry(file, entry)) {
+    pc_text own = array_name(file, entry);
+    if (!pc_length(own)) continue;
+    if (pc_length(own) == strlen(wanted) && pc_has_magic(own, wanted)) return entry;
+    if (length < sizeof names)
+      length += snprintf(names + length, sizeof names - length, " %.*s", PC_QUOTE(own));
+    last = entry;
+    count++;
   }
+  if (count == 1 && !name) return last;
+  if (!count)
+    pc_fail(ctx, "is a zip archive that is cut short or holds no NumPy array: unpack it with unzip");
+  pc_fail(ctx, "has no array \"%s\"; the option 'array' names one of:%s", wanted, names);
   return NULL;
 }
 
 static voidpf allocate(voidpf ctx, uInt count, uInt size) { return pc_scratch(ctx, count, size); }
-static void keep_until_the_end(voidpf ctx, voidpf block) { (void)ctx, (void)block; }
+static void keep_until_the_end(voidpf ctx PC_UNUSED, voidpf block PC_UNUSED) {}
 
-bool pc_unpack_npz(pc_context *ctx, pc_text *file, const char *name) {
-  const char *entry = find_entry(*file, name),
-             *member = entry ? part(*file, number_at(entry + MEMBER, PC_U32), MEMBER_SIZE) : NULL;
-  if (!member)
-    return pc_fail(ctx, "is cut short, or has no array \"%s\"; the option 'array' names another", name);
-  size_t packed = number_at(entry + PACKED, PC_U32), size = number_at(entry + UNPACKED, PC_U32);
-  size_t skipped = MEMBER_SIZE + number_at(member + MEMBER_NAME_LENGTH, PC_U16) +
-                   number_at(member + MEMBER_NAME_LENGTH + 2, PC_U16);
-  const char *data = part(*file, (size_t)(member - file->at) + skipped, packed);
-  if (data && number_at(entry + METHOD, PC_U16) == STORED)
-    return *file = (pc_text){data, data + packed}, true;
-  char *out = data && size / MAX_DEFLATE_RATIO <= packed ? PC_SCRATCH(ctx, char, size) : NULL;
-  z_stream z = {.next_in = (Bytef *)data,
-                .avail_in = (uInt)packed,
+static bool inflate_member(pc_context *ctx, pc_text *data, size_t size) {
+  char *out = size / MAX_DEFLATE_RATIO <= pc_length(*data) ? PC_SCRATCH(ctx, char, size) : NULL;
+  z_stream z = {.next_in = (Bytef *)data->at,
+                .avail_in = (uInt)pc_length(*data),
                 .next_out = (Bytef *)out,
                 .avail_out = (uInt)size,
                 .zalloc = allocate,
                 .zfree = keep_until_the_end,
                 .opaque = ctx};
-  if (!out || inflateInit2(&z, -MAX_WBITS) != Z_OK || inflate(&z, Z_FINISH) != Z_STREAM_END ||
-      crc32(0, (Bytef *)out, z.total_out) != number_at(entry + CHECKSUM, PC_U32))
-    return pc_fail(ctx, "its array \"%s\" is damaged", name);
-  *file = (pc_text){out, out + z.total_out};
+  if (!out || inflateInit2(&z, -MAX_WBITS) != Z_OK || inflate(&z, Z_FINISH) != Z_STREAM_END) return false;
+  *data = (pc_text){out, out + z.total_out};
   return true;
+}
+
+static bool unpack_member(pc_context *ctx, pc_text *file, const char *entry) {
+  const char *member = part(*file, number_at(entry + MEMBER, PC_U32), MEMBER_SIZE);
+  if (!member) return false;
+  size_t packed = number_at(entry + PACKED, PC_U32);
+  size_t skipped = MEMBER_SIZE + number_at(member + MEMBER_NAME_LENGTH, PC_U16) +
+                   number_at(member + MEMBER_NAME_LENGTH + 2, PC_U16);
+  const char *data = part(*file, (size_t)(member - file->at) + skipped, packed);
+  if (!data) return false;
+  *file = (pc_text){data, data + packed};
+  if (number_at(entry + METHOD, PC_U16) != STORED &&
+      !inflate_member(ctx, file, number_at(entry + UNPACKED, PC_U32)))
+    return false;
+  return crc32_z(0, (const Bytef *)file->at, pc_length(*file)) == number_at(entry + CHECKSUM, PC_U32);
+}
+
+bool pc_unpack_npz(pc_context *ctx, pc_text *file, const char *name, const char *usual) {
+  const char *entry = find_entry(ctx, *file, name, usual);
+  if (entry && unpack_member(ctx, file, entry) && pc_is_npy(*file)) return true;
+  return pc_fail(ctx, "its array is damaged, or lies past the limit of 2 GiB");
 }

@@ -51,11 +51,9 @@ bool pc_take_binary_rows(pc_context *ctx, pc_text *rest, pc_table *table, bool b
   return !ctx->failed;
 }
 
-static bool is_long(pc_type type) { return type == PC_I64 || type == PC_U64; }
-
 // Text passes through rows of slots, each a double or a 64-bit integer.
 static pc_column slot_column(const pc_table *table, char *slots, size_t c, pc_type type) {
-  return (pc_column){slots + SLOT * c, is_long(type) ? type : PC_F64, SLOT * table->count, false};
+  return (pc_column){slots + SLOT * c, pc_is_long(type) ? type : PC_F64, SLOT * table->count, false};
 }
 
 char *pc_make_text_room(pc_context *ctx, pc_text rest, pc_table *table) {
@@ -83,7 +81,7 @@ bool pc_take_text_value(pc_context *ctx, pc_text file, pc_text *rest, const pc_t
     return pc_fail(ctx, "is cut short at line %ld, where \"%s\" should follow",
                    pc_line_number(file, rest->at), column->name);
   const char *end =
-      is_long(column->type) ? scan_long(*rest, column->type, slot) : pc_scan_number(*rest, '.', slot);
+      pc_is_long(column->type) ? scan_long(*rest, column->type, slot) : pc_scan_number(*rest, '.', slot);
   if (end && (end == rest->end || pc_is_space(*end))) return rest->at = end, true;
   pc_text word = pc_take_word(rest);
   return pc_fail(ctx, "line %ld: \"%.*s\" is not a number", pc_line_number(file, word.at), PC_QUOTE(word));
@@ -134,7 +132,7 @@ static char *format_value(char *at, const pc_table_column *column, const char *s
     double number;
   } value;
   memcpy(&value, slot, SLOT);
-  if (!is_long(column->values.type)) return pc_format_number(at, value.number, column->type == PC_F32);
+  if (!pc_is_long(column->values.type)) return pc_format_number(at, value.number, column->type == PC_F32);
   return at +
          snprintf(at, PC_NUMBER_ROOM, column->values.type == PC_I64 ? "%" PRId64 : "%" PRIu64, value.bits);
 }

@@ -37,6 +37,12 @@ bool pc_decode_text(pc_context *ctx, pc_text *text) {
   return whole || pc_fail(ctx, "starts as UTF-16 text but is not");
 }
 
+bool pc_is_binary(pc_text file) {
+  uint8_t found = 0;
+  for (const uint8_t *c = (const uint8_t *)file.at; c < (const uint8_t *)file.end; c++) found |= *c < '\t';
+  return found;
+}
+
 pc_text pc_take_line(pc_text *rest) {
   pc_text line = {rest->at, rest->at};
   while (line.end < rest->end && *line.end != '\n' && *line.end != '\r') line.end++;

@@ -17,6 +17,9 @@ static inline pc_text pc_text_of(const char *string) { return (pc_text){string, 
 // Drops a byte-order mark, and turns UTF-16 that carries one into UTF-8.
 bool pc_decode_text(pc_context *ctx, pc_text *text);
 
+// Whether a file holds any of the first control characters, which text never does.
+bool pc_is_binary(pc_text file);
+
 // These take from the front of `rest`. A line ends with LF, CRLF or CR.
 pc_text pc_take_line(pc_text *rest);
 pc_text pc_take_filled_line(pc_text *rest); // the next that is not blank, trimmed

@@ -59,7 +59,7 @@ function core.read_text(path, max_bytes) end
 
 ---The numbers of one array in an .npz file.
 ---@param path string
----@param name string
+---@param name? string
 ---@return number[]? values
 ---@return string? message
 function core.read_array(path, name) end
