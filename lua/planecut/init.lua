@@ -55,5 +55,6 @@ end
 
 core.Cloud.coloured = pictures.coloured
 core.Cloud.sweep = require("planecut.sweep").run
+core.Image.sweep = core.Cloud.sweep
 
 return pc

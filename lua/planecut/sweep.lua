@@ -3,8 +3,10 @@ local core = require "planecut.core"
 
 local sweep = {}
 
--- Cutting one flat patch into K pieces lowers NIC by 1.5 ln K, so a K must earn more than that.
-local PRICE, LOW_PRICE = 2.1, 1.75
+-- Cutting a cluster of D dimensions into K pieces lowers NIC by (3 / D) ln K. A K must earn a margin
+-- more than that. Points lie on surfaces, with two dimensions.
+local MARGIN, LOW_MARGIN = 1.4, 7 / 6
+local LINE, SURFACE = 3, 1.5
 local ONE_PLANE = 1.5 -- the cost at K = 1 below which a cloud is flat; exactly flat gives 1
 
 ---The restarts of one K.
@@ -18,7 +20,7 @@ local ONE_PLANE = 1.5 -- the cost at K = 1 below which a cloud is flat; exactly 
 ---@field difference? { nic: number, cef: number } the median less that of K - 1
 
 ---@class planecut.Sweep
----@field k integer 0 if no point is valid
+---@field k integer 0 if nothing has data
 ---@field labels planecut.Labels
 ---@field runs planecut.Run[] by K
 ---@field candidates integer[] every K that was run, best first
@@ -42,14 +44,12 @@ local function summarize(runs)
   end
 end
 
----@param runs planecut.Run[]
----@param price number on ln K
----@param least integer the lowest K that may come first
----@return integer[]
-local function rank_at(runs, price, least)
-  local candidates, scores = {}, {}
-  for k, run in ipairs(runs) do
-    candidates[k], scores[k] = k, k < least and math.huge or run.median.nic + price * math.log(k)
+---@param scores number[] by K
+---@return integer[] candidates the lowest score first
+local function by_score(scores)
+  local candidates = {}
+  for k = 1, #scores do
+    candidates[k] = k
   end
   table.sort(candidates, function(a, b)
     return scores[a] < scores[b] or scores[a] == scores[b] and a < b
@@ -57,30 +57,76 @@ local function rank_at(runs, price, least)
   return candidates
 end
 
+---@param runs planecut.Run[]
+---@param price number on ln K
+---@param least integer the lowest K that may come first
+---@return integer[]
+local function rank_at(runs, price, least)
+  local scores = {}
+  for k, run in ipairs(runs) do
+    scores[k] = k < least and math.huge or run.median.nic + price * math.log(k)
+  end
+  return by_score(scores)
+end
+
 ---Distinct patches make NIC fall steeply up to their number. A real scan of walls and foliage may
 ---show no such fall and still be no plane: then the K that is best for its size comes first.
 ---@param runs planecut.Run[]
 ---@return integer[]
-local function rank(runs)
-  local candidates = rank_at(runs, PRICE, 1)
-  return candidates[1] == 1 and runs[1].cost[1] > ONE_PLANE and rank_at(runs, LOW_PRICE, 2) or candidates
+local function rank_points(runs)
+  local candidates = rank_at(runs, MARGIN * SURFACE, 1)
+  if candidates[1] ~= 1 or runs[1].cost[1] <= ONE_PLANE then return candidates end
+  return rank_at(runs, LOW_MARGIN * SURFACE, 2)
 end
 
----@param cloud planecut.Cloud
+---Clusters of other features have anything from one dimension to one for each channel. The highest
+---K only cut them up, so the fall of NIC there shows how many.
+---@param runs planecut.Run[]
+---@param channels integer
+---@return integer[]
+local function rank_features(runs, channels)
+  local last, half = #runs, #runs // 2
+  local slope = half > 0 and (runs[half].median.nic - runs[last].median.nic) / math.log(last / half) or LINE
+  local least = channels > 0 and LINE / channels or SURFACE
+  return rank_at(runs, MARGIN * math.max(math.min(slope, LINE), least), 1)
+end
+
+---The paper's rule: a valley is a K at which NIC falls more than at the K before and the K after.
+---The deepest below the lower of its two rims comes first. K = 2 has only one rim.
+---@param runs planecut.Run[]
+---@return integer[]
+local function rank_valleys(runs)
+  local scores = { runs[1] and 0 }
+  for k = 2, #runs do
+    local before, after = runs[k - 1].difference, (runs[k + 1] or runs[k]).difference
+    local rim = math.min(before and before.nic or math.huge, assert(after).nic)
+    scores[k] = runs[k].difference.nic - rim
+  end
+  return by_score(scores)
+end
+
+---@param data planecut.Cloud|planecut.Image
+---@return planecut.Labels
+local function no_labels(data)
+  return core.labels.new(("\0"):rep(#data), { type = "u8", width = (data:size()) })
+end
+
+---@param data planecut.Cloud|planecut.Image
 ---@param given? planecut.SweepOptions
 ---@return planecut.Sweep
-function sweep.run(cloud, given)
-  local runs, cancelled = core.sweep(cloud, given)
+function sweep.run(data, given)
+  local runs, about = core.sweep(data, given)
   summarize(runs)
-  local candidates = rank(runs)
+  local rank = about.rule == "valley" and rank_valleys or about.of_points and rank_points or rank_features
+  local candidates = rank(runs, about.channels)
   local k = candidates[1] or 0
   return {
     k = k,
-    labels = k > 0 and runs[k].labels or core.labels.new(("\0"):rep(#cloud), { type = "u8" }),
+    labels = k > 0 and runs[k].labels or no_labels(data),
     runs = runs,
     candidates = candidates,
     at_bound = k > 0 and k == #runs,
-    cancelled = cancelled,
+    cancelled = about.cancelled,
   }
 end
 

@@ -113,7 +113,7 @@ region_stage push_region_graph, push_without_curved;
 
 // One registration table a file.
 extern const luaL_Reg IMAGE_FUNCTIONS[], IMAGE_METHODS[], IMAGE_FILES[], IMAGE_STAGES[];
-extern const luaL_Reg IMAGE_FEATURES[], IMAGE_CLUSTERS[];
+extern const luaL_Reg IMAGE_FEATURES[], IMAGE_MEANSHIFT[], CLOUD_FEATURES[], CLOUD_MEANSHIFT[], CLUSTERING[];
 extern const luaL_Reg LABELS_FUNCTIONS[], LABELS_METHODS[];
 extern const luaL_Reg FILE_FUNCTIONS[], SHAPE_FUNCTIONS[], PICTURE_FUNCTIONS[];
 extern const luaL_Reg GRAPH_FUNCTIONS[], GRAPH_METHODS[], REGION_GRAPH_METHODS[];
@@ -121,6 +121,8 @@ extern const luaL_Reg CLOUD_FUNCTIONS[], CLOUD_METHODS[], CLOUD_FILES[], CLOUD_F
     CLOUD_CLUSTERS[];
 
 int cloud_new(lua_State *L);
+int reduce_channels(lua_State *L); // image:reduce of a plain image
+bulk image_bulk(pc_context *ctx, const pc_image *image);
 int sweep_runs(lua_State *L);
 int simulate(lua_State *L);
 const pc_labels *check_labels_for(lua_State *L, int index, const pc_cloud *cloud);

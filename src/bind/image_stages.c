@@ -25,6 +25,7 @@ pc_labels check_labels_on(lua_State *L, const pc_image *image) {
 }
 
 static int image_reduce(lua_State *L) {
+  if (((const pc_image *)check_object(L, 1, IMAGE))->kind != PC_RANGE) return reduce_channels(L);
   const pc_image *depth = check_range_image(L, 1);
   pc_context *ctx = begin_call(L, 2);
   int step = 0, min_size = pc_default_min_size(pc_pixel_count(depth));

@@ -19,26 +19,32 @@ static int monotonic_clock(lua_State *L) {
   return 1;
 }
 
-static int errors_reach_a_terminal(lua_State *L) { return lua_pushboolean(L, isatty(STDERR_FILENO)), 1; }
+static int errors_reach_a_terminal(lua_State *L) {
+  lua_pushboolean(L, isatty(STDERR_FILENO));
+  return 1;
+}
 
 static const luaL_Reg FUNCTIONS[] = {
     {"threads", threads},  {"clock", monotonic_clock}, {"errors_reach_a_terminal", errors_reach_a_terminal},
     {"sweep", sweep_runs}, {"simulate", simulate},     {0}};
 
+enum { MAX_TABLES = 16 }; // of a type's methods
+
 static const struct {
   const char *metatable, *name, *library;
-  const luaL_Reg *functions, *methods[8];
+  const luaL_Reg *functions, *methods[MAX_TABLES];
 } TYPES[] = {
     {IMAGE,
      "Image",
      "image",
      IMAGE_FUNCTIONS,
-     {IMAGE_METHODS, IMAGE_FILES, IMAGE_STAGES, IMAGE_FEATURES, IMAGE_CLUSTERS}},
+     {IMAGE_METHODS, IMAGE_FILES, IMAGE_STAGES, IMAGE_FEATURES, IMAGE_MEANSHIFT, CLUSTERING}},
     {CLOUD,
      "Cloud",
      "cloud",
      CLOUD_FUNCTIONS,
-     {CLOUD_METHODS, CLOUD_FILES, CLOUD_FIELDS, CLOUD_STAGES, CLOUD_CLUSTERS}},
+     {CLOUD_METHODS, CLOUD_FILES, CLOUD_FIELDS, CLOUD_STAGES, CLOUD_CLUSTERS, CLOUD_FEATURES, CLOUD_MEANSHIFT,
+      CLUSTERING}},
     {LABELS, "Labels", "labels", LABELS_FUNCTIONS, {LABELS_METHODS}},
     {GRAPH, "Graph", "graph", GRAPH_FUNCTIONS, {GRAPH_METHODS, REGION_GRAPH_METHODS}},
 };
@@ -62,7 +68,7 @@ __attribute__((visibility("default"))) int luaopen_planecut_kernels(lua_State *L
   add_functions(L, PICTURE_FUNCTIONS, state);
   for (size_t t = 0; t < sizeof TYPES / sizeof *TYPES; t++) {
     luaL_newmetatable(L, TYPES[t].metatable);
-    for (int k = 0; k < 8; k++) add_functions(L, TYPES[t].methods[k], state);
+    for (int k = 0; k < MAX_TABLES; k++) add_functions(L, TYPES[t].methods[k], state);
     lua_pushvalue(L, -1);
     lua_setfield(L, -2, "__index");
     lua_setfield(L, -2, TYPES[t].name);

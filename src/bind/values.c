@@ -26,6 +26,7 @@ static void copy_numbers(lua_State *L, int index, size_t row, size_t count, doub
 
 bulk check_bulk(lua_State *L, pc_context *ctx, int index, int type) {
   if (lua_type(L, index) == LUA_TSTRING) return packed_bulk(L, index, type);
+  if (luaL_testudata(L, index, IMAGE)) return image_bulk(ctx, check_object(L, index, IMAGE));
   luaL_argexpected(L, lua_istable(L, index), index, "table or packed string");
   int top = lua_gettop(L);
   size_t rows = lua_rawlen(L, index);

@@ -43,3 +43,11 @@ double *pc_region_means(pc_context *ctx, const pc_image *features, const pc_labe
   for (size_t at = 0; at < (size_t)labels->top * channels; at++) means[at] /= counts[at];
   return means;
 }
+
+pc_labels *pc_scatter_labels(pc_labels *out, const pc_labels *items, const int *order) {
+  if (!out) return NULL;
+  memset(out->data, 0, out->count * sizeof *out->data);
+  for (int i = 0; i < items->count; i++) out->data[order[i]] = items->data[i];
+  out->top = items->top;
+  return out;
+}

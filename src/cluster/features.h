@@ -4,6 +4,9 @@
 #include "base/cloud.h"
 #include "base/vector.h"
 
+// For a kernel that is compiled anew for each constant that it is given.
+#define PC_INLINE static inline __attribute__((always_inline))
+
 // The neighbours of features that lie on no grid. Neighbour n of item i is lists[n * pitch + i]; an
 // item with too few names the item count in their place. Rows are padded to whole vectors.
 typedef struct {
@@ -37,6 +40,42 @@ pc_image *pc_gather_channels(pc_context *ctx, const pc_source *sources, int coun
 
 // The mean of each channel for each label from 1, in scratch memory.
 double *pc_region_means(pc_context *ctx, const pc_image *features, const pc_labels *labels);
+
+// Gives `out`, unless it is NULL, the labels of the items at its places `order`, and 0 elsewhere.
+pc_labels *pc_scatter_labels(pc_labels *out, const pc_labels *items, const int *order);
+
+// fields.c
+#define PC_MAX_FEATURE 1e30 // larger values are "no data": they must stay finite as floats
+
+// Some of a cloud's fields, as one column for each number.
+typedef struct {
+  int count;
+  pc_column columns[PC_MAX_CHANNELS];
+  int field[PC_MAX_CHANNELS]; // the first column of each one's field; x, y and z are one field
+  int normal, position;       // those fields, or -1
+  bool has_xyz;               // the position is x, y and z in this order
+} pc_fields;
+
+// The names are those of fields, or "x", "y" and "z".
+bool pc_select_fields(pc_context *ctx, const pc_cloud *cloud, const char *const *names, int count,
+                      pc_fields *fields);
+
+// The columns less their origins, on the cloud's grid or in one row.
+pc_image *pc_field_image(pc_context *ctx, const pc_cloud *cloud, const pc_fields *fields,
+                         const double *origin);
+
+// arithmetic.c. Operands have the same size or one pixel, and the same channels or one.
+typedef enum { PC_ADD, PC_SUBTRACT, PC_MULTIPLY, PC_DIVIDE, PC_POWER } pc_operator;
+
+pc_image *pc_calculate(pc_context *ctx, pc_operator operation, const pc_image *a, const pc_image *b);
+pc_labels *pc_compare(pc_context *ctx, const pc_image *lower,
+                      const pc_image *higher); // 1 where all channels are
+pc_image *pc_magnitudes(pc_context *ctx, const pc_image *image);
+pc_image *pc_sum_channels(pc_context *ctx, const pc_image *image);
+pc_image *pc_mask_image(pc_context *ctx, const pc_image *image, const pc_labels *mask, bool invert);
+
+// cells.c
+pc_image *pc_average_cells(pc_context *ctx, const pc_image *image, int step);
 
 // luv.c
 pc_image *pc_luv(pc_context *ctx, const pc_image *colours);

@@ -30,8 +30,6 @@ static inline pc_form pc_form_of(const pc_modes *modes) {
 
 static inline bool pc_is_usual(pc_form form) { return form.channels == 3 && !form.weighted && form.axis < 0; }
 
-#define PC_INLINE static inline __attribute__((always_inline))
-
 // In each lane, the features that are near a centre. Distances are in the first channel's unit.
 typedef struct {
   pc_floats centre[PC_MAX_CHANNELS], weight[PC_MAX_CHANNELS];

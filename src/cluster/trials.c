@@ -1,5 +1,5 @@
 // The restarts of k-means for one K, side by side on threads, and their scores.
-#include "cloud/clusters.h"
+#include "cluster/clusters.h"
 
 typedef struct {
   pc_lloyd *lloyd;
@@ -8,7 +8,7 @@ typedef struct {
 } worker_state;
 
 typedef struct {
-  const pc_oriented *points;
+  const pc_items *items;
   int k;
   const pc_kmeans_options *options;
   pc_scorer *scorer;
@@ -25,31 +25,38 @@ static void run_restarts(void *data, pc_span span) {
   const trial_job *job = data;
   worker_state *w = &job->workers[span.worker];
   pc_trials *trials = job->trials;
-  size_t size = job->points->count * sizeof *w->labels;
+  size_t size = job->items->count * sizeof *w->labels;
   for (int r = span.begin; r < span.end; r++) {
     uint64_t seed =
         pc_random(&(uint64_t){(uint64_t)job->options->seed << 32 | (uint64_t)job->k << 16 | (uint64_t)r});
-    trials->cost[r] = pc_run_kmeans(w->lloyd, job->k, seed, job->options->iterations, w->labels);
+    trials->cost[r] = pc_run_kmeans(w->lloyd, seed, w->labels);
     if (job->scorer) {
       pc_scores scores = pc_score(NULL, job->scorer, span.worker, w->labels);
-      trials->nic[r] = scores.nic, trials->cef[r] = scores.cef;
+      trials->nic[r] = scores.nic;
+      trials->cef[r] = scores.cef;
     }
-    if (is_better(trials, r, w->best)) memcpy(w->best_labels, w->labels, size), w->best = r;
+    if (!is_better(trials, r, w->best)) continue;
+    memcpy(w->best_labels, w->labels, size);
+    w->best = r;
   }
 }
 
-bool pc_try_k(pc_context *ctx, const pc_oriented *points, int k, const pc_kmeans_options *options,
+bool pc_try_k(pc_context *ctx, const pc_items *items, int k, const pc_kmeans_options *options,
               pc_scorer *scorer, pc_trials *trials) {
   int restarts = options->restarts, best = -1;
   *trials = (pc_trials){PC_SCRATCH(ctx, double, restarts), PC_SCRATCH(ctx, double, restarts),
                         PC_SCRATCH(ctx, double, restarts), NULL};
-  trial_job job = {points, k, options, scorer, trials, PC_SCRATCH(ctx, worker_state, pc_workers(ctx))};
-  for (int w = 0; w < pc_workers(ctx) && !ctx->failed; w++)
-    job.workers[w] = (worker_state){pc_make_lloyd(ctx, points, k), PC_SCRATCH(ctx, int32_t, points->count),
-                                    PC_SCRATCH(ctx, int32_t, points->count), -1};
+  trial_job job = {items, k, options, scorer, trials, PC_SCRATCH(ctx, worker_state, pc_workers(ctx))};
+  int workers = pc_mini(pc_workers(ctx), restarts);
+  for (int w = 0; w < workers && !ctx->failed; w++)
+    job.workers[w] =
+        (worker_state){pc_make_lloyd(ctx, items, k, options), PC_SCRATCH(ctx, int32_t, items->count),
+                       PC_SCRATCH(ctx, int32_t, items->count), -1};
   if (!pc_parallel(ctx, run_restarts, &job, restarts, 1)) return false;
-  for (int w = 0; w < pc_workers(ctx); w++)
-    if (job.workers[w].best >= 0 && is_better(trials, job.workers[w].best, best))
-      best = job.workers[w].best, trials->labels = job.workers[w].best_labels;
+  for (const worker_state *w = job.workers; w < job.workers + workers; w++) {
+    if (w->best < 0 || !is_better(trials, w->best, best)) continue;
+    best = w->best;
+    trials->labels = w->best_labels;
+  }
   return true;
 }

@@ -2,12 +2,12 @@
 //
 // Both need only the pairs inside each cluster: CEF's pairs across clusters are all pairs less those.
 // Restarts of k-means find many of the same clusters, so the sums of each cluster are remembered.
-#include "cloud/clusters.h"
+#include "cluster/clusters.h"
 
 #include <pthread.h>
 
 enum { ROWS_IN_CHUNK = 256, MEMOS = 4096 };
-static const float MIN_DISTANCE = 1e-4F; // of R; copies of a point would give log 0
+static const float MIN_DISTANCE = 1e-4F; // of R; copies of an item would give log 0
 static const double MAX_EXACT_PAIRS = 2e10;
 
 typedef struct {
@@ -19,10 +19,10 @@ typedef struct {
   pair_sums sums;
 } memo;
 
-// Points grouped by label. With sampling each group is shuffled, and a point pairs only with the
+// Items grouped by label. With sampling each group is shuffled, and an item pairs only with the
 // few that follow it around its group.
 typedef struct {
-  pc_oriented points;
+  pc_items items;
   int *first;        // by label, and one more
   uint64_t *members; // by label
   int top;
@@ -33,7 +33,7 @@ typedef struct {
 
 struct pc_scorer {
   const pc_context *ctx;
-  const pc_oriented *points;
+  const pc_items *items;
   pc_score_options options;
   int *shuffled;
   double all_kernels; // over every pair
@@ -43,26 +43,36 @@ struct pc_scorer {
 };
 
 static void add_sums(pair_sums *total, pair_sums more) {
-  total->logs += more.logs, total->kernels += more.kernels;
+  total->logs += more.logs;
+  total->kernels += more.kernels;
 }
 
-// Sums over the pairs of point i with points begin to end - 1. A logarithm is taken once for each
+// The squared distance that CEF's kernel falls with: between the channels or, without any, the normals.
+PC_INLINE pc_floats kernel_distances(const pc_items *items, pc_makeup makeup, const pc_item_lanes *lanes,
+                                     const pc_item *item) {
+  return makeup.channels ? pc_squared_gaps(makeup, lanes, item)
+                         : pc_higher(2 - 2 * pc_cosines(items, lanes, item), pc_splat(0));
+}
+
+// Sums over the pairs of item i with items begin to end - 1. A logarithm is taken once for each
 // lane: the product's exponent is moved to an integer after each step.
-static inline pair_sums sum_row(const pc_oriented *p, int i, int begin, int end, float over_width) {
-  const pc_vectors at = pc_splat3(pc_entry(p->at, i)), normal = pc_splat3(pc_entry(p->normal, i));
+PC_INLINE pair_sums sum_row(const pc_items *items, pc_makeup makeup, int i, int begin, int end,
+                            float over_width) {
   const int32_t one = pc_float_bits(1), fraction = (1 << 23) - 1;
   pc_floats product = pc_splat(1), kernels = {0};
   pc_ints exponent = {0};
+  pc_item item;
+  pc_get_item(items, makeup, i, &item);
   for (int j = begin; j < end; j += PC_LANES) {
     pc_mask inside = pc_first_lanes(end - j);
-    pc_vectors v = pc_minus(pc_load3(p->at, j), at);
-    pc_floats squared = pc_dots(v, v),
-              distances = pc_root(squared) + pc_angle_costs(p, pc_dots(normal, pc_load3(p->normal, j)),
-                                                            p->loose[i] * pc_loadf(p->loose + j));
-    pc_ints bits =
-        (pc_ints)(product * pc_select(inside, pc_higher(distances, pc_splat(MIN_DISTANCE)), pc_splat(1)));
-    exponent += (bits - one) >> 23, product = (pc_floats)((bits & fraction) | one);
-    kernels = pc_add_where(inside, kernels, pc_decay(squared * over_width));
+    pc_item_lanes lanes;
+    pc_load_items(items, makeup, j, &lanes);
+    pc_floats distances = pc_higher(pc_distances(items, makeup, &lanes, &item), pc_splat(MIN_DISTANCE));
+    pc_ints bits = (pc_ints)(product * pc_select(inside, distances, pc_splat(1)));
+    exponent += (bits - one) >> 23;
+    product = (pc_floats)((bits & fraction) | one);
+    kernels =
+        pc_add_where(inside, kernels, pc_decay(kernel_distances(items, makeup, &lanes, &item) * over_width));
   }
   float quarters[4] = {1, 1, 1, 1};
   for (int k = 0; k < PC_LANES; k++) quarters[k % 4] *= product[k];
@@ -70,42 +80,55 @@ static inline pair_sums sum_row(const pc_oriented *p, int i, int begin, int end,
   return (pair_sums){logf(whole) + M_LN2 * pc_sum(pc_to_floats(exponent)), pc_sum(kernels)};
 }
 
-static void sum_rows(void *data, pc_span rows) {
-  const grouping *g = data;
-  const pc_oriented points = g->points;
+PC_INLINE void sum_rows_as(const grouping *g, pc_makeup makeup, pc_span rows) {
+  const pc_items items = g->items;
   const pc_score_options *options = &g->scorer->options;
   float over_width = (float)(1 / (4 * options->sigma * options->sigma));
-  long span = options->pairs ? options->pairs / points.count + 1 : INT32_MAX;
+  long span = options->pairs ? options->pairs / items.count + 1 : INT32_MAX;
   int begin = g->begin, end = g->end, size = end - begin;
   bool exact = 2 * span >= size;
   double scale = exact ? 1 : (size - 1.0) / (2.0 * (double)span);
   for (int i = begin + rows.begin; i < begin + rows.end && !pc_stopping(g->scorer->ctx); i++) {
     int last = exact ? end : i + 1 + (int)span;
-    pair_sums sums = sum_row(&points, i, i + 1, pc_mini(last, end), over_width), wrapped = {0};
-    if (last > end) wrapped = sum_row(&points, i, begin, begin + last - end, over_width);
+    pair_sums sums = sum_row(&items, makeup, i, i + 1, pc_mini(last, end), over_width), wrapped = {0};
+    if (last > end) wrapped = sum_row(&items, makeup, i, begin, begin + last - end, over_width);
     pair_sums *total = &g->chunks[(i - begin) / ROWS_IN_CHUNK];
     total->logs += scale * (sums.logs + wrapped.logs) / (size - 1);
     total->kernels += scale * (sums.kernels + wrapped.kernels);
   }
 }
 
-// With `lumped`, all labelled points form one group. Without labels, all points do.
+static void sum_rows(void *data, pc_span rows) {
+  const grouping *g = data;
+  if (pc_is_oriented_points(g->items.makeup))
+    sum_rows_as(g, PC_ORIENTED_POINTS, rows);
+  else
+    sum_rows_as(g, g->items.makeup, rows);
+}
+
+static void copy_item(const pc_items *from, int i, const pc_items *to, int at) {
+  for (int k = 0; k < from->makeup.channels; k++) to->at[k][at] = from->at[k][i];
+  if (!from->makeup.oriented) return;
+  for (int k = 0; k < 3; k++) to->normal[k][at] = from->normal[k][i];
+  to->loose[at] = from->loose[i];
+}
+
+// With `lumped`, all labelled items form one group. Without labels, all items do.
 static void group(grouping *g, const int32_t *labels, bool lumped) {
-  const pc_oriented *from = g->scorer->points;
+  const pc_items *from = g->scorer->items;
   memset(g->first, 0, (g->top + 3) * sizeof *g->first);
   for (int i = 0; i < from->count; i++)
     if (!labels || labels[i]) g->first[(lumped ? 1 : labels[i]) + 2]++;
   for (int label = 1; label <= g->top + 1; label++) g->first[label + 1] += g->first[label];
-  g->points.count = g->first[g->top + 2];
+  g->items.count = g->first[g->top + 2];
   for (int label = 1; label <= g->top; label++)
-    g->members[label] = (uint64_t)g->points.count; // it sets the span
+    g->members[label] = (uint64_t)g->items.count; // it sets the span
   for (int n = 0; n < from->count; n++) {
     int i = g->scorer->shuffled ? g->scorer->shuffled[n] : n;
     if (labels && !labels[i]) continue;
-    int label = lumped ? 1 : labels[i], at = g->first[label + 1]++;
-    g->members[label] += pc_random(&(uint64_t){(uint64_t)i}), g->points.loose[at] = from->loose[i];
-    for (int k = 0; k < 3; k++)
-      g->points.at[k][at] = from->at[k][i], g->points.normal[k][at] = from->normal[k][i];
+    int label = lumped ? 1 : labels[i];
+    g->members[label] += pc_random(&(uint64_t){(uint64_t)i});
+    copy_item(from, i, &g->items, g->first[label + 1]++);
   }
 }
 
@@ -124,7 +147,8 @@ static void remember(pc_scorer *scorer, memo found) {
 }
 
 static pair_sums sum_group(pc_context *ctx, grouping *g, int label) {
-  g->begin = g->first[label], g->end = g->first[label + 1];
+  g->begin = g->first[label];
+  g->end = g->first[label + 1];
   int size = g->end - g->begin, chunks = pc_ceil_div(size, ROWS_IN_CHUNK);
   if (size < 2) return (pair_sums){0};
   memo known = recall(g->scorer, g->members[label]);
@@ -150,16 +174,17 @@ static pair_sums sum_groups(pc_context *ctx, grouping *g, const int32_t *labels,
 static bool is_one_group(const grouping *g) {
   int label = 1;
   while (g->first[label + 1] == 0) label++;
-  return g->first[label + 1] == g->points.count;
+  return g->first[label + 1] == g->items.count;
 }
 
 pc_scores pc_score(pc_context *ctx, pc_scorer *scorer, int worker, const int32_t *labels) {
   grouping *g = &scorer->groupings[worker];
   pair_sums inside = sum_groups(ctx, g, labels, false);
-  double n = g->points.count, density = pow(4 * M_PI * pc_square(scorer->options.sigma), -1.5);
+  int dimensions = g->items.makeup.channels ? g->items.makeup.channels : 2;
+  double n = g->items.count, density = pow(4 * M_PI * pc_square(scorer->options.sigma), -0.5 * dimensions);
   if (n == 0) return (pc_scores){NAN, NAN};
   if (is_one_group(g)) return (pc_scores){6 * inside.logs / n, 0};
-  double all = n == scorer->points->count ? scorer->all_kernels : sum_groups(ctx, g, labels, true).kernels;
+  double all = n == scorer->items->count ? scorer->all_kernels : sum_groups(ctx, g, labels, true).kernels;
   return (pc_scores){6 * inside.logs / n, density * pc_max(all - inside.kernels, 0) / (n * n)};
 }
 
@@ -167,44 +192,32 @@ static int *shuffled_order(pc_context *ctx, int count, uint64_t seed) {
   int *order = PC_SCRATCH(ctx, int, count);
   for (int i = 0; order && i < count; i++) {
     int other = (int)(pc_uniform(&seed) * (i + 1));
-    order[i] = other < i ? order[other] : i, order[other] = i;
+    order[i] = other < i ? order[other] : i;
+    order[other] = i;
   }
   return order;
 }
 
-pc_scorer *pc_make_scorer(pc_context *ctx, const pc_oriented *points, int top,
-                          const pc_score_options *options) {
-  int count = points->count;
-  if ((options->pairs ? (double)options->pairs : pc_square(count) / 2) > MAX_EXACT_PAIRS)
-    return pc_fail(ctx,
-                   "an exact score of %d points is past the limit of %.0f pairs: pass the option 'pairs'",
-                   count, MAX_EXACT_PAIRS),
-           NULL;
+static void make_grouping(pc_context *ctx, pc_scorer *scorer, int top, grouping *g) {
+  *g = (grouping){.items = *scorer->items, .top = pc_maxi(top, 1), .scorer = scorer};
+  g->first = PC_SCRATCH(ctx, int, top + 4);
+  g->members = PC_SCRATCH(ctx, uint64_t, top + 2);
+  g->chunks = PC_SCRATCH(ctx, pair_sums, g->items.count / ROWS_IN_CHUNK + 1);
+  pc_make_room_for_items(ctx, &g->items, g->items.count);
+}
+
+pc_scorer *pc_make_scorer(pc_context *ctx, const pc_items *items, int top, const pc_score_options *options) {
+  if ((options->pairs ? (double)options->pairs : pc_square(items->count) / 2) > MAX_EXACT_PAIRS)
+    pc_fail(ctx, "an exact score of %d points is past the limit of %.0f pairs: pass the option 'pairs'",
+            items->count, MAX_EXACT_PAIRS);
   pc_scorer *scorer = PC_SCRATCH(ctx, pc_scorer, 1);
   if (!scorer) return NULL;
-  *scorer = (pc_scorer){ctx,
-                        points,
-                        *options,
-                        options->pairs ? shuffled_order(ctx, count, options->seed) : NULL,
-                        0,
-                        PC_SCRATCH(ctx, grouping, pc_workers(ctx)),
-                        PC_ZEROED(ctx, memo, MEMOS),
-                        PTHREAD_MUTEX_INITIALIZER};
-  for (int w = 0; w < pc_workers(ctx) && !ctx->failed; w++) {
-    grouping *g = &scorer->groupings[w];
-    *g = (grouping){*points,
-                    PC_SCRATCH(ctx, int, top + 4),
-                    PC_SCRATCH(ctx, uint64_t, top + 2),
-                    pc_maxi(top, 1),
-                    scorer,
-                    PC_SCRATCH(ctx, pair_sums, count / ROWS_IN_CHUNK + 1),
-                    0,
-                    0};
-    g->points.loose = PC_ZEROED(ctx, float, count + PC_LANES);
-    for (int k = 0; k < 3; k++)
-      g->points.at[k] = PC_ZEROED(ctx, float, count + PC_LANES),
-      g->points.normal[k] = PC_ZEROED(ctx, float, count + PC_LANES);
-  }
+  *scorer = (pc_scorer){.ctx = ctx, .items = items, .options = *options, .lock = PTHREAD_MUTEX_INITIALIZER};
+  if (options->pairs) scorer->shuffled = shuffled_order(ctx, items->count, options->seed);
+  scorer->groupings = PC_SCRATCH(ctx, grouping, pc_workers(ctx));
+  scorer->memos = PC_ZEROED(ctx, memo, MEMOS);
+  for (int w = 0; w < pc_workers(ctx) && !ctx->failed; w++)
+    make_grouping(ctx, scorer, top, &scorer->groupings[w]);
   if (!ctx->failed) scorer->all_kernels = sum_groups(ctx, scorer->groupings, NULL, true).kernels;
   return ctx->failed ? NULL : scorer;
 }
