@@ -102,7 +102,11 @@ static int kmeans(lua_State *L) {
   subject s = check_subject(L, 2, true);
   pc_context *ctx = begin_call(L, 2);
   pc_kmeans_options o = {.restarts = 10, .iterations = 100, .seed = 1};
-  if (s.image && s.image->scale) s.pixels.compactness = COMPACTNESS;
+  if (s.image && s.image->scale) { // superpixels: one short run, as in SLIC (Achanta et al. 2012)
+    o.restarts = 1;
+    o.iterations = 10;
+    s.pixels.compactness = COMPACTNESS;
+  }
   READ_SUBJECT_OPTIONS(L, &s, INTEGER_OPTION("k", &s.pixels.k, 1, PC_MAX_CLUSTERS), KMEANS_OPTIONS(o),
                        NUMBER_OPTION(s.image ? "compactness" : NULL, &s.pixels.compactness, 0, 1e15));
   luaL_argcheck(L, s.pixels.k > 0, 2, "the option 'k' is needed");

@@ -89,6 +89,8 @@ static void shift_vectors(void *data, pc_span span) {
   for (int i = span.begin; i < span.end; i++) {
     if (pc_is_usual(form) && !s.modes.windows)
       shift_lanes(&s, PC_USUAL_FORM, NULL, column, row);
+    else if (form.channels == 3 && !s.modes.windows)
+      shift_lanes(&s, (pc_form){3, true, -1}, NULL, column, row);
     else
       shift_lanes(&s, form, s.modes.windows, column, row);
     column = column + PC_LANES < s.modes.pitch ? column + PC_LANES : 0;
