@@ -24,7 +24,7 @@ FLAGS_avx512 = $(FLAGS_avx2) -mavx512f -mavx512vl -mavx512bw -mavx512dq
 INCLUDES = -Isrc -isystem $(LUA_INCDIR) $(patsubst -I%,-isystem %,$(shell pkg-config --cflags $(LIBRARIES)))
 REQUIRED = -std=gnu11 -D_GNU_SOURCE -O3 -fPIC -fvisibility=hidden -fno-math-errno -fno-trapping-math \
   -ffp-contract=off $(OPENMP) -pthread -Wall -Wextra
-COMPILE = $(CC) $(CFLAGS) $(REQUIRED) $(EXTRA) $(INCLUDES) -MMD -c -o $@ $<
+COMPILE = $(CC) $(CFLAGS) $(REQUIRED) $(EXTRA) $(INCLUDES) -MMD -MP -c -o $@ $<
 LINK = $(CC) -shared $(LDFLAGS) $(EXTRA) -o $@ $^
 
 PLUMBING = $(filter-out src/bind/cpu.c src/bind/geos.c,$(wildcard src/bind/*.c src/io/*.c))

@@ -38,7 +38,7 @@ local pc = {
 ---@return planecut.Image? image
 ---@return string? message
 function pc.image.read(path, options)
-  local resolved, message = camera.resolve(options)
+  local resolved, message = camera.resolve(options, path)
   if message then return nil, message end
   local image, problem = core.image.read(path, resolved)
   return image, problem

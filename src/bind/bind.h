@@ -101,6 +101,21 @@ void set_number(lua_State *L, const char *key, double value);
 void set_integer(lua_State *L, const char *key, lua_Integer value);
 void set_vector(lua_State *L, const char *key, const double *vector, int length);
 
+// buffers.c: where the numbers lie in a packed string.
+typedef struct {
+  int type;           // negative if the caller gave none
+  int stride, offset; // bytes from one row of an image, or one point, to the next; and before the first
+  bool big_endian;
+} packing;
+
+#define PACKING_OPTIONS(p)                                                                                   \
+  CHOICE_OPTION("type", &(p).type, PC_TYPE_NAMES), INTEGER_OPTION("stride", &(p).stride, 1, INT_MAX),        \
+      INTEGER_OPTION("offset", &(p).offset, 0, INT_MAX), BOOLEAN_OPTION("big_endian", &(p).big_endian)
+
+// Argument 1 as check_bulk gives it, without any padding after each `row_length` numbers.
+bulk check_raster(lua_State *L, pc_context *ctx, const packing *p, size_t row_length);
+int cloud_new(lua_State *L);
+
 // regions.c: the parts that images and clouds have in common.
 void push_surface(lua_State *L, const pc_surface *surface, int label);
 int push_surfaces(pc_context *ctx, lua_State *L, const pc_surface *surfaces, int top);
@@ -114,13 +129,13 @@ region_stage push_region_graph, push_without_curved;
 // One registration table a file.
 extern const luaL_Reg IMAGE_FUNCTIONS[], IMAGE_METHODS[], IMAGE_FILES[], IMAGE_STAGES[];
 extern const luaL_Reg IMAGE_FEATURES[], IMAGE_MEANSHIFT[], CLOUD_FEATURES[], CLOUD_MEANSHIFT[], CLUSTERING[];
+extern const luaL_Reg COMMAND_FUNCTIONS[];
 extern const luaL_Reg LABELS_FUNCTIONS[], LABELS_METHODS[];
 extern const luaL_Reg FILE_FUNCTIONS[], SHAPE_FUNCTIONS[], PICTURE_FUNCTIONS[];
 extern const luaL_Reg GRAPH_FUNCTIONS[], GRAPH_METHODS[], REGION_GRAPH_METHODS[];
 extern const luaL_Reg CLOUD_FUNCTIONS[], CLOUD_METHODS[], CLOUD_FILES[], CLOUD_FIELDS[], CLOUD_STAGES[],
     CLOUD_CLUSTERS[];
 
-int cloud_new(lua_State *L);
 int reduce_channels(lua_State *L); // image:reduce of a plain image
 bulk image_bulk(pc_context *ctx, const pc_image *image);
 int sweep_runs(lua_State *L);

@@ -64,6 +64,7 @@ __attribute__((visibility("default"))) int luaopen_planecut_kernels(lua_State *L
   lua_newtable(L);
   add_functions(L, FUNCTIONS, state);
   add_functions(L, FILE_FUNCTIONS, state);
+  add_functions(L, COMMAND_FUNCTIONS, state);
   add_functions(L, SHAPE_FUNCTIONS, state);
   add_functions(L, PICTURE_FUNCTIONS, state);
   for (size_t t = 0; t < sizeof TYPES / sizeof *TYPES; t++) {

@@ -1,186 +1,85 @@
--- Calibration files: JSON and YAML in the layouts of Open3D, RealSense, ROS and OpenCV, and a bare
--- matrix as text.
+-- The syntax of calibration files: JSON, YAML, RealSense Viewer's CSV, and a bare matrix as text or NumPy.
 local core = require "planecut.core"
+local fields = require "planecut.camera.fields"
 
 local camera_file = {}
 
-local MAX_BYTES = 1 << 20
+local MAX_BYTES, MAX_TEXT_BYTES = 16 << 20, 1 << 20 -- only JSON lists thousands of frames
 local MAX_NESTING = 100 -- the parsers recurse, and YAML's takes quadratic time over it
-local MATRIX_KEYS = { "intrinsic_matrix", "camera_matrix", "k", "cam_k", "intrinsics" }
-local DISTORTION_KEYS = { "distortion", "coeffs", "distortion_coefficients", "d", "dist_coeffs" }
-local NESTING_KEYS = { "depth", "depth_intrinsics", "intrinsic", "intrinsics", "camera" }
--- librealsense's models by number; its "inverse" one also takes rays to pixels.
-local BROWN_MODELS = { "^$", "none", "plumb_bob", "rational", "radtan", "brown", "^[0124]$" }
-
----A failure that is the file's fault.
----@param format string
----@param ... any
----@return any never it raises, and so may end a chain of `or`
-local function refuse(format, ...)
-  error({ format:format(...) }, 0)
-end
-
----A list of numbers from a flat list, a list of rows, or a table with `data`.
----@param value any
----@param key string
----@return number[]
-local function numbers_in(value, key)
-  local numbers = {}
-  value = type(value) == "table" and (value.data or value)
-  for _, row in ipairs(type(value) == "table" and value or refuse("'%s' is not a list of numbers", key)) do
-    for _, entry in ipairs(type(row) == "table" and row or { row }) do
-      numbers[#numbers + 1] = #numbers < 16 and tonumber(entry) or refuse("'%s' is not a short list of numbers", key)
-    end
-  end
-  return numbers
-end
-
----The zeros tell whether a matrix is stored by rows or by columns.
----@param m number[] 3x3, 3x4 or 4x4
----@return planecut.Camera?
-local function from_matrix(m)
-  local side = ({ [9] = 3, [12] = 4, [16] = 4 })[#m]
-  for _, step in ipairs(side and { { side, 1 }, { 1, side } } or {}) do
-    ---@param row integer
-    ---@param column integer
-    ---@return number
-    local function at(row, column)
-      return m[1 + row * step[1] + column * step[2]]
-    end
-    if at(0, 1) == 0 and at(1, 0) == 0 and at(2, 0) == 0 and at(2, 1) == 0 and at(2, 2) == 1 then
-      return { fx = at(0, 0), fy = at(1, 1), cx = at(0, 2), cy = at(1, 2) }
-    end
-  end
-end
-
----@param fields table
----@param keys string[]
----@return any value
----@return string key
-local function first_of(fields, keys)
-  for _, key in ipairs(keys) do
-    if fields[key] ~= nil then return fields[key], key end
-  end
-  return nil, keys[1]
-end
-
----@param fields table
----@param ... string
----@return number?
-local function number_at(fields, ...)
-  local value, key = first_of(fields, { ... })
-  return value and (tonumber(value) or refuse("'%s' is not a number", key)) or nil
-end
-
----@param fields table
----@return number[]?
-local function distortion_in(fields)
-  local listed, key = first_of(fields, DISTORTION_KEYS)
-  local terms, last = listed and numbers_in(listed, key) or {}, 0
-  for k, name in ipairs(listed and {} or { "k1", "k2", "p1", "p2", "k3", "k4", "k5", "k6" }) do
-    terms[k] = number_at(fields, name) or 0
-  end
-  for k, term in ipairs(terms) do
-    last = term ~= 0 and k or last
-  end
-  local model, known = tostring(fields.distortion_model or fields.model or ""):lower(), false
-  for _, pattern in ipairs(BROWN_MODELS) do
-    known = known or model:find(pattern) ~= nil
-  end
-  -- A fisheye model is no pinhole, even with all its terms at zero.
-  local fisheye = model:find("equidistant") or model:find("fisheye") or model:find("kannala")
-  if not known and (last > 0 or fisheye) or last > 8 then
-    refuse("its distortion model '%s' with %d terms is not Brown-Conrady or rational", model, #terms)
-  end
-  return last > 0 and { table.unpack(terms, 1, math.min(#terms, last > 5 and 8 or 5)) } or nil
-end
-
----Keys in lower case and without nulls, with the keys of a nested camera brought to the top.
----@param document table
----@param null any
----@param depth integer
----@return table
-local function flatten(document, null, depth)
-  local fields = {}
-  for key, value in pairs(document) do
-    if type(key) == "string" and value ~= null then fields[key:lower()] = value end
-  end
-  local inner, name = first_of(fields, NESTING_KEYS)
-  if depth > 0 and type(inner) == "table" and inner[1] == nil and inner.data == nil then
-    fields[name] = nil
-    for key, value in pairs(flatten(inner, null, depth - 1)) do
-      fields[key] = value
-    end
-  end
-  return fields
-end
-
----@param fields table
----@return planecut.Camera
-local function from_fields(fields)
-  local matrix, key = first_of(fields, MATRIX_KEYS)
-  local lens = {
-    fx = number_at(fields, "fx"),
-    fy = number_at(fields, "fy"),
-    cx = number_at(fields, "cx", "ppx"),
-    cy = number_at(fields, "cy", "ppy"),
-  }
-  if matrix and not lens.fx then
-    lens = from_matrix(numbers_in(matrix, key)) or refuse("'%s' is not a camera matrix without skew", key)
-  elseif not lens.fx then
-    lens.fov = number_at(fields, "fov") or refuse("has no fx, camera matrix or fov")
-  end
-  lens.width, lens.height = number_at(fields, "width", "image_width"), number_at(fields, "height", "image_height")
-  lens.min_depth, lens.max_depth = number_at(fields, "min_depth"), number_at(fields, "max_depth")
-  lens.distortion, lens.radial = distortion_in(fields), fields.radial
-  -- RealSense states metres a unit, such as 0.001. No sensor counts in steps above a metre.
-  local scale = number_at(fields, "depth_scale", "depth_units")
-  lens.depth_scale = scale and scale > 0 and scale < 1 and tonumber(("%.6g"):format(1 / scale)) or scale
-  return lens
-end
+local refuse = fields.refuse
 
 ---@param text string
----@return planecut.Camera
+---@return table
 local function from_json(text)
   local document, _, problem = require("dkjson").decode(text)
   if type(document) ~= "table" or problem then refuse("is not valid JSON: %s", problem) end
-  return from_fields(flatten(document, nil, 2))
+  return document --[[@as table]]
 end
 
 ---OpenCV's first line is no valid YAML directive, and its tags say nothing we need.
 ---@param text string
----@return planecut.Camera
+---@return table
 local function from_yaml(text)
   local yaml = require "lyaml"
   local parsed, document = pcall(yaml.load, (text:gsub("^%%YAML[^\n]*", ""):gsub("!!opencv%-matrix", "")))
   if not parsed or type(document) ~= "table" then
     refuse("is not valid YAML: %s", parsed and "it has no keys" or tostring(document))
   end
-  return from_fields(flatten(document, yaml.null, 2))
+  return document
+end
+
+---Rows of a key and a value. A spreadsheet may have saved them with semicolons and decimal commas.
+---@param text string
+---@return table
+local function from_viewer(text)
+  local document = {}
+  for line in text:gmatch("[^\n]+") do
+    local key, value = line:gsub('"', ""):match("^([^,;\t]+)[,;\t](.*)$")
+    value = value and value:match("^%s*(.*[^,;%s])")
+    if value then document[key] = value:gsub(",", ".") end
+  end
+  return document
 end
 
 ---@param text string
 ---@param decimal_comma boolean
----@return number[]
+---@return number[] numbers of the rows that could be a matrix's
+---@return string? unread the first other line that could change the rays or the scale
 local function numbers_in_text(text, decimal_comma)
-  local numbers = {}
+  local numbers, unread = {}, nil
   for line in text:gmatch("[^\n]+") do
-    local row = {}
-    line = line:gsub("^[%a_ ]+=", "")
-    for word in (decimal_comma and line:gsub(",", ".") or line):gmatch('[^%s,;|%[%]()"]+') do
-      row[#row + 1] = tonumber(word) or false
+    local row, worded, values = {}, false, line:gsub("^[%a_ ]+=", "")
+    for word in (decimal_comma and values:gsub(",", ".") or values):gmatch('[^%s,;|%[%]()"]+') do
+      row[#row + 1] = tonumber(word)
+      worded = worded or not tonumber(word)
     end
-    local is_title = #row < 3
-    for _, number in ipairs(row) do
-      is_title = is_title or not number
+    local lower = line:lower()
+    local of_lens = lower:find("dist") or lower:find("scale") or lower:find("%f[%w][kp][1-6]%f[%W]")
+    if not worded and #row >= 3 then
+      table.move(row, 1, #row, #numbers + 1, numbers)
+    elseif #row > 0 and (not worded or of_lens) then
+      unread = unread or line
     end
-    table.move(row, 1, is_title and 0 or #row, #numbers + 1, numbers)
   end
-  return numbers
+  return numbers, unread
 end
 
 ---@param text string
----@return planecut.Camera
+---@return table
+local function from_text(text)
+  for _, decimal_comma in ipairs { false, true } do
+    local numbers, unread = numbers_in_text(text, decimal_comma)
+    local is_matrix = fields.from_matrix(numbers)
+    if is_matrix and not unread then return { K = numbers } end
+    if is_matrix and not text:find("^[%w_]+:") then
+      refuse("has '%.60s' beside its matrix: give each number its key, in JSON or YAML", unread)
+    end
+  end
+  return text:find("[%w_]:%s") and from_yaml(text) or refuse("is not JSON, YAML or a 3x3 camera matrix")
+end
+
+---@param text string
+---@return table document
 local function parse(text)
   local depth = 0
   for bracket in text:gmatch("[][{}]") do
@@ -188,20 +87,69 @@ local function parse(text)
     if depth > MAX_NESTING then refuse("is nested more than %d deep", MAX_NESTING) end
   end
   if text:find("^%s*{") then return from_json(text) end
+  if #text > MAX_TEXT_BYTES then refuse("is past the limit of 1 MiB for a camera that is not JSON") end
   text = text:gsub("\r\n?", "\n")
-  local lens = from_matrix(numbers_in_text(text, false)) or from_matrix(numbers_in_text(text, true))
-  return lens or text:find("[%w_]:%s") and from_yaml(text) or refuse("is not JSON, YAML or a 3x3 camera matrix")
+  return text:find('\n"?PPx"?[,;\t]') and from_viewer(text) or from_text(text)
+end
+
+---BOP lists a camera for each frame, under the frame's number.
+---@param document table
+---@return table<integer, table>?
+local function frames_in(document)
+  local frames = {}
+  for key, entry in pairs(document) do
+    local number = math.tointeger(tonumber(key))
+    if not number or type(entry) ~= "table" or not entry.cam_K then return nil end
+    frames[number] = entry
+  end
+  return next(frames) and frames or nil
+end
+
+local last = {} -- a run reads one file for each of its frames, and parsing BOP's takes a second
+
+---@param path string
+---@return table? document
+---@return string|table<integer, table>|nil frames or a message
+local function load(path)
+  if path:lower():find("%.npy$") then
+    local numbers, message = core.read_array(path)
+    return numbers and { K = numbers }, message
+  end
+  local text, message = core.read_text(path, MAX_BYTES)
+  if not text then return nil, message end
+  if text ~= last.text then
+    local document = parse(text)
+    last = { text = text, document = document, frames = frames_in(document) }
+  end
+  return last.document, last.frames
+end
+
+---@param frames table<integer, table>
+---@param frame? integer
+---@return table
+local function choose_frame(frames, frame)
+  if frame then return frames[frame] or refuse("has no camera for frame %d", frame) end
+  local first
+  for _, entry in pairs(frames) do
+    local stated = require("dkjson").encode { entry.cam_K, entry.depth_scale }
+    first = first or stated
+    if stated ~= first then refuse("has a camera for each frame, and they differ: pass the option 'frame'") end
+  end
+  return select(2, next(frames))
 end
 
 ---@param path string
+---@param frame? integer which of a file's many cameras
 ---@return planecut.Camera? camera
----@return string? message
-function camera_file.read(path)
-  local text, message = core.read_text(path, MAX_BYTES)
-  if not text then return nil, message end
-  local parsed, result = pcall(parse, text)
-  if parsed then return result end
-  return nil, type(result) == "table" and ("%s: %s"):format(path, result[1]) or error(result, 0)
+---@return string|boolean message or whether its depth_scale holds for floats too
+function camera_file.read(path, frame)
+  local ran, lens, detail = pcall(function()
+    local document, frames = load(path)
+    if not document then return nil, frames end
+    return fields.camera(type(frames) == "table" and choose_frame(frames, frame) or document)
+  end)
+  if ran then return lens, detail --[[@as string|boolean]] end
+  return nil, type(lens) == "table" and ("%s: %s"):format(path, lens[1]) or error(lens, 0)
 end
 
 return camera_file
