@@ -80,27 +80,26 @@ local function rank_points(runs)
 end
 
 ---Clusters of other features have anything from one dimension to one for each channel. The highest
----K only cut them up, so the fall of NIC there shows how many.
+---K only cut them up, so the fall of NIC there shows how many. Normals alone cover two dimensions,
+---but their distance goes as the square of the angle, so they count as one.
 ---@param runs planecut.Run[]
 ---@param channels integer
 ---@return integer[]
 local function rank_features(runs, channels)
-  local last, half = #runs, #runs // 2
-  local slope = half > 0 and (runs[half].median.nic - runs[last].median.nic) / math.log(last / half) or LINE
-  local least = channels > 0 and LINE / channels or SURFACE
-  return rank_at(runs, MARGIN * math.max(math.min(slope, LINE), least), 1)
+  local last, first = #runs, #runs * 3 // 4
+  local slope = first > 0 and (runs[first].median.nic - runs[last].median.nic) / math.log(last / first) or LINE
+  return rank_at(runs, MARGIN * math.max(math.min(slope, LINE), LINE / math.max(channels, 1)), 1)
 end
 
----The paper's rule: a valley is a K at which NIC falls more than at the K before and the K after.
----The deepest below the lower of its two rims comes first. K = 2 has only one rim.
+---The paper's rule: K lies in a valley of the differences of NIC, where their slope turns. A valley
+---is as deep as the differences rise after it, and the deepest comes first.
 ---@param runs planecut.Run[]
 ---@return integer[]
 local function rank_valleys(runs)
-  local scores = { runs[1] and 0 }
-  for k = 2, #runs do
-    local before, after = runs[k - 1].difference, (runs[k + 1] or runs[k]).difference
-    local rim = math.min(before and before.nic or math.huge, assert(after).nic)
-    scores[k] = runs[k].difference.nic - rim
+  local scores = {}
+  for k, run in ipairs(runs) do
+    local after = (runs[k + 1] or run).difference
+    scores[k] = run.difference and after and run.difference.nic - after.nic or 0
   end
   return by_score(scores)
 end

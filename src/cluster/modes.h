@@ -40,7 +40,7 @@ typedef struct {
 PC_INLINE void pc_size_ball(pc_ball *ball, pc_form form, const pc_image *features, size_t first, bool spread,
                             float radius) {
   pc_floats unit = pc_splat(1);
-  for (int k = 0; features->scale && k < (form.weighted ? form.channels : 1); k++) {
+  for (int k = 0; k < (form.weighted ? form.channels : features->scale != NULL); k++) {
     const float *scale = pc_scale_of(features, k) + first;
     pc_floats own = spread ? pc_loadf(scale) : pc_splat(*scale);
     if (k == 0) unit = own;

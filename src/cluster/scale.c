@@ -10,7 +10,7 @@ enum { PROBES = 512, LAG = 3 }; // pixels between a pair: features from 3x3 wind
 
 // Smooth features have no noise to measure, and still drift across a region. So a scale is at least
 // this share of the features' standard deviation.
-static const double FINEST = 0.05;
+static const double FINEST = 0.1;
 
 // An item near this one, or -1.
 static int partner(const pc_image *features, const pc_windows *windows, int item, int probe) {
