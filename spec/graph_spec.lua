@@ -117,6 +117,50 @@ describe("normalized cuts", function()
     end
   end)
 
+  it("cut a graph whose lowest eigenvalues crowd together", function()
+    local uniform = require "planecut.sim.random"(3)
+    for _ = 1, 40 do
+      local edges = h.fill(399, function(i)
+        return { i, i + 1, 10 ^ uniform(-20, 0) }
+      end)
+      assert.are.equal(3, #pc.graph.new(400, edges):ncut({ segments = 3 }):counts())
+    end
+  end)
+
+  it("keep nodes that are too light for a solver to resolve with their neighbours", function()
+    for _, count in ipairs { 12, 200 } do
+      local edges = path(count, 1)
+      for node = 1, count do
+        edges[#edges + 1] = { node, count + node, 1e-60 }
+      end
+      local labels = pc.graph.new(2 * count, edges):ncut { segments = 2 }
+      assert.are.same({ count, count }, labels:counts())
+    end
+  end)
+
+  it("cut a large graph about as cheaply from its coarse form as exactly", function()
+    local graph = seamed_grid(90, 50, {})
+    local function weight_cut(solver)
+      local labels, sum = graph:ncut({ segments = 2, solver = solver }):values(), 0
+      for _, edge in ipairs(graph:edges()) do
+        sum = sum + (labels[edge[1]] ~= labels[edge[2]] and edge[3] or 0)
+      end
+      return sum
+    end
+    h.at_most(1.25 * weight_cut "arpack", weight_cut "auto")
+  end)
+
+  it("find one small loose cluster in a large graph that has no other cut", function()
+    local uniform, count = require "planecut.sim.random"(1), 3000
+    local edges = h.fill(6 * count, function(i)
+      return { i % count + 1, (i + math.floor(uniform(1, count))) % count + 1, 1 }
+    end)
+    table.move({ { count + 1, count + 2, 1 }, { count + 2, 7, 0.05 } }, 1, 2, #edges + 1, edges)
+    local graph = pc.graph.new(count + 2, edges)
+    assert.are.same({ count, 2 }, graph:ncut():counts())
+    assert.are.same({ count, 2 }, graph:ncut({ segments = 2 }):counts())
+  end)
+
   it("halve a long path, whatever its weights' size", function()
     for _, weight in ipairs { 1, 1e-300, 1e300 } do
       assert.are.same({ 1000, 1000 }, pc.graph.new(2000, path(2000, weight)):ncut({ segments = 2 }):counts())
@@ -165,6 +209,15 @@ describe("spectral clustering", function()
       assert.are.equal(3, #star:spectral({ k = 3 }):counts())
       assert.are.equal(2, #star:ncut({ segments = 2, solver = "dense" }):counts())
     end
+  end)
+
+  it("gives the same labels twice where equal eigenvalues make ARPACK start again", function()
+    local uniform = require "planecut.sim.random"(734)
+    local edges = h.fill(149, function(i)
+      return { i + 1, math.floor(uniform(1, i + 1)), 10 ^ uniform(-300, 0) }
+    end)
+    local tree = pc.graph.new(150, edges)
+    assert.are.equal(tree:spectral({ k = 14 }):pack(), tree:spectral({ k = 14 }):pack())
   end)
 
   it("clusters a graph whose weight is all in one edge", function()

@@ -1,4 +1,4 @@
--- A job for the host: both pipelines, and cuts that need ARPACK and multigrid.
+-- A job for the host: both pipelines, and cuts that need ARPACK.
 local pc = require "planecut"
 
 local depth = pc.simulate.image(pc.scenes.obstacles(), { width = 96, height = 72 })

@@ -2,13 +2,9 @@
 #pragma once
 
 #include "base/labels.h"
+#include "eigen/eigen.h"
 
 enum { PC_MAX_NODES = 1 << 26, PC_MAX_EDGES = 1 << 28 };
-
-typedef struct {
-  int a, b; // nodes, counted from 0
-  double weight;
-} pc_edge;
 
 typedef struct {
   int node_count, edge_count;
@@ -22,8 +18,6 @@ typedef struct {
   int *first, *node;
   double *weight;
 } pc_adjacency;
-
-typedef enum { PC_SOLVER_AUTO, PC_SOLVER_DENSE, PC_SOLVER_BANDED, PC_SOLVER_ARPACK } pc_solver;
 
 typedef struct {
   int segments;     // if positive, make the cheapest cuts until there are this many

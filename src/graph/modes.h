@@ -1,40 +1,29 @@
-// Arithmetic on vectors with an entry for each node. Sums run in the same order on every processor.
+// The lowest modes of a connected graph of any size.
 #pragma once
 
 #include "base/numeric.h"
+#include "eigen/eigen.h"
 
-enum { PC_PARTIAL_SUMS = 8 };
+typedef struct {
+  int count;
+  pc_solver solver;
+  bool only_broad; // may pass over the modes of small, loose clusters in a large graph
+} pc_mode_options;
 
-// The sum of a * b * degree or, without degrees, of a * b.
-static inline double pc_weighted_inner(const double *a, const double *b, const double *degree, int n) {
-  double sums[PC_PARTIAL_SUMS] = {0}, rest = 0;
-  int i = 0;
-  for (; i + PC_PARTIAL_SUMS <= n; i += PC_PARTIAL_SUMS)
-#pragma GCC unroll 1
-    for (int k = 0; k < PC_PARTIAL_SUMS; k++) sums[k] += a[i + k] * (degree ? degree[i + k] : 1) * b[i + k];
-  for (; i < n; i++) rest += a[i] * (degree ? degree[i] : 1) * b[i];
-  return rest + (((sums[0] + sums[4]) + (sums[2] + sums[6])) + ((sums[1] + sums[5]) + (sums[3] + sums[7])));
-}
+// With the solver "auto", larger graphs are coarsened.
+enum { PC_COARSEST = 512 };
 
-static inline double pc_inner(const double *a, const double *b, int n) {
-  return pc_weighted_inner(a, b, NULL, n);
-}
+// As pc_solve_modes, but it only returns false on failure.
+bool pc_lowest_modes(pc_context *ctx, const pc_laplacian *graph, pc_mode_options options, double *modes);
 
-// Takes a unit mode out of a vector, and returns how much there was.
-static inline double pc_remove_mode(double *v, const double *mode, const double *degree, int n) {
-  double share = pc_weighted_inner(v, mode, degree, n);
-  for (int i = 0; i < n; i++) v[i] -= share * mode[i];
-  return share;
-}
+// A graph whose nodes are small groups of another's, with the sums of their masses and weights. A node whose
+// degree is under `min_hold` of its mass stays out of its neighbours' groups. In scratch memory.
+bool pc_coarsen(pc_context *ctx, const pc_laplacian *fine, double min_hold, int *group, pc_laplacian *coarse);
 
-// Scales to unit length, and returns the former length.
-static inline double pc_normalize_mode(double *v, const double *degree, int n) {
-  double length = sqrt(pc_weighted_inner(v, v, degree, n)), inverse = length > 0 ? 1 / length : 0;
-  for (int i = 0; i < n; i++) v[i] *= inverse;
-  return length;
-}
-
-static inline void pc_constant_mode(double *v, const double *degree, int n) {
-  for (int i = 0; i < n; i++) v[i] = 1;
-  pc_normalize_mode(v, degree, n);
+// The degrees start as zeros.
+static inline void pc_sum_degrees(const pc_laplacian *graph) {
+  for (const pc_edge *edge = graph->edges; edge < graph->edges + graph->edge_count; edge++) {
+    graph->degree[edge->a] += edge->weight;
+    graph->degree[edge->b] += edge->weight;
+  }
 }

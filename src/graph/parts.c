@@ -1,6 +1,7 @@
 #include "graph/parts.h"
 
 #include "base/order.h"
+#include "graph/modes.h"
 
 static const double MIN_WEIGHT = 1e-100; // of the heaviest; keeps products of inverse degrees finite
 
@@ -14,27 +15,38 @@ typedef struct {
   pc_piece *counted; // by root
 } division;
 
-static void find_roots(division *d, const pc_piece *piece) {
-  pc_edge *kept = d->whole.edges;
-  for (const pc_edge *edge = piece->edges; edge < piece->edges + piece->edge_count; edge++)
-    *kept = *edge, kept += d->side[edge->a] == d->side[edge->b];
-  d->whole.edge_count = (int)(kept - d->whole.edges);
-  for (const pc_edge *edge = d->whole.edges; edge < kept; edge++) // two blind steps mostly reach the root
+static void keep_inner_edges(division *d, const pc_piece *piece) {
+  int count = 0;
+  for (const pc_edge *edge = piece->edges; edge < piece->edges + piece->edge_count; edge++) {
+    d->whole.edges[count] = *edge;
+    count += d->side[edge->a] == d->side[edge->b];
+  }
+  d->whole.edge_count = count;
+}
+
+static void find_roots(const division *d) {
+  const pc_edge *end = d->whole.edges + d->whole.edge_count;
+  for (const pc_edge *edge = d->whole.edges; edge < end; edge++) // two blind steps mostly reach the root
     pc_unite(d->root, d->root[d->root[edge->a]], d->root[d->root[edge->b]]);
-  for (int i = 0; i < piece->node_count; i++)
-    d->root[i] = d->root[d->root[i]], d->index[i] = d->counted[d->root[i]].node_count++;
-  for (const pc_edge *edge = d->whole.edges; edge < kept; edge++) d->counted[d->root[edge->a]].edge_count++;
+  for (int i = 0; i < d->whole.node_count; i++) {
+    d->root[i] = d->root[d->root[i]];
+    d->index[i] = d->counted[d->root[i]].node_count++;
+  }
+  for (const pc_edge *edge = d->whole.edges; edge < end; edge++) d->counted[d->root[edge->a]].edge_count++;
 }
 
 // Gives each new piece its positions, and room for its edges.
 static void lay_out(const division *d, pc_piece *pieces) {
   pc_edge *room = pieces->edges;
-  int next[2] = {0};
+  int next[2] = {0}; // the free position on side 0, and on the others
   for (int i = 0; i < d->whole.node_count; i++) next[1] += !d->side[i];
   for (int i = 0; i < d->whole.node_count; i++) {
     if (d->root[i] != i) continue;
-    pieces[d->start[i] = next[d->side[i] != 0]] = (pc_piece){d->counted[i].node_count, 0, room};
-    next[d->side[i] != 0] += d->counted[i].node_count, room += d->counted[i].edge_count;
+    int *position = &next[d->side[i] != 0];
+    d->start[i] = *position;
+    pieces[d->start[i]] = (pc_piece){d->counted[i].node_count, 0, room};
+    *position += d->counted[i].node_count;
+    room += d->counted[i].edge_count;
   }
 }
 
@@ -42,14 +54,15 @@ bool pc_divide(pc_context *ctx, pc_parts *parts, int begin, const int *side) {
   pc_piece *pieces = parts->pieces + begin;
   size_t mark = pc_mark(ctx);
   int n = pieces->node_count, *members = PC_SCRATCH(ctx, int, n);
-  division d = {{n, 0, PC_SCRATCH(ctx, pc_edge, pieces->edge_count)},
-                side,
-                pc_identity(ctx, n),
-                PC_SCRATCH(ctx, int, n),
-                PC_SCRATCH(ctx, int, n),
-                PC_ZEROED(ctx, pc_piece, n)};
+  division d = {.whole = {n, 0, PC_SCRATCH(ctx, pc_edge, pieces->edge_count)},
+                .side = side,
+                .root = pc_identity(ctx, n),
+                .start = PC_SCRATCH(ctx, int, n),
+                .index = PC_SCRATCH(ctx, int, n),
+                .counted = PC_ZEROED(ctx, pc_piece, n)};
   if (ctx->failed) return false;
-  find_roots(&d, pieces);
+  keep_inner_edges(&d, pieces);
+  find_roots(&d);
   lay_out(&d, pieces);
   memcpy(members, parts->members + begin, n * sizeof *members);
   for (int i = 0; i < n; i++) parts->members[begin + d.start[d.root[i]] + d.index[i]] = members[i];
@@ -63,58 +76,32 @@ bool pc_divide(pc_context *ctx, pc_parts *parts, int begin, const int *side) {
 
 // Nodes that are not active have no edges, so as a side of their own they end up past the count.
 bool pc_parts_of(pc_context *ctx, const pc_graph *graph, pc_parts *parts) {
-  int n = graph->node_count;
+  int n = graph->node_count, *inactive = PC_SCRATCH(ctx, int, n);
   *parts = (pc_parts){0, pc_identity(ctx, n), PC_SCRATCH(ctx, pc_piece, n + 1)};
   pc_piece all = {n, 0, PC_SCRATCH(ctx, pc_edge, graph->edge_count)};
-  int *inactive = PC_SCRATCH(ctx, int, n);
   if (ctx->failed) return false;
-  for (int i = 0; i < n; i++) inactive[i] = !pc_node_active(graph, i), parts->count += !inactive[i];
-  for (const pc_edge *edge = graph->edges; edge < graph->edges + graph->edge_count; edge++)
-    all.edges[all.edge_count] = *edge, all.edge_count += edge->weight > 0;
+  for (int i = 0; i < n; i++) {
+    inactive[i] = !pc_node_active(graph, i);
+    parts->count += !inactive[i];
+  }
+  for (const pc_edge *edge = graph->edges; edge < graph->edges + graph->edge_count; edge++) {
+    all.edges[all.edge_count] = *edge;
+    all.edge_count += edge->weight > 0;
+  }
   parts->pieces[0] = all;
   return pc_divide(ctx, parts, 0, inactive);
 }
 
-// Lists the nodes breadth first, and gives each its place in that list.
-static void search(const pc_adjacency *neighbours, int n, int first, int *queue, int *place) {
-  memset(place, -1, n * sizeof *place);
-  place[queue[0] = first] = 0;
-  for (int head = 0, tail = 1; head < tail; head++)
-    for (int at = neighbours->first[queue[head]]; at < neighbours->first[queue[head] + 1]; at++)
-      if (place[neighbours->node[at]] < 0)
-        queue[tail] = neighbours->node[at], place[queue[tail]] = tail, tail++;
-}
-
-bool pc_narrow_band(pc_context *ctx, pc_parts *parts, int begin) {
-  const pc_piece *piece = &parts->pieces[begin];
-  size_t mark = pc_mark(ctx);
-  int n = piece->node_count, *queue = PC_SCRATCH(ctx, int, n), *place = PC_SCRATCH(ctx, int, n);
-  pc_adjacency neighbours;
-  if (!pc_adjacency_of(ctx, &(pc_graph){.node_count = n, piece->edge_count, piece->edges}, &neighbours))
-    return false;
-  search(&neighbours, n, 0, queue, place);
-  search(&neighbours, n, queue[n - 1], queue, place);
-  for (int i = 0, count = 0; i < n; i++) {
-    for (int at = neighbours.first[queue[i]]; at < neighbours.first[queue[i] + 1]; at++)
-      if (place[neighbours.node[at]] > i)
-        piece->edges[count++] = (pc_edge){i, place[neighbours.node[at]], neighbours.weight[at]};
-    queue[i] = parts->members[begin + queue[i]];
-  }
-  memcpy(parts->members + begin, queue, n * sizeof *queue);
-  pc_release(ctx, mark);
-  return true;
-}
-
-bool pc_extract(pc_context *ctx, const pc_piece *piece, pc_connected *graph) {
-  *graph = (pc_connected){piece->node_count, piece->edge_count, PC_SCRATCH(ctx, pc_edge, piece->edge_count),
-                          PC_ZEROED(ctx, double, piece->node_count)};
+bool pc_extract(pc_context *ctx, const pc_piece *piece, pc_laplacian *graph) {
+  pc_edge *edges = PC_SCRATCH(ctx, pc_edge, piece->edge_count);
+  double *degree = PC_ZEROED(ctx, double, piece->node_count), heaviest = 0;
   if (ctx->failed) return false;
-  double heaviest = 0;
   for (int e = 0; e < piece->edge_count; e++) heaviest = pc_max(heaviest, piece->edges[e].weight);
   for (int e = 0; e < piece->edge_count; e++) {
-    pc_edge edge = piece->edges[e];
-    edge.weight = pc_max(edge.weight / heaviest, MIN_WEIGHT);
-    graph->edges[e] = edge, graph->degree[edge.a] += edge.weight, graph->degree[edge.b] += edge.weight;
+    edges[e] = piece->edges[e];
+    edges[e].weight = pc_max(edges[e].weight / heaviest, MIN_WEIGHT);
   }
+  *graph = (pc_laplacian){piece->node_count, piece->edge_count, edges, degree, .mass = degree};
+  pc_sum_degrees(graph);
   return true;
 }

@@ -4,7 +4,7 @@
 // node's few neighbours would spend its time on mispredicted branches.
 #pragma once
 
-#include "graph/laplacian.h"
+#include "graph/graph.h"
 
 typedef struct {
   int node_count, edge_count;
@@ -23,8 +23,5 @@ bool pc_parts_of(pc_context *ctx, const pc_graph *graph, pc_parts *parts);
 // Drops a piece's edges between different sides. The pieces that are left of side 0 come first.
 bool pc_divide(pc_context *ctx, pc_parts *parts, int begin, const int *side);
 
-// Orders a piece breadth first from one end, which makes its band narrow (Cuthill and McKee 1969).
-bool pc_narrow_band(pc_context *ctx, pc_parts *parts, int begin);
-
 // A piece with its weights scaled for the solvers, in scratch memory.
-bool pc_extract(pc_context *ctx, const pc_piece *piece, pc_connected *graph);
+bool pc_extract(pc_context *ctx, const pc_piece *piece, pc_laplacian *graph);
