@@ -19,7 +19,9 @@ local pc = {
   planes = require "planecut.planes",
   clusters = require "planecut.clusters",
   result = require "planecut.result",
+  plane = require "planecut.result.plane",
   match = tracking.match,
+  motion = tracking.motion,
   tracker = tracking.tracker,
 
   picture = pictures.picture,
@@ -53,6 +55,7 @@ function pc.image.new(data, options)
   return (core.image.new(data, resolved))
 end
 
+core.Cloud.components = core.components
 core.Cloud.coloured = pictures.coloured
 core.Cloud.sweep = require("planecut.sweep").run
 core.Image.sweep = core.Cloud.sweep

@@ -6,19 +6,20 @@
 #include <geos_c.h>
 #include <lauxlib.h>
 #include <lua.h>
+#include <math.h>
 #include <stdbool.h>
 #include <stdio.h>
 
 #define WORKSPACE "planecut.geos"
 
+enum { MAX_CUTS = 24 }; // each halves a polygon that GEOS cannot triangulate
+
 // To be closed, so that an error frees whatever GEOS has made.
 typedef struct {
   GEOSContextHandle_t geos;
-  GEOSGeometry *shape, *piece;
+  GEOSGeometry *shape, *piece, *halves[MAX_CUTS];
   char message[256];
 } workspace;
-
-typedef GEOSGeometry *operation(GEOSContextHandle_t, const GEOSGeometry *);
 
 static void note_error(const char *message, void *data) {
   workspace *w = data;
@@ -32,7 +33,9 @@ static void replace(workspace *w, GEOSGeometry **slot, GEOSGeometry *made) {
 
 static int close_workspace(lua_State *L) {
   workspace *w = luaL_checkudata(L, 1, WORKSPACE);
-  replace(w, &w->shape, NULL), replace(w, &w->piece, NULL);
+  replace(w, &w->shape, NULL);
+  replace(w, &w->piece, NULL);
+  for (int k = 0; k < MAX_CUTS; k++) replace(w, &w->halves[k], NULL);
   if (w->geos) GEOS_finish_r(w->geos);
   w->geos = NULL;
   return 0;
@@ -41,6 +44,13 @@ static int close_workspace(lua_State *L) {
 static void set(lua_State *L, workspace *w, GEOSGeometry **slot, GEOSGeometry *made) {
   replace(w, slot, made);
   if (!made) luaL_error(L, "GEOS failed: %s", w->message);
+}
+
+// The last point is the first again.
+static GEOSGeometry *polygon_of(const workspace *w, const double *xy, unsigned count) {
+  GEOSCoordSequence *points = GEOSCoordSeq_copyFromBuffer_r(w->geos, xy, count, 0, 0);
+  GEOSGeometry *ring = points ? GEOSGeom_createLinearRing_r(w->geos, points) : NULL;
+  return ring ? GEOSGeom_createPolygon_r(w->geos, ring, NULL, 0) : NULL;
 }
 
 // Makes the ring on top of the stack the workspace's piece. A buffer of 0 keeps only what has area.
@@ -53,9 +63,7 @@ static void make_piece(lua_State *L, workspace *w) {
     xy[i] = lua_tonumber(L, -1);
     lua_pop(L, 1);
   }
-  GEOSCoordSequence *points = GEOSCoordSeq_copyFromBuffer_r(w->geos, xy, (unsigned)count + 1, 0, 0);
-  GEOSGeometry *ring = points ? GEOSGeom_createLinearRing_r(w->geos, points) : NULL;
-  set(L, w, &w->piece, ring ? GEOSGeom_createPolygon_r(w->geos, ring, NULL, 0) : NULL);
+  set(L, w, &w->piece, polygon_of(w, xy, (unsigned)count + 1));
   lua_pop(L, 1);
   if (GEOSisValid_r(w->geos, w->piece) == 1) return;
   set(L, w, &w->piece, GEOSMakeValid_r(w->geos, w->piece));
@@ -68,10 +76,12 @@ static void join_rings(lua_State *L, workspace *w) {
     bool is_hole = lua_tonumber(L, -1) < 0;
     lua_pop(L, 1);
     make_piece(L, w);
-    if (w->shape)
+    if (w->shape) {
       set(L, w, &w->shape, (is_hole ? GEOSDifference_r : GEOSUnion_r)(w->geos, w->shape, w->piece));
-    else if (!is_hole)
-      w->shape = w->piece, w->piece = NULL;
+    } else if (!is_hole) {
+      w->shape = w->piece;
+      w->piece = NULL;
+    }
   }
 }
 
@@ -80,24 +90,31 @@ static void push_ring(lua_State *L, const workspace *w, const GEOSGeometry *ring
   const GEOSCoordSequence *points = GEOSGeom_getCoordSeq_r(w->geos, ring);
   unsigned count = 0;
   char anticlockwise = 1;
-  GEOSCoordSeq_getSize_r(w->geos, points, &count), GEOSCoordSeq_isCCW_r(w->geos, points, &anticlockwise);
+  GEOSCoordSeq_getSize_r(w->geos, points, &count);
+  GEOSCoordSeq_isCCW_r(w->geos, points, &anticlockwise);
   lua_createtable(L, 2 * (int)count, 0);
   for (unsigned i = 0; i + 1 < count; i++) {
     double x, y;
     GEOSCoordSeq_getXY_r(w->geos, points, anticlockwise != is_hole ? i : count - 1 - i, &x, &y);
-    lua_pushnumber(L, x), lua_rawseti(L, -2, 2 * (lua_Integer)i + 1);
-    lua_pushnumber(L, y), lua_rawseti(L, -2, 2 * (lua_Integer)i + 2);
+    lua_pushnumber(L, x);
+    lua_rawseti(L, -2, 2 * (lua_Integer)i + 1);
+    lua_pushnumber(L, y);
+    lua_rawseti(L, -2, 2 * (lua_Integer)i + 2);
   }
 }
 
-static int push_polygons(lua_State *L, const workspace *w) {
-  lua_newtable(L);
-  for (int g = 0, made = 0; w->shape && g < GEOSGetNumGeometries_r(w->geos, w->shape); g++) {
-    const GEOSGeometry *polygon = GEOSGetGeometryN_r(w->geos, w->shape, g);
-    double area = 0;
-    if (GEOSGeomTypeId_r(w->geos, polygon) != GEOS_POLYGON || !GEOSArea_r(w->geos, polygon, &area) ||
-        !(area > 0))
-      continue;
+// 0 for anything but a polygon.
+static double area_of(const workspace *w, const GEOSGeometry *polygon) {
+  double area = 0;
+  if (GEOSGeomTypeId_r(w->geos, polygon) == GEOS_POLYGON) GEOSArea_r(w->geos, polygon, &area);
+  return area;
+}
+
+// Appends to the list on top of the stack.
+static void add_polygons(lua_State *L, const workspace *w, const GEOSGeometry *shape) {
+  for (int g = 0; g < GEOSGetNumGeometries_r(w->geos, shape); g++) {
+    const GEOSGeometry *polygon = GEOSGetGeometryN_r(w->geos, shape, g);
+    if (!(area_of(w, polygon) > 0)) continue;
     lua_newtable(L);
     for (int r = 0; r <= GEOSGetNumInteriorRings_r(w->geos, polygon); r++) {
       push_ring(L, w,
@@ -105,33 +122,75 @@ static int push_polygons(lua_State *L, const workspace *w) {
                 r > 0);
       lua_rawseti(L, -2, r + 1);
     }
-    lua_pushnumber(L, area), lua_setfield(L, -2, "area");
-    lua_rawseti(L, -2, ++made);
+    lua_pushnumber(L, area_of(w, polygon));
+    lua_setfield(L, -2, "area");
+    lua_rawseti(L, -2, (lua_Integer)lua_rawlen(L, -2) + 1);
   }
-  return 1;
 }
 
-static int apply(lua_State *L, operation *finish) {
+// One side of a cut across the longer side of a polygon's bounding box.
+static void keep_half(lua_State *L, workspace *w, const GEOSGeometry *polygon, int side,
+                      GEOSGeometry **half) {
+  double box[2][2];
+  GEOSGeom_getXMin_r(w->geos, polygon, &box[0][0]);
+  GEOSGeom_getYMin_r(w->geos, polygon, &box[0][1]);
+  GEOSGeom_getXMax_r(w->geos, polygon, &box[1][0]);
+  GEOSGeom_getYMax_r(w->geos, polygon, &box[1][1]);
+  int axis = box[1][1] - box[0][1] > box[1][0] - box[0][0];
+  box[side][axis] = (box[0][axis] + box[1][axis]) / 2;
+  const double xy[] = {box[0][0], box[0][1], box[1][0], box[0][1], box[1][0],
+                       box[1][1], box[0][0], box[1][1], box[0][0], box[0][1]};
+  set(L, w, &w->piece, polygon_of(w, xy, 5));
+  set(L, w, half, GEOSIntersection_r(w->geos, polygon, w->piece));
+}
+
+// GEOS gives up on some valid polygons with holes, or covers them wrongly. Their halves are simpler.
+static void add_triangles(lua_State *L, workspace *w, const GEOSGeometry *shape, int cuts) {
+  for (int g = 0; g < GEOSGetNumGeometries_r(w->geos, shape); g++) {
+    const GEOSGeometry *polygon = GEOSGetGeometryN_r(w->geos, shape, g);
+    double area = area_of(w, polygon), covered = 0;
+    if (!(area > 0)) continue;
+    replace(w, &w->piece, GEOSConstrainedDelaunayTriangulation_r(w->geos, polygon));
+    if (w->piece && GEOSArea_r(w->geos, w->piece, &covered) && fabs(covered - area) <= 1e-6 * area) {
+      add_polygons(L, w, w->piece);
+      continue;
+    }
+    for (int side = 0; side < 2 && cuts < MAX_CUTS; side++) {
+      keep_half(L, w, polygon, side, &w->halves[cuts]);
+      add_triangles(L, w, w->halves[cuts], cuts + 1);
+    }
+  }
+}
+
+// Leaves the rings' shape in a workspace, and an empty list on the stack.
+static workspace *open_shape(lua_State *L) {
   luaL_checktype(L, 1, LUA_TTABLE);
   workspace *w = lua_newuserdatauv(L, sizeof *w, 0);
   *w = (workspace){0};
   luaL_setmetatable(L, WORKSPACE);
   lua_toclose(L, -1);
-  if (!(w->geos = GEOS_init_r())) return luaL_error(L, "GEOS could not start");
+  w->geos = GEOS_init_r();
+  if (!w->geos) luaL_error(L, "GEOS could not start");
   GEOSContext_setErrorMessageHandler_r(w->geos, note_error, w);
   join_rings(L, w);
-  if (w->shape && finish) set(L, w, &w->shape, finish(w->geos, w->shape));
-  return push_polygons(L, w);
+  lua_newtable(L);
+  return w;
 }
 
-static int outline(lua_State *L) { return apply(L, NULL); }
-static int hull(lua_State *L) { return apply(L, GEOSConvexHull_r); }
-static int rectangle(lua_State *L) { return apply(L, GEOSMinimumRotatedRectangle_r); }
-static int triangles(lua_State *L) { return apply(L, GEOSConstrainedDelaunayTriangulation_r); }
+static int outline(lua_State *L) {
+  workspace *w = open_shape(L);
+  if (w->shape) add_polygons(L, w, w->shape);
+  return 1;
+}
+
+static int triangles(lua_State *L) {
+  workspace *w = open_shape(L);
+  if (w->shape) add_triangles(L, w, w->shape, 0);
+  return 1;
+}
 
 __attribute__((visibility("default"))) int luaopen_planecut_geos(lua_State *L) {
-  static const luaL_Reg functions[] = {
-      {"outline", outline}, {"hull", hull}, {"rectangle", rectangle}, {"triangles", triangles}, {0}};
+  static const luaL_Reg functions[] = {{"outline", outline}, {"triangles", triangles}, {0}};
   luaL_newmetatable(L, WORKSPACE);
   luaL_setfuncs(L, (const luaL_Reg[]){{"__close", close_workspace}, {"__gc", close_workspace}, {0}}, 0);
   luaL_newlib(L, functions);

@@ -1,7 +1,7 @@
 // The shape of a plane's region: its outline, and how well its points fix the plane.
 #pragma once
 
-#include "base/cloud.h"
+#include "shape/source.h"
 
 // Coordinates in a plane: two unit axes, its normal, and an origin on it.
 typedef struct {
@@ -35,6 +35,38 @@ bool pc_trace_rings(pc_context *ctx, const pc_labels *grid, int min_cells, pc_lo
 // Keeps a ring's corners, and moves each to where the lines through its two sides meet.
 bool pc_simplify_ring(pc_context *ctx, pc_ring *ring, double tolerance);
 double pc_ring_area(const pc_ring *ring); // positive if anticlockwise
+
+// Anticlockwise, in scratch memory. Sorts the points.
+bool pc_convex_hull(pc_context *ctx, pc_point2 *points, int count, pc_ring *hull);
+
+// Its corners are in coordinates along a unit direction, and to the left of it.
+typedef struct {
+  pc_point2 along, low, high;
+} pc_rectangle;
+
+pc_rectangle pc_rectangle_along(const pc_ring *hull, pc_point2 along);
+pc_rectangle pc_least_rectangle(const pc_ring *hull);
+
+static inline pc_point2 pc_turned(pc_point2 p, pc_point2 along) {
+  return (pc_point2){p.x * along.x + p.y * along.y, p.y * along.x - p.x * along.y};
+}
+
+static inline pc_point2 pc_turned_back(pc_point2 p, pc_point2 along) {
+  return pc_turned(p, (pc_point2){along.x, -along.y});
+}
+
+static inline double pc_rectangle_area(const pc_rectangle *r) {
+  return (r->high.x - r->low.x) * (r->high.y - r->low.y);
+}
+
+typedef struct {
+  double spacing, max_height;
+  double min_height; // if positive, a cell is 1 where a point is farther than this from the plane, or else 0
+  double window[4];  // the least x and y in the chart, and the greatest; NaN is set to cover the points
+} pc_grid;
+
+// Each cell's highest point, or NaN. The first row has the greatest y. Needs no labels.
+pc_image *pc_height_grid(pc_context *ctx, const pc_source *source, const pc_chart *chart, pc_grid *grid);
 
 // The simplified rings of each label from 1 to `count`, in its chart. A tolerance of 0 follows each
 // plane's size and its points' spacing.

@@ -1,5 +1,7 @@
 -- The outlines of a result's planes: traced in C, and made into valid polygons by GEOS.
 local core = require "planecut.core"
+local remember = require "planecut.result.remember"
+local values = require "planecut.result.values"
 local vector = require "planecut.base.vector"
 
 local outlines = {}
@@ -19,7 +21,7 @@ local NO_PLANE = { normal = { 0, 0, 1 }, centroid = { 0, 0, 0 }, d = 0 }
 ---@param plane planecut.Plane
 ---@return planecut.Vector[] axes
 ---@return planecut.Vector origin on the plane
-local function frame_of(plane)
+function outlines.frame(plane)
   local height = vector.dot(plane.normal, plane.centroid) + plane.d
   return vector.basis(plane.normal), vector.add(plane.centroid, -height, plane.normal)
 end
@@ -27,7 +29,7 @@ end
 ---@param plane planecut.Plane
 ---@return string packed
 function outlines.chart(plane)
-  local axes, origin = frame_of(plane.normal and plane or NO_PLANE --[[@as planecut.Plane]])
+  local axes, origin = outlines.frame(plane.normal and plane or NO_PLANE --[[@as planecut.Plane]])
   return ("ddd"):pack(table.unpack(axes[1]))
     .. ("ddd"):pack(table.unpack(axes[2]))
     .. ("ddd"):pack(table.unpack(axes[3]))
@@ -41,43 +43,53 @@ local function larger(a, b)
   return math.abs(a.area) > math.abs(b.area)
 end
 
----By label: the simplified rings, largest first. All planes are traced in one pass.
----@param result planecut.Result
+---For each plane, the simplified rings of the label at its place, largest first.
+---@param source planecut.Image|planecut.Cloud
+---@param labels planecut.Labels
+---@param planes planecut.Plane[]
 ---@param tolerance? number
----@return table[][]
-function outlines.rings(result, tolerance)
-  return result:remember(tolerance or "rings", function()
-    local charts, by_label = {}, {}
-    for _, plane in ipairs(result.planes) do
-      charts[plane.label], by_label[plane.label] = outlines.chart(plane), {}
-    end
-    for _, ring in ipairs(core.rings(result.source, result.labels, table.concat(charts), tolerance)) do
-      table.insert(by_label[ring.label], ring)
-    end
-    for _, rings in ipairs(by_label) do
-      table.sort(rings, larger)
-    end
-    return by_label
-  end)
+---@return planecut.Ring[][]
+local function trace(source, labels, planes, tolerance)
+  local charts, by_label = {}, {}
+  for label, plane in ipairs(planes) do
+    charts[label], by_label[label] = outlines.chart(plane), {}
+  end
+  for _, ring in ipairs(core.rings(source, labels, table.concat(charts), tolerance)) do
+    table.insert(by_label[ring.label], ring)
+  end
+  for _, rings in ipairs(by_label) do
+    table.sort(rings, larger)
+  end
+  return by_label
+end
+
+---All of a result's planes are traced in one pass, and a joined plane in one of its own.
+---@param result planecut.Result
+---@param plane planecut.Plane
+---@param tolerance? number
+---@return planecut.Ring[]
+function outlines.rings(result, plane, tolerance)
+  return remember(plane.pieces and plane or result, tolerance or "rings", function()
+    if plane.pieces then return trace(result.source, values.mask(result, plane), { plane }, tolerance) end
+    return trace(result.source, result.labels, result.planes, tolerance)
+  end)[plane.pieces and 1 or plane.label]
 end
 
 ---@return table
-local function geos()
+function outlines.geos()
   local loaded, module = pcall(require, "planecut.geos")
   local missing = "outlines need GEOS 3.10 or later (Debian's libgeos-dev): install it, then build planecut again"
   if not loaded then error(("%s\n(%s)"):format(missing, tostring(module):match("[^\n]*")), 0) end
   return module
 end
 
----@param result planecut.Result
 ---@param plane planecut.Plane
----@param operation "outline"|"hull"|"rectangle"|"triangles"
----@param tolerance? number
----@return planecut.Polygon[]
-function outlines.polygons(result, plane, operation, tolerance)
-  local axes, origin = frame_of(plane)
+---@param shapes table[] lists of rings with an `area`, the outer ring first
+---@return planecut.Polygon[] polygons largest first
+local function lift(plane, shapes)
+  local axes, origin = outlines.frame(plane)
   local polygons = {}
-  for k, rings in ipairs(geos()[operation](outlines.rings(result, tolerance)[plane.label])) do
+  for k, rings in ipairs(shapes) do
     local lifted = {}
     for r, ring in ipairs(rings) do
       lifted[r] = {}
@@ -94,19 +106,32 @@ end
 ---The largest polygon, with the others as its islands. It is empty if the plane has no area.
 ---@param result planecut.Result
 ---@param plane planecut.Plane
----@param operation "outline"|"hull"|"rectangle"
 ---@param tolerance? number
 ---@return planecut.Polygon
-function outlines.polygon(result, plane, operation, tolerance)
-  local polygons = outlines.polygons(result, plane, operation, tolerance)
-  local largest = table.remove(polygons, 1) or { points = {}, holes = {}, area = 0 }
+function outlines.outline(result, plane, tolerance)
+  local polygons = lift(plane, outlines.geos().outline(outlines.rings(result, plane, tolerance)))
+  local largest = table.remove(polygons, 1) or { points = {}, holes = {}, area = 0, islands = {} }
   largest.islands = polygons
   return largest
+end
+
+---@param result planecut.Result
+---@param plane planecut.Plane
+---@return planecut.Polygon hull
+---@return planecut.Polygon rectangle
+function outlines.hull(result, plane)
+  local corners = {}
+  for _, ring in ipairs(outlines.rings(result, plane)) do
+    if ring.area > 0 then table.move(ring, 1, #ring, #corners + 1, corners) end
+  end
+  local hull, rectangle = core.hull(corners)
+  return lift(plane, { { hull, area = hull.area } })[1], lift(plane, { { rectangle, area = rectangle.area } })[1]
 end
 
 local MESH_HEADER = [[
 ply
 format binary_little_endian 1.0
+comment planecut outlines
 element vertex %d
 property double x
 property double y
@@ -132,7 +157,8 @@ function outlines.mesh(result, planes)
   local colours = #planes > 0 and core.paint(core.labels.new(labels)):pack("u8") or ""
   for k, plane in ipairs(planes) do
     local look = colours:sub(3 * k - 2, 3 * k) .. ("<i4"):pack(plane.label)
-    for _, triangle in ipairs(plane.normal and outlines.polygons(result, plane, "triangles") or {}) do
+    local triangles = plane.normal and lift(plane, outlines.geos().triangles(outlines.rings(result, plane))) or {}
+    for _, triangle in ipairs(triangles) do
       faces[#faces + 1] = ("<Bi4i4i4"):pack(3, #vertices, #vertices + 1, #vertices + 2)
       for _, corner in ipairs(triangle.points) do
         vertices[#vertices + 1] = ("<ddd"):pack(table.unpack(corner)) .. look
