@@ -128,7 +128,8 @@ region_stage push_region_graph, push_without_curved;
 
 // One registration table a file.
 extern const luaL_Reg IMAGE_FUNCTIONS[], IMAGE_METHODS[], IMAGE_FILES[], IMAGE_STAGES[];
-extern const luaL_Reg IMAGE_FEATURES[], IMAGE_MEANSHIFT[], CLOUD_FEATURES[], CLOUD_MEANSHIFT[], CLUSTERING[];
+extern const luaL_Reg IMAGE_FEATURES[], IMAGE_MEANSHIFT[], IMAGE_VOTING[], CLOUD_FEATURES[],
+    CLOUD_MEANSHIFT[], CLUSTERING[];
 extern const luaL_Reg COMMAND_FUNCTIONS[];
 extern const luaL_Reg LABELS_FUNCTIONS[], LABELS_METHODS[];
 extern const luaL_Reg FILE_FUNCTIONS[], SHAPE_FUNCTIONS[], PICTURE_FUNCTIONS[];

@@ -1,7 +1,7 @@
 #include "cloud/survey.h"
 
 #include "base/order.h"
-#include "cloud/tensor.h"
+#include "cluster/tensor.h"
 
 enum {
   FEW_PROBES = 64,

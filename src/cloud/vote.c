@@ -1,23 +1,15 @@
-// Sparse tensor voting (Medioni, Lee and Tang 2000; section III of Liu and Siegwart).
-//
-// Each point sums its neighbours' votes into a tensor. The first eigenvector is its normal, and the
-// gaps between eigenvalues are its stick (surface), plate (curve) and ball (junction) saliency.
+// Tensor voting (see cluster/votes.h) among the nearest neighbours of a cloud's points.
 #include "cloud/stages.h"
 
 #include "base/order.h"
-#include "cloud/tensor.h"
-#include "cloud/votes.h"
+#include "cluster/tensor.h"
+#include "cluster/votes.h"
 
 enum {
   SPACING_NEIGHBOURS = 16, // sigma is the distance to this one
   STREAM = 16,             // sizes a radius search's buffer
   VOTER_STRIDE = 5         // neighbouring fits share most of their points, so one in this many votes
 };
-static const float UNDEFINED = 1e-4F; // the stick over the first eigenvalue below which no normal stands out
-static const float BEND_SPREAD =
-    0.05F; // the second eigenvalue over the first at which that fit equals the votes
-static const float CREASE_SPREAD = 0.2F; // and past which it is a crease
-static const float MAX_TRUST = 3;
 static const float FLAT_VOTERS = 0.2F; // the share that must be within max_scatter; a crease has more
 
 typedef struct {
@@ -80,15 +72,6 @@ static pc_vectors own_normals(const vote_job *job, const pc_batch *voters) {
   return pc_narrow_normals(b);
 }
 
-// On a plane the voters agree, and at a crease they form two camps. On a curved surface they
-// disagree a little, and their mean is biased: there the receiver trusts its own fit.
-static void trust_bends(pc_tensors *t, pc_vectors own) {
-  pc_decomposition d = pc_decompose(t, true);
-  pc_floats spread = d.middle / d.high,
-            trust = pc_lower(spread * spread / pc_squaref(BEND_SPREAD), pc_splat(MAX_TRUST));
-  pc_add_outer(t, own, d.high * pc_only(pc_less(spread, pc_splat(CREASE_SPREAD)), trust));
-}
-
 static pc_tensors gather_planes(const vote_job *job, pc_batch *b) {
   const pc_local_fits *fits = &job->survey->fits;
   float over_variance = 1 / pc_squaref(job->survey->noise);
@@ -99,12 +82,12 @@ static pc_tensors gather_planes(const vote_job *job, pc_batch *b) {
   for (int c = 0; c < b->count; c++) {
     int p = b->tree->order[b->point[c]];
     pc_floats height = fits->offset[p] - pc_dots(normal_of(fits, p), pc_offsets_to(b, b->point[c]));
-    pc_cast vote = pc_plane_vote(normal_of(fits, p), fits->roughness[p], height, over_variance, own);
+    pc_cast vote = pc_plane_vote(normal_of(fits, p), pc_splat(fits->roughness[p]), height, over_variance, own);
     pc_add_outer(&t, vote.u, pc_only(pc_reached(b, c), vote.weight));
     float is_flat = fits->roughness[p] <= job->max_scatter * fits->breadth[p];
     flat_surplus = pc_add_where(pc_reached(b, c), flat_surplus, pc_splat(is_flat - FLAT_VOTERS));
   }
-  trust_bends(&t, own);
+  pc_trust_bends(&t, own);
   pc_floats heard = pc_only(pc_positive(flat_surplus), pc_splat(1));
   return (pc_tensors){t.xx * heard, t.xy * heard, t.xz * heard, t.yy * heard, t.yz * heard, t.zz * heard};
 }
@@ -134,13 +117,13 @@ static void count_votes(void *data, pc_span span) {
   for (int index = span.begin; index < span.end; index++) {
     pc_load_batch(b, job->receivers, index);
     pc_tensors t = gather[job->pass](job, b);
-    pc_decomposition d = pc_decompose(&t, true);
-    pc_vectors normal =
-        pc_times(d.vector, pc_only(pc_less(UNDEFINED * d.high, d.high - d.middle), pc_splat(1)));
-    pc_store_lanes(out->x, b, normal.x), pc_store_lanes(out->y, b, normal.y),
-        pc_store_lanes(out->z, b, normal.z);
-    pc_store_lanes(out->stick, b, d.high - d.middle), pc_store_lanes(out->plate, b, d.middle - d.low),
-        pc_store_lanes(out->ball, b, d.low);
+    pc_verdict v = pc_count_votes(&t);
+    pc_store_lanes(out->x, b, v.normal.x);
+    pc_store_lanes(out->y, b, v.normal.y);
+    pc_store_lanes(out->z, b, v.normal.z);
+    pc_store_lanes(out->stick, b, v.stick);
+    pc_store_lanes(out->plate, b, v.plate);
+    pc_store_lanes(out->ball, b, v.ball);
   }
 }
 

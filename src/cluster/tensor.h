@@ -1,7 +1,7 @@
-// A symmetric 3x3 tensor for each lane of a batch.
+// A symmetric 3x3 tensor in each lane.
 #pragma once
 
-#include "cloud/search.h"
+#include "base/vector.h"
 
 typedef struct {
   pc_floats xx, xy, xz, yy, yz, zz;
@@ -15,8 +15,12 @@ typedef struct {
 // Adds weight * v v'.
 static inline void pc_add_outer(pc_tensors *t, pc_vectors v, pc_floats weight) {
   pc_vectors w = pc_times(v, weight);
-  t->xx += w.x * v.x, t->xy += w.x * v.y, t->xz += w.x * v.z, t->yy += w.y * v.y, t->yz += w.y * v.z,
-      t->zz += w.z * v.z;
+  t->xx += w.x * v.x;
+  t->xy += w.x * v.y;
+  t->xz += w.x * v.z;
+  t->yy += w.y * v.y;
+  t->yz += w.y * v.z;
+  t->zz += w.z * v.z;
 }
 
 // With the eigenvector of the highest eigenvalue, or of the lowest.

@@ -1,4 +1,4 @@
-#include "cloud/tensor.h"
+#include "cluster/tensor.h"
 
 #include "base/eigen3.h"
 

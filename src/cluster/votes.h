@@ -1,7 +1,11 @@
-// The formulas of the three voting passes, for one voter and a receiver in each lane.
+// Sparse tensor voting (Medioni, Lee and Tang 2000; section III of Liu and Siegwart): the votes, with
+// a receiver in each lane, and what their sum says.
+//
+// Each receiver sums its neighbours' votes into a tensor. The first eigenvector is its normal, and the
+// gaps between eigenvalues are its stick (surface), plate (curve) and ball (junction) saliency.
 #pragma once
 
-#include "base/vector.h"
+#include "cluster/tensor.h"
 
 #define PC_VOTE_REACH 3.0F  // sigmas
 #define PC_PLANE_WIDTH 3.0F // standard deviations of noise at which a plane's vote is a sixteenth
@@ -31,10 +35,33 @@ static inline pc_cast pc_stick_vote(pc_vectors offset, pc_floats squared_distanc
 
 // A voter offers its own plane, as loudly as it is flat, to the receivers that lie on it and whose
 // own rough normal leans its way. `height` is theirs over that plane.
-static inline pc_cast pc_plane_vote(pc_vectors normal, float roughness, pc_floats height, float over_variance,
-                                    pc_vectors own) {
+static inline pc_cast pc_plane_vote(pc_vectors normal, pc_floats roughness, pc_floats height,
+                                    float over_variance, pc_vectors own) {
   pc_floats miss = 1 + over_variance / (PC_PLANE_WIDTH * PC_PLANE_WIDTH) * height * height,
             lean = pc_dots(own, normal);
   pc_floats root = lean * lean / (miss * miss * (1 + roughness * over_variance));
   return (pc_cast){normal, root * root};
+}
+
+// On a plane the voters agree, and at a crease they form two camps. On a curved surface they
+// disagree a little, and their mean is biased: there the receiver trusts its own fit.
+static inline void pc_trust_bends(pc_tensors *t, pc_vectors own) {
+  const float bend = 0.05F;  // the second eigenvalue over the first at which that fit equals the votes
+  const float crease = 0.2F; // and past which it is a crease
+  const float most = 3;
+  pc_decomposition d = pc_decompose(t, true);
+  pc_floats spread = d.middle / d.high, trust = pc_lower(spread * spread / (bend * bend), pc_splat(most));
+  pc_add_outer(t, own, d.high * pc_only(pc_less(spread, pc_splat(crease)), trust));
+}
+
+typedef struct {
+  pc_vectors normal; // without a sign; zero where none stands out
+  pc_floats stick, plate, ball;
+} pc_verdict;
+
+static inline pc_verdict pc_count_votes(const pc_tensors *t) {
+  const float undefined = 1e-4F; // the stick over the first eigenvalue below which no normal stands out
+  pc_decomposition d = pc_decompose(t, true);
+  pc_floats stands_out = pc_only(pc_less(undefined * d.high, d.high - d.middle), pc_splat(1));
+  return (pc_verdict){pc_times(d.vector, stands_out), d.high - d.middle, d.middle - d.low, d.low};
 }
