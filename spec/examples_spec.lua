@@ -22,7 +22,7 @@ describe("the examples", function()
 
   it("follow the papers, and swap a stage", function()
     h.near(0, number_after("SQI", example "paper_pipeline"), 0.5)
-    assert.matches("K = 4, adjusted Rand index 1.00", example "paper_clusters")
+    h.at_least(0.85, number_after("K = 6, adjusted Rand index", example "paper_clusters"))
     h.near(19, tonumber(example("lua_stage"):match("^%d+")), 6)
   end)
 

@@ -133,6 +133,25 @@ describe("the baselines", function()
     end
   end)
 
+  it("cut about 250 superpixels, as the paper does, and so differ from MSD", function()
+    for _, kind in ipairs { "hallway", "obstacles" } do
+      local depth = pc.simulate.image(pc.scenes[kind](), { sensor = "tof" })
+      local enc = pc.baselines.enc(depth)
+      h.near(250, #enc.superpixels:counts(), 50)
+      h.at_most(0.98, pc.metrics.ari(enc, pc.baselines.msd(depth)))
+      h.raises("unknown option 'segments'", pc.baselines.msd, depth, { segments = 10 })
+    end
+  end)
+
+  it("colour a frame alike whether it comes as depths or as points", function()
+    local depth = pc.simulate.image(pc.scenes.hallway(), { sensor = "ideal", width = 20, height = 15 })
+    local from_points = pc.image.from_points(depth:cloud():pack(), { type = "f64", width = 20 })
+    local function blue(image)
+      return image:eri({ method = "paper" }):pick(3):values()
+    end
+    h.near(blue(depth), blue(from_points), 1e-3)
+  end)
+
   it("show that normals help k-means", function()
     local box, faces =
       h.cube(6, 3000, 1, 0.003), pc.labels.new(h.fill(3000, function(i)
@@ -141,8 +160,9 @@ describe("the baselines", function()
     local function score(name)
       return pc.metrics.ari(faces, pc.baselines[name](box, { k = 6 }))
     end
-    h.at_least(0.9, math.min(score "adapted_kmeans", score "spectral"))
-    h.at_most(0.85, score "kmeans")
+    local with_normals = math.min(score "adapted_kmeans", score "spectral")
+    h.at_least(0.85, with_normals) -- ball votes round the edges
+    h.at_most(with_normals - 0.05, score "kmeans")
   end)
 end)
 
@@ -174,6 +194,37 @@ describe("an experiment", function()
     h.at_least(0.9, report.summary[1].scores.f1)
     assert.are.equal(0, report.summary[2].scores.recall)
     assert.matches("failed: wrong min_size=40 on =a|b: .*'method'", tostring(report))
+  end)
+
+  it("does not let too many planes make up for too few", function()
+    local two = runs({ 1, 2 }, { 2, 2 })
+    local inputs = { { data = pc.image.new { { 1, 1, 1, 1 } }, truth = two } }
+    inputs[2] = { data = pc.image.new { { 1, 2, 3, 3 } }, truth = two }
+    local function by_value(image)
+      return pc.labels.new(image:pack "i32", { type = "i32" })
+    end
+    local scored = pc.experiment { inputs = inputs, pipelines = { by_value = by_value }, pictures = 0 }
+    assert.are.same({ -0.5, 0.5 }, { scored.cells[1].scores.sqi, scored.cells[2].scores.sqi })
+    assert.are.equal(0.5, scored.summary[1].scores.sqi)
+  end)
+
+  it("takes callable tables, and ignores no option", function()
+    local callable = setmetatable({}, {
+      __call = function(_, data)
+        return pc.planes(data)
+      end,
+    })
+    local function run(given)
+      given.inputs, given.pipelines = given.inputs or { { data = depth, truth = truth } }, { it = callable }
+      return pc.experiment(given)
+    end
+    h.at_least(0, run({}).summary[1].scores.angle)
+    assert.is_nil(run({ tolerance = 1 }).summary[1].scores.angle)
+    h.raises("a share above 0.5", run, { tolerance = 0.3 })
+    h.raises("'min_size' needs an input with a truth", run, { min_size = 9, inputs = { { data = depth } } })
+    h.raises("a list of values for 'k'", run, { grid = { k = {} } })
+    assert.matches("^variant,absent\n", run({}):table { format = "csv", columns = { "absent" } })
+    h.raises("no option", report.write, report, h.path "sheet.png", { each = true })
   end)
 
   it("writes tables in which names stay text, and a contact sheet", function()

@@ -131,6 +131,11 @@ pc_image *pc_normals(pc_context *ctx, const pc_image *depth, int radius) {
   return normals;
 }
 
+// An image made from points stores each one's range along a unit ray.
+static float axial_depth(const pc_image *depth, int i) {
+  return depth->rays.z && depth->data[i] > 0 ? depth->data[i] * fabsf(depth->rays.z[i]) : depth->data[i];
+}
+
 // Eq. 4, with the constants that map each channel onto 0 to 255.
 pc_image *pc_paper_eri(pc_context *ctx, const pc_image *depth, int radius) {
   pc_image *eri = pc_normals(ctx, depth, radius);
@@ -138,12 +143,12 @@ pc_image *pc_paper_eri(pc_context *ctx, const pc_image *depth, int radius) {
   eri->kind = PC_COLOURS;
   int count = pc_pixel_count(depth);
   float farthest = 0, *red = pc_channel(eri, 0), *green = pc_channel(eri, 1), *blue = pc_channel(eri, 2);
-  for (int i = 0; i < count; i++) farthest = pc_maxf(farthest, depth->data[i]);
+  for (int i = 0; i < count; i++) farthest = pc_maxf(farthest, axial_depth(depth, i));
   for (int i = 0; i < count; i++) {
     if (isnan(red[i])) continue;
     red[i] = (float)(255 / M_PI) * acosf(pc_minf(pc_maxf(red[i], -1), 1));
     green[i] = (float)(255 / M_PI) * acosf(pc_minf(pc_maxf(green[i], -1), 1));
-    blue[i] = 255 * depth->data[i] / farthest;
+    blue[i] = 255 * axial_depth(depth, i) / pc_maxf(farthest, PC_MIN_DEPTH);
   }
   return eri;
 }

@@ -19,43 +19,61 @@ local function finish(source, labels, lap, times)
   return result
 end
 
-local PAPER_RULES = {
+local MSD_RULES = {
   median = options.boolean,
   bandwidth = length,
+  min_superpixel = count,
   max_rms = length,
-  segments = count,
   angle = length,
   distance = length,
   min_size = count,
 }
+local ENC_RULES = { segments = count }
+for name, rule in pairs(MSD_RULES) do
+  ENC_RULES[name] = rule
+end
 
----Steps a to f of Hegde, Ye and Anderson. They give only N = 75; the other defaults suit their
----sensor, in metres.
+-- The paper states only that it cuts about 250 superpixels to 75 segments. These settings give as many
+-- superpixels at its sensor's size and noise, and the lengths suit that noise, in metres.
+local PAPER = {
+  median = true, -- not in the paper; without it, mean shift leaves 40% of such a frame out
+  bandwidth = 11,
+  min_superpixel = 5,
+  max_rms = 0.025,
+  segments = 75,
+  angle = 15,
+  distance = 0.05,
+  min_size = 40,
+}
+
+---Steps a to f of Hegde, Ye and Anderson. MSD leaves out the graph and the cuts, steps c and d.
 ---@param name "enc"|"msd"
+---@param rules table<string, planecut.Rule>
 ---@return fun(depth: planecut.Image, given?: table): planecut.Result
-local function as_in_the_paper(name)
+local function as_in_the_paper(name, rules)
   return function(depth, given)
     options.expect(options.kind(depth) == "Image", name, 1, "range image", depth)
-    local chosen, lap, times = options.check(name, given, PAPER_RULES), stopwatch()
-    local planar = { max_rms = chosen.max_rms or 0.025 }
-    local smooth = chosen.median == false and depth or depth:median()
+    local chosen = setmetatable(options.check(name, given, rules), { __index = PAPER })
+    local lap, times = stopwatch()
+    local smooth = chosen.median and depth:median() or depth
     local colours = lap("eri", smooth:eri { method = "paper" }:luv())
-    local superpixels = lap("meanshift", colours:meanshift { bandwidth = chosen.bandwidth })
-    local segments = superpixels
+    local superpixels = colours:meanshift { bandwidth = chosen.bandwidth, min_size = chosen.min_superpixel }
+    local segments = lap("meanshift", superpixels)
     if name == "enc" then
-      local weighing = { weight = "paper", features = colours, max_rms = planar.max_rms }
-      local graph = lap("graph", smooth:graph(superpixels, weighing))
-      segments = lap("ncut", superpixels:relabel(graph:ncut { segments = chosen.segments or 75 }))
+      local eq6 = { weight = "paper", features = colours, max_rms = chosen.max_rms, angle = chosen.angle }
+      local graph = lap("graph", smooth:graph(superpixels, eq6))
+      segments = lap("ncut", superpixels:relabel(graph:ncut { segments = chosen.segments }))
     end
-    local limits = { method = "transitive", angle = chosen.angle or 15, distance = chosen.distance or 0.05 }
-    local merged = segments:relabel(smooth:graph(segments, planar):merge(limits))
-    local result = finish(depth, lap("merge", merged:rank { min_size = chosen.min_size or 40 }), lap, times)
+    local eq7 = { method = "transitive", angle = chosen.angle, distance = chosen.distance }
+    local merged = segments:relabel(smooth:graph(segments, { max_rms = chosen.max_rms }):merge(eq7))
+    local result = finish(depth, lap("merge", merged:rank { min_size = chosen.min_size }), lap, times)
     result.superpixels = superpixels
     return result
   end
 end
 
-baselines.enc, baselines.msd = as_in_the_paper("enc"), as_in_the_paper("msd")
+baselines.enc = as_in_the_paper("enc", ENC_RULES)
+baselines.msd = as_in_the_paper("msd", MSD_RULES)
 
 local USF_RULES = { radius = count, angle = length, distance = length, gap = length, min_size = count }
 
@@ -91,33 +109,59 @@ function baselines.ncut(depth, given)
 end
 
 local CLUSTER_RULES = { k = count, count = count, seed = options.integer(0) }
+local SAMPLE = 4000 -- points
+local RESTARTS = 20 -- the paper's tests for each K
 
----Votes, clusters a sample, and carries the labels back.
+-- The paper's graph joins all pairs, and names no kernel. With a tenth of the sample's radius as its
+-- width, pairs past this many neighbours weigh nothing.
+local KERNEL, NEIGHBOURS = 0.1, 128
+
+---The order of Liu and Siegwart: a sample by density, then its clusters, which are carried back.
 ---@param name string
----@param cluster fun(sample: planecut.Cloud, k: integer, seed: integer): planecut.Labels
+---@param cluster fun(sample: planecut.Cloud, chosen: table, lap: function): planecut.Labels
 ---@return fun(cloud: planecut.Cloud, given: table): planecut.Result
 local function on_a_sample(name, cluster)
   return function(cloud, given)
     options.expect(options.kind(cloud) == "Cloud", name, 1, "cloud", cloud)
     local chosen, lap, times = options.check(name, given, CLUSTER_RULES), stopwatch()
     options.expect(chosen.k, name, 2, "the option 'k'", given)
-    local voted = lap("vote", cloud:reduce():vote())
-    local sample = lap("sample", voted:drop_strays():sample { count = chosen.count or 4000, seed = chosen.seed })
-    local labels = lap(name, cluster(sample, chosen.k, chosen.seed))
+    local sampling = { method = "density", count = chosen.count or SAMPLE, seed = chosen.seed }
+    local sample = lap("sample", cloud:sample(sampling))
+    local labels = lap(name, cluster(sample, chosen, lap))
     return finish(cloud, lap("carry", cloud:carry(labels, sample):rank()), lap, times)
   end
 end
 
-baselines.kmeans = on_a_sample("kmeans", function(sample, k, seed)
-  return (sample:kmeans { k = k, lambda = 0, seed = seed })
+---The rms distance of valid points from their centroid.
+---@param sample planecut.Cloud
+---@return number
+local function radius_of(sample)
+  local points, variance = sample:points(), 0
+  for axis = 1, 3 do
+    local mean, squares = 0, 0
+    for _, point in ipairs(points) do
+      local offset = point[axis] - points[1][axis]
+      mean, squares = mean + offset / #points, squares + offset ^ 2 / #points
+    end
+    variance = variance + squares - mean ^ 2
+  end
+  return math.sqrt(variance)
+end
+
+baselines.kmeans = on_a_sample("kmeans", function(sample, chosen)
+  return (sample:kmeans { k = chosen.k, seed = chosen.seed, start = "random", restarts = RESTARTS, lambda = 0 })
 end)
 
-baselines.adapted_kmeans = on_a_sample("adapted_kmeans", function(sample, k, seed)
-  return (sample:kmeans { k = k, seed = seed })
+baselines.adapted_kmeans = on_a_sample("adapted_kmeans", function(sample, chosen, lap)
+  local voted = lap("vote", sample:vote { method = "ball" })
+  local eq12 = { k = chosen.k, seed = chosen.seed, start = "random", restarts = RESTARTS, signed = true, offset = 0 }
+  return (voted:kmeans(eq12))
 end)
 
-baselines.spectral = on_a_sample("spectral", function(sample, k)
-  return sample:affinity():spectral { k = k }
+baselines.spectral = on_a_sample("spectral", function(sample, chosen, lap)
+  local voted, radius = lap("vote", sample:vote { method = "ball" }), radius_of(sample)
+  local eq6 = { signed = true, neighbours = NEIGHBOURS, sigma = radius > 0 and KERNEL * radius or nil }
+  return voted:affinity(eq6):spectral { k = chosen.k, solver = "arpack" }
 end)
 
 return baselines

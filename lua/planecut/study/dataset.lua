@@ -35,6 +35,14 @@ local function truth_in_archive(path)
   return { labels = assert(core.labels.read(path)), planes = planes }
 end
 
+---@param input string|planecut.Input
+---@return boolean
+function dataset.has_truth(input)
+  if type(input) ~= "string" then return input.truth ~= nil end
+  local stem = files.stem(input)
+  return files.exists(stem .. ".truth.png") or files.exists(stem .. ".truth.npz")
+end
+
 ---Reads NAME.EXT and any NAME.truth.png, NAME.truth.npz or NAME.objects.png beside it. Raises.
 ---@param path string
 ---@return planecut.Input

@@ -5,14 +5,15 @@ local metrics = require "planecut.study.metrics"
 local options = require "planecut.base.options"
 local pictures = require "planecut.pictures"
 local progress = require "planecut.study.progress"
+local rates = require "planecut.study.rates"
 local report = require "planecut.study.report"
 
 local RULES = {
   inputs = options.any,
   pipelines = options.table,
   grid = options.table,
-  tolerance = options.positive,
-  min_size = options.not_negative,
+  tolerance = rates.RULES.tolerance,
+  min_size = rates.RULES.min_size,
   measure = options.callback,
   progress = options.callback,
   pictures = options.integer(0, 32),
@@ -40,21 +41,37 @@ local function sorted_keys(set)
   return keys
 end
 
+---@param set table
+---@return table
+local function copy(set)
+  local duplicate = {}
+  for key, value in pairs(set) do
+    duplicate[key] = value
+  end
+  return duplicate
+end
+
+---@param value any
+---@return boolean
+local function is_callable(value)
+  local metatable = getmetatable(value)
+  return type(value) == "function" or type(metatable) == "table" and metatable.__call ~= nil
+end
+
 ---Every combination of a grid's values.
----@param grid table<string, any[]>
+---@param grid table<string, any>
 ---@return { options: table, name: string }[]
 local function combinations(grid)
   local all = { { options = {}, name = "" } }
   for _, key in ipairs(sorted_keys(grid)) do
     local longer, values = {}, type(grid[key]) == "table" and grid[key] or { grid[key] }
+    options.expect(#values > 0, "experiment", 1, ("a value or a list of values for '%s'"):format(key), values, 2)
     for _, before in ipairs(all) do
-      for _, value in ipairs(values) do
-        local chosen = { [key] = value }
-        for name, earlier in pairs(before.options) do
-          chosen[name] = earlier
-        end
-        local suffix = #values > 1 and (" %s=%s"):format(key, value) or ""
-        longer[#longer + 1] = { options = chosen, name = before.name .. suffix }
+      for index, value in ipairs(values) do
+        local shown = type(value) == "table" and "#" .. index or value
+        local suffix = #values > 1 and (" %s=%s"):format(key, shown) or ""
+        longer[#longer + 1] = { options = copy(before.options), name = before.name .. suffix }
+        longer[#longer].options[key] = value
       end
     end
     all = longer
@@ -62,25 +79,34 @@ local function combinations(grid)
   return all
 end
 
----A pipeline is a function, or a table of one and a grid of its own.
+---An entry is a pipeline, or a table of one and a grid of its own.
 ---@param chosen table
 ---@return { name: string, run: function, options: table }[]
 local function variants_of(chosen)
   local variants = {}
   for _, name in ipairs(sorted_keys(chosen.pipelines)) do
-    local entry, grid = chosen.pipelines[name], {}
-    local run = type(entry) == "table" and entry[1] or entry
-    options.expect(type(run) == "function", "experiment", 1, "functions as 'pipelines'", run, 1)
-    for _, source in ipairs { chosen.grid or {}, type(entry) == "table" and entry or {} } do
-      for key, values in pairs(source) do
-        grid[key] = key ~= 1 and values or nil
-      end
+    local entry, grid = chosen.pipelines[name], copy(chosen.grid or {})
+    entry = type(entry) == "table" and not is_callable(entry) and entry or { entry }
+    options.expect(is_callable(entry[1]), "experiment", 1, "functions or pipelines as 'pipelines'", entry[1], 1)
+    for key, values in pairs(entry) do
+      if key ~= 1 then grid[key] = values end
     end
     for _, combination in ipairs(combinations(grid)) do
-      variants[#variants + 1] = { name = name .. combination.name, run = run, options = combination.options }
+      variants[#variants + 1] = { name = name .. combination.name, run = entry[1], options = combination.options }
     end
   end
   return variants
+end
+
+---Raises at the caller's caller if there are options for scoring, and nothing to score against.
+---@param inputs (string|planecut.Input)[]
+---@param chosen table
+local function expect_truth(inputs, chosen)
+  local needed_by = chosen.tolerance and "tolerance" or chosen.min_size and "min_size"
+  for _, input in ipairs(inputs) do
+    if not needed_by or dataset.has_truth(input) then return end
+  end
+  if needed_by then error(("bad options to 'experiment' ('%s' needs an input with a truth)"):format(needed_by), 3) end
 end
 
 ---@param input planecut.Input
@@ -93,7 +119,8 @@ local function score(input, result, labels, chosen)
   if input.truth then
     scores = metrics.hoover(input.truth, labels, { tolerance = chosen.tolerance, min_size = chosen.min_size })
     scores.sqi = metrics.sqi(input.truth, labels)
-    local errors = options.kind(result) == "Result" and metrics.plane_errors(input.truth, result) or {}
+    local has_planes, matching = options.kind(result) == "Result", { tolerance = chosen.tolerance }
+    local errors = has_planes and metrics.plane_errors(input.truth, result, matching) or {}
     scores.angle, scores.offset = errors.angle, errors.offset
   end
   if input.objects then scores.table_iou = metrics.table_iou(input.objects, labels) end
@@ -111,7 +138,7 @@ end
 ---@param pictured boolean
 local function fill(cell, input, variant, chosen, pictured)
   local start = core.clock()
-  local result = variant.run(input.data, variant.options)
+  local result = variant.run(input.data, copy(variant.options))
   local seconds, labels = core.clock() - start, type(result) == "table" and result.labels or result
   assert(options.kind(labels) == "Labels", "the pipeline returned neither a result nor labels")
   cell.scores = score(input, result, labels, chosen)
@@ -143,6 +170,7 @@ return function(given)
   local chosen = options.check("experiment", given, RULES)
   options.expect(chosen.inputs and chosen.pipelines, "experiment", 1, "the options 'inputs' and 'pipelines'", given)
   local inputs, variants, cells = dataset.expand(chosen.inputs), variants_of(chosen), {}
+  expect_truth(inputs, chosen)
   ---@type fun(done: integer, total: integer)
   local show = chosen.progress or progress(#inputs * #variants)
   for index, source in ipairs(inputs) do

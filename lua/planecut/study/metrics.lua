@@ -6,12 +6,7 @@ local vector = require "planecut.base.vector"
 local metrics = {}
 
 local CURVED = 65535
-local RULES = {
-  tolerance = options.rule("a share above 0.5 and up to 1", function(value)
-    return options.positive.test(value) and value > 0.5 and value <= 1
-  end),
-  min_size = options.not_negative,
-}
+local RULES = rates.RULES
 
 ---The overlaps where the truth is scored, and their margins.
 ---@class planecut.Overlaps

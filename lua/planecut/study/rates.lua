@@ -1,5 +1,15 @@
 -- Rates from counts, for the scores of one input and for those pooled over many.
+local options = require "planecut.base.options"
+
 local rates = {}
+
+-- The options of `metrics.hoover`.
+rates.RULES = {
+  tolerance = options.rule("a share above 0.5 and up to 1", function(value)
+    return options.positive.test(value) and value > 0.5 and value <= 1
+  end),
+  min_size = options.not_negative,
+}
 
 ---@param count number
 ---@param whole number

@@ -11,11 +11,20 @@ local text = require "planecut.base.text"
 ---@field failures planecut.Cell[]
 local Report = {}
 
-local RULES = { columns = options.table, each = options.boolean, format = options.one_of("text", "markdown", "csv") }
+local names_rule = options.rule("a list of names", function(names)
+  local valid = type(names) == "table"
+  for key, name in pairs(valid and names or {}) do
+    valid = valid and math.type(key) == "integer" and type(name) == "string"
+  end
+  return valid
+end)
+
+local RULES = { columns = names_rule, each = options.boolean, format = options.one_of("text", "markdown", "csv") }
 local COLUMNS = { "f1", "recall", "precision", "coverage", "curved", "table_iou", "sqi", "planes", "ms" }
 local FORMATS = { md = "markdown", csv = "csv", txt = "text" }
 
 ---Means over the inputs. Rates come from the pooled counts, so that every region counts alike.
+---SQI counts by its size, so that too many planes here do not make up for too few there.
 ---@param cells planecut.Cell[]
 ---@return planecut.Cell[]
 local function summarize(cells)
@@ -27,7 +36,8 @@ local function summarize(cells)
     end
     for score, value in pairs(cell.scores) do
       if type(value) == "number" then
-        sums[name][score], counts[name][score] = (sums[name][score] or 0) + value, (counts[name][score] or 0) + 1
+        sums[name][score] = (sums[name][score] or 0) + (score == "sqi" and math.abs(value) or value)
+        counts[name][score] = (counts[name][score] or 0) + 1
       end
     end
     sums[name].failed = cell.error and (sums[name].failed or 0) + 1 or sums[name].failed
@@ -50,7 +60,7 @@ local function show(value)
   return text.number(math.type(value) == "integer" and "%d" or rounded, value)
 end
 
----The header and the rows. Columns that no row has are left out.
+---The header and the rows. Of the default columns, those that no row has are left out.
 ---@param cells planecut.Cell[]
 ---@param chosen table
 ---@param escape fun(value: string): string
@@ -62,7 +72,7 @@ local function tabulate(cells, chosen, escape)
   wanted[#wanted + 1] = "failed"
   local header = table.move(names, 1, #names, 1, {})
   for _, column in ipairs(wanted) do
-    local used = false
+    local used = chosen.columns ~= nil and column ~= "failed"
     for _, cell in ipairs(cells) do
       used = used or cell.scores[column] ~= nil or column == "failed" and cell.error ~= nil
     end
@@ -132,6 +142,7 @@ function Report:write(path, given)
   elseif extension ~= "png" then
     return nil, path .. ": a report is written as .txt, .md, .csv or .png"
   end
+  options.expect(next(chosen) == nil, "write", 3, "for a contact sheet, no option", given)
   local items, last, size = {}, 0, 0
   for k, cell in ipairs(self.cells) do
     last, size = cell.picture and k or last, cell.picture and math.max(cell.picture:size()) or size
