@@ -199,7 +199,7 @@ void check_fields(lua_State *L, pc_context *ctx, int argument, int index, const 
     lua_pop(L, 1);
   }
   if (!valid)
-    option_error(L, argument, "the fields must be a name, or a list of 1 to %d names", PC_MAX_CHANNELS);
+    option_error(L, argument, "'fields' must be a name, or a list of 1 to %d names", PC_MAX_CHANNELS);
   pc_select_fields(ctx, cloud, names, (int)count, fields);
   check_call(ctx);
 }

@@ -4,7 +4,7 @@
 ---@alias planecut.Type "i8"|"u8"|"i16"|"u16"|"i32"|"u32"|"i64"|"u64"|"f32"|"f64"
 
 ---A packed string, a list of numbers, or a list of equally long rows of them.
----@alias planecut.Bulk string|number[]|number[][]
+---@alias planecut.Bulk string|number[]|number[][]|planecut.Image
 
 ---@class planecut.BulkOptions
 ---@field type? planecut.Type of a packed string's numbers
@@ -76,11 +76,11 @@ function core.write_text(path, text) end
 function core.errors_reach_a_terminal() end
 
 ---The restarts of each K, still without `median` and `difference`.
----@param cloud planecut.Cloud
+---@param data planecut.Cloud|planecut.Image
 ---@param options? planecut.SweepOptions
 ---@return planecut.Run[] runs
----@return boolean cancelled
-function core.sweep(cloud, options) end
+---@return { cancelled: boolean, rule: string, of_points: boolean, channels: integer } about
+function core.sweep(data, options) end
 
 ---Casts an image's rays at packed shapes, and adds a sensor's noise.
 ---@param rays planecut.Image
