@@ -31,8 +31,18 @@ static subject check_subject(lua_State *L, int options, bool has_centres) {
   return s;
 }
 
+static void select_named_fields(lua_State *L, pc_context *ctx, subject *s) {
+  check_fields(L, ctx, s->options, s->names, s->cloud, &s->fields);
+  bool oriented = s->fields.normal >= 0;
+  luaL_argcheck(L, oriented || !s->metric.is_signed, s->options, "option 'signed' needs the field 'normal'");
+  luaL_argcheck(L, (oriented && s->fields.count > 3) || s->metric.lambda < 0, s->options,
+                "option 'lambda' needs the field 'normal' and another");
+  luaL_argcheck(L, (oriented && s->fields.has_xyz) || s->metric.offset <= 0, s->options,
+                "option 'offset' needs the fields 'x', 'y', 'z' and 'normal'");
+}
+
 // Reads a stage's own options, and those of its subject.
-static void read_subject_options(lua_State *L, subject *s, const option *own) {
+static void read_subject_options(lua_State *L, pc_context *ctx, subject *s, const option *own) {
   option all[MAX_OPTIONS] = {0}, *next = all;
   while (own->name) *next++ = *own++;
   if (s->image && s->image->scale) *next++ = (option)BOOLEAN_OPTION("drop_edges", &s->pixels.drop_edges);
@@ -43,9 +53,11 @@ static void read_subject_options(lua_State *L, subject *s, const option *own) {
     if (s->has_centres) *next = (option)NUMBER_OPTION("offset", &s->metric.offset, 0, 1e6);
   }
   read_options(L, s->options, all);
+  if (s->names) select_named_fields(L, ctx, s);
 }
 
-#define READ_SUBJECT_OPTIONS(L, s, ...) read_subject_options(L, s, (const option[]){__VA_ARGS__, {0}})
+#define READ_SUBJECT_OPTIONS(L, ctx, s, ...)                                                                 \
+  read_subject_options(L, ctx, s, (const option[]){__VA_ARGS__, {0}})
 
 // The position, and the normal unless it has no part in the distance.
 static void select_usual_fields(lua_State *L, pc_context *ctx, subject *s) {
@@ -57,22 +69,12 @@ static void select_usual_fields(lua_State *L, pc_context *ctx, subject *s) {
   check_call(ctx);
 }
 
-static void select_named_fields(lua_State *L, pc_context *ctx, subject *s) {
-  check_fields(L, ctx, s->options, s->names, s->cloud, &s->fields);
-  bool oriented = s->fields.normal >= 0;
-  luaL_argcheck(L, oriented || !s->metric.is_signed, s->options, "option 'signed' needs the field 'normal'");
-  luaL_argcheck(L, (oriented && s->fields.count > 3) || s->metric.lambda < 0, s->options,
-                "option 'lambda' needs the field 'normal' and another");
-  luaL_argcheck(L, (oriented && s->fields.has_xyz) || s->metric.offset <= 0, s->options,
-                "option 'offset' needs the fields 'x', 'y', 'z' and 'normal'");
-}
-
 // A cloud's items are in a tree's order, so that the order of its points does not matter.
 static void make_items(lua_State *L, pc_context *ctx, subject *s) {
   if (s->image) {
     pc_pixel_items(ctx, s->image, &s->pixels, &s->items);
   } else {
-    (s->names ? select_named_fields : select_usual_fields)(L, ctx, s);
+    if (!s->names) select_usual_fields(L, ctx, s);
     if (s->metric.offset < 0)
       s->metric.offset = s->metric.lambda != 0 && s->fields.has_xyz ? PLANE_OFFSET : 0;
     pc_tree tree;
@@ -107,7 +109,7 @@ static int kmeans(lua_State *L) {
     o.iterations = 10;
     s.pixels.compactness = COMPACTNESS;
   }
-  READ_SUBJECT_OPTIONS(L, &s, INTEGER_OPTION("k", &s.pixels.k, 1, PC_MAX_CLUSTERS), KMEANS_OPTIONS(o),
+  READ_SUBJECT_OPTIONS(L, ctx, &s, INTEGER_OPTION("k", &s.pixels.k, 1, PC_MAX_CLUSTERS), KMEANS_OPTIONS(o),
                        NUMBER_OPTION(s.image ? "compactness" : NULL, &s.pixels.compactness, 0, 1e15));
   luaL_argcheck(L, s.pixels.k > 0, 2, "the option 'k' is needed");
   pc_trials trials;
@@ -143,7 +145,7 @@ static pc_scores score(lua_State *L) {
   pc_context *ctx = begin_call(L, 3);
   score_options o = {.pairs = -1};
   int seed = 1;
-  READ_SUBJECT_OPTIONS(L, &s, SCORE_OPTIONS(o), INTEGER_OPTION("seed", &seed, 0, INT_MAX));
+  READ_SUBJECT_OPTIONS(L, ctx, &s, SCORE_OPTIONS(o), INTEGER_OPTION("seed", &seed, 0, INT_MAX));
   if (s.cloud && !s.names && s.metric.lambda < 0 && !pc_find_field(s.cloud, "normal")) s.metric.lambda = 0;
   pc_check_dense(ctx, &labels);
   make_items(L, ctx, &s);
@@ -200,7 +202,7 @@ int sweep_runs(lua_State *L) {
   pc_kmeans_options o = {.restarts = 20, .iterations = 100, .seed = 1};
   score_options scores = {.pairs = -1};
   int k_max = 15, progress = 0, rule = 0;
-  READ_SUBJECT_OPTIONS(L, &s, INTEGER_OPTION("k_max", &k_max, 1, PC_MAX_CLUSTERS),
+  READ_SUBJECT_OPTIONS(L, ctx, &s, INTEGER_OPTION("k_max", &k_max, 1, PC_MAX_CLUSTERS),
                        CHOICE_OPTION("rule", &rule, rules), KMEANS_OPTIONS(o), SCORE_OPTIONS(scores),
                        VALUE_OPTION("progress", &progress));
   luaL_argcheck(L, !progress || lua_isfunction(L, progress), 2, "option 'progress' must be a function");
@@ -231,7 +233,7 @@ static int cloud_affinity(lua_State *L) {
   pc_context *ctx = begin_call(L, 2);
   int neighbours = 12;
   double sigma = 0;
-  READ_SUBJECT_OPTIONS(L, &s, INTEGER_OPTION("neighbours", &neighbours, 1, PC_MAX_NEIGHBOURS - 1),
+  READ_SUBJECT_OPTIONS(L, ctx, &s, INTEGER_OPTION("neighbours", &neighbours, 1, PC_MAX_NEIGHBOURS - 1),
                        POSITIVE_OPTION("sigma", &sigma));
   make_items(L, ctx, &s);
   return push_object(ctx, pc_affinity(ctx, s.cloud, &s.items, neighbours, sigma), GRAPH);

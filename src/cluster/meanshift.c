@@ -115,7 +115,7 @@ bool pc_meanshift(pc_context *ctx, const pc_image *features, const pc_windows *w
   if (ctx->failed) return false;
   for (int k = 0; k < features->channels; k++) pad(&s, k, padded);
   s.modes.window = windows ? windows->size : list_taps(&s);
-  int chunk = pc_ceil_div(CHUNK_TAPS / PC_LANES, s.modes.window);
+  int chunk = CHUNK_TAPS / PC_LANES / (s.modes.window + 1) + 1;
   return pc_parallel(ctx, shift_vectors, &s, (int)(size / PC_LANES), chunk) &&
          pc_fill_modes(ctx, &s.modes, out);
 }
