@@ -8,7 +8,7 @@ BUILD ?= build
 CFLAGS ?= -O2
 OPENMP ?= -fopenmp
 LUA_INCDIR ?= /usr/include/lua5.4
-LIBRARIES = lapacke arpack libpng zlib liblzf
+PKG_CONFIG ?= pkg-config
 PREFIX ?= /usr/local
 LIBDIR ?= $(PREFIX)/lib/lua/5.4
 LUADIR ?= $(PREFIX)/share/lua/5.4
@@ -19,12 +19,27 @@ ISAS ?= portable $(if $(findstring x86_64,$(shell $(CC) -dumpmachine 2>/dev/null
 FLAGS_avx2 = -mavx2 -mbmi -mbmi2 -mfma
 FLAGS_avx512 = $(FLAGS_avx2) -mavx512f -mavx512vl -mavx512bw -mavx512dq
 
+# Each library as NAME:link name:pkg-config name. NAME_INCDIR and NAME_LIBDIR, as LuaRocks sets them, come
+# first. Some distributions put the headers in a folder of the library's, and some have no pkg-config file.
+LIBRARIES = LAPACKE:lapacke:lapacke ARPACK:arpack:arpack PNG:png:libpng ZLIB:z:zlib LZF:lzf:liblzf LDL:ldl:LDL AMD:amd:AMD
+part = $(word $1,$(subst :, ,$2))
+places = $(sort $(foreach library,$(LIBRARIES),$($(call part,1,$(library))_$1)))
+configured = $(shell $(PKG_CONFIG) $1 $(call part,3,$2) 2>/dev/null)
+OWN_INCDIRS := $(filter-out /usr/include,$(call places,INCDIR))
+OWN_LIBDIRS := $(filter-out /usr/lib /usr/lib64 /usr/lib/%-linux-gnu /lib /lib64 /lib/%,$(call places,LIBDIR))
+subfolders = $(wildcard $(foreach folder,$1,$(addprefix $(folder)/,arpack arpack-ng lapacke liblzf)))
+LIBRARY_INCLUDES := $(addprefix -isystem ,$(OWN_INCDIRS) $(call subfolders,$(OWN_INCDIRS))) \
+  $(patsubst -I%,-isystem %,$(foreach library,$(LIBRARIES),$(call configured,--cflags,$(library)))) \
+  $(addprefix -idirafter ,$(call subfolders,/usr/local/include /usr/include))
+LIBRARY_LINKS := $(OWN_LIBDIRS:%=-L%) $(foreach folder,$(OWN_LIBDIRS),-Xlinker -rpath=$(folder)) \
+  $(foreach library,$(LIBRARIES),$(or $(call configured,--libs,$(library)),-l$(call part,2,$(library))))
+
 # LuaRocks replaces CFLAGS, so what the code needs stands apart. Without contraction, every
 # instruction set rounds alike. The library must outlive lua_close: OpenMP's workers run in it.
-INCLUDES = -Isrc -isystem $(LUA_INCDIR) $(patsubst -I%,-isystem %,$(shell pkg-config --cflags $(LIBRARIES)))
+INCLUDES = -Isrc -isystem $(LUA_INCDIR) $(LIBRARY_INCLUDES)
 REQUIRED = -std=gnu11 -D_GNU_SOURCE -O3 -fPIC -fvisibility=hidden -fno-math-errno -fno-trapping-math \
   -ffp-contract=off $(OPENMP) -pthread -Wall -Wextra
-COMPILE = $(CC) $(CFLAGS) $(REQUIRED) $(EXTRA) $(INCLUDES) -MMD -MP -c -o $@ $<
+COMPILE = $(CC) $(CFLAGS) $(REQUIRED) $(EXTRA) $(INCLUDES) -MMD -c -o $@ $<
 LINK = $(CC) -shared $(LDFLAGS) $(EXTRA) -o $@ $^
 
 PLUMBING = $(filter-out src/bind/cpu.c src/bind/geos.c,$(wildcard src/bind/*.c src/io/*.c))
@@ -51,7 +66,7 @@ define variant
 $(BUILD)/planecut/kernels-$1.so: $(PLUMBING:src/%.c=$(BUILD)/portable/%.o) $(ARITHMETIC:src/%.c=$(BUILD)/$1/%.o)
 	@mkdir -p $$(@D)
 	@echo "link $$@"
-	@$$(LINK) -Wl,-z,nodelete $(OPENMP) -pthread $$(shell pkg-config --libs $(LIBRARIES)) -lldl -lamd -lm
+	@$$(LINK) -Wl,-z,nodelete $(OPENMP) -pthread $(LIBRARY_LINKS) -ldl -lm
 
 $(BUILD)/$1/%.o: src/%.c Makefile
 	@mkdir -p $$(@D)
@@ -84,7 +99,7 @@ clean:
 include checks.mk
 
 .PHONY: all modules deps demo install clean
--include $(wildcard $(BUILD)/*/*/*.d)
+-include $(wildcard $(patsubst %,$(BUILD)/%/*/*.d,portable avx2 avx512 optional))
 
 # A header that has gone must not stop the objects that once needed it.
 src/%.h: ;

@@ -1,16 +1,21 @@
 # Tests, linters, fuzzers and benchmarks. The Makefile includes this.
 
-C_FILES = $(wildcard src/*/*.[ch] src/io/optional/*.c spec/*/*.c bench/*.cpp)
+C_FILES = $(wildcard src/*/*.[ch] src/io/optional/*.c spec/*/*.c examples/*.c bench/*.cpp)
 SANITIZERS = -g -DPC_SANITIZE -fsanitize=address,undefined,float-cast-overflow -fno-sanitize-recover=all
 FUZZ_SECONDS ?= 300
 LANGUAGE_SERVER ?= $(or $(shell command -v lua-language-server),$(BUILD)/tools/bin/lua-language-server)
 
 test: all
-	@$(MAKE) --no-print-directory $(BUILD)/host $(BUILD)/locale/de_DE.UTF-8
+	@$(MAKE) --no-print-directory hosts
 	PLANECUT_BUILD=$(BUILD) $(PRELOAD) $(LUA) $(shell command -v busted) $(BUSTED)
 
+hosts: $(BUILD)/host $(BUILD)/embed $(BUILD)/locale/de_DE.UTF-8
+	@:
+
 $(BUILD)/host: spec/host/host.c
-	$(CC) $(CFLAGS) -Wall -Wextra $(EXTRA) -isystem $(LUA_INCDIR) -pthread -o $@ $< -llua5.4
+$(BUILD)/embed: examples/embed.c
+$(BUILD)/host $(BUILD)/embed:
+	$(CC) $(CFLAGS) -Wall -Wextra $(EXTRA) -isystem $(LUA_INCDIR) $(LDFLAGS) -pthread -o $@ $^ -llua5.4
 
 $(BUILD)/locale/de_DE.UTF-8:
 	@mkdir -p $(@D)
@@ -24,11 +29,8 @@ sanitize:
 # Two states on two threads under ThreadSanitizer, which cannot see into the OpenMP runtime.
 race:
 	$(MAKE) all $(BUILD)/race/host BUILD=$(BUILD)/race ISAS=portable OPENMP= EXTRA="-g -O1 -fsanitize=thread"
-	PLANECUT_ISA=portable OPENBLAS_NUM_THREADS=1 LUA_CPATH='$(BUILD)/race/?.so;;' \
+	OPENBLAS_NUM_THREADS=1 LUA_CPATH='$(BUILD)/race/?.so;;' \
 	  setarch -R $(BUILD)/race/host threads spec/host/pipelines.lua
-
-# All that needs no library at link time, for a cross compiler.
-arithmetic: $(ARITHMETIC:src/%.c=$(BUILD)/portable/%.o)
 
 FUZZED = $(wildcard src/io/*.c src/base/*.c) spec/fuzz/readers.c
 $(BUILD)/fuzz/readers: $(FUZZED) $(wildcard src/*/*.h)
@@ -44,13 +46,14 @@ $(READERS:%=fuzz-%): fuzz-%: fuzz-seeds
 	  -artifact_prefix=$*- >$*.log 2>&1 || { tail -n 40 $*.log; false; }
 	@echo "$*: $$(tail -n 1 $(BUILD)/fuzz/$*.log)"
 
-deps-checks: deps
+deps-checks: deps deps-laszip
 	$(call install_packages,clang clang-format clang-tidy libclang-rt-dev libomp-dev lua-check git zip unzip parallel \
-	  gcc-aarch64-linux-gnu libc6-dev-arm64-cross libopenblas0-pthread libblas3 liblapack3 \
-	  pcl-tools python3-open3d python3-sklearn python3-opencv)
+	  gcc-aarch64-linux-gnu libc6-dev-arm64-cross qemu-user mmdebstrap libopenblas0-pthread libblas3 liblapack3 \
+	  g++ libpcl-dev pcl-tools python3-open3d python3-sklearn python3-opencv python3-vtk9 python3-rosbag python3-sensor-msgs)
 	@test -x $(LANGUAGE_SERVER) || micromamba create -y -q -p $(abspath $(BUILD))/tools -c conda-forge lua-language-server
 
 lint:
+	@$(LUA) .ci/layers.lua $(wildcard src/*/*.[ch] src/*/*/*.[ch])
 	@clang-format --dry-run -Werror $(C_FILES)
 	@printf '%s\n' $(filter-out $(UNBUILT),$(filter %.c,$(C_FILES))) | xargs -P $(JOBS) -I{} clang-tidy --quiet {} -- -std=gnu11 -D_GNU_SOURCE $(INCLUDES) \
 	  $(OPTIONAL_INCLUDES) 2>&1 | { ! grep -v 'warnings* generated'; }
@@ -68,4 +71,4 @@ $(BUILD)/bench/peers: bench/peers.cpp
 bench: all $(BUILD)/bench/peers
 	PLANECUT_BUILD=$(BUILD) $(LUA) bench/run.lua $(BENCH)
 
-.PHONY: test sanitize race arithmetic fuzz fuzz-seeds $(READERS:%=fuzz-%) deps-checks lint deps-bench bench
+.PHONY: test sanitize race hosts fuzz fuzz-seeds $(READERS:%=fuzz-%) deps-checks lint deps-bench bench

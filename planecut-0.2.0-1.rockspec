@@ -19,16 +19,38 @@ supported_platforms = { "linux" }
 
 dependencies = { "lua >= 5.4, < 5.5", "argparse", "dkjson", "luafilesystem", "lyaml" }
 
+-- Distributions differ on these headers' folders, so the Makefile looks for them. It also finds the optional
+-- libraries, through pkg-config.
 external_dependencies = {
+  AMD = { library = "amd" },
   ARPACK = { library = "arpack" },
-  LAPACKE = { header = "lapacke.h" },
-  LZF = { header = "liblzf/lzf.h" },
-  PNG = { header = "png.h" },
+  LAPACKE = { library = "lapacke" },
+  LDL = { library = "ldl" },
+  LZF = { library = "lzf" },
+  PNG = { header = "png.h", library = "png" },
+  ZLIB = { header = "zlib.h", library = "z" },
 }
 
 build = {
   type = "make",
-  variables = { CFLAGS = "$(CFLAGS)", LUA_INCDIR = "$(LUA_INCDIR)" },
+  variables = {
+    CFLAGS = "$(CFLAGS)",
+    LUA_INCDIR = "$(LUA_INCDIR)",
+    AMD_INCDIR = "$(AMD_INCDIR)",
+    AMD_LIBDIR = "$(AMD_LIBDIR)",
+    ARPACK_INCDIR = "$(ARPACK_INCDIR)",
+    ARPACK_LIBDIR = "$(ARPACK_LIBDIR)",
+    LAPACKE_INCDIR = "$(LAPACKE_INCDIR)",
+    LAPACKE_LIBDIR = "$(LAPACKE_LIBDIR)",
+    LDL_INCDIR = "$(LDL_INCDIR)",
+    LDL_LIBDIR = "$(LDL_LIBDIR)",
+    LZF_INCDIR = "$(LZF_INCDIR)",
+    LZF_LIBDIR = "$(LZF_LIBDIR)",
+    PNG_INCDIR = "$(PNG_INCDIR)",
+    PNG_LIBDIR = "$(PNG_LIBDIR)",
+    ZLIB_INCDIR = "$(ZLIB_INCDIR)",
+    ZLIB_LIBDIR = "$(ZLIB_LIBDIR)",
+  },
   install_variables = { LIBDIR = "$(LIBDIR)", LUADIR = "$(LUADIR)" },
   install = { bin = { planecut = "bin/planecut" } },
   copy_directories = { "docs", "examples" },

@@ -1,11 +1,13 @@
--- Loads the C module that was built for this processor, or the one that PLANECUT_ISA names.
+-- Loads the best kernels that were built and that this processor runs, or those that PLANECUT_ISA names.
 local available = require "planecut.cpu"
 
-local wanted = os.getenv "PLANECUT_ISA"
+local wanted = os.getenv "PLANECUT_ISA" or ""
 for _, name in ipairs(available) do
-  if name == wanted or not wanted or wanted == "" then
+  local module = "planecut.kernels-" .. name
+  local built = package.preload[module] or package.searchpath(module, package.cpath)
+  if name == wanted or wanted == "" and (built or name == "portable") then
     ---@type planecut.Core
-    local core = require("planecut.kernels-" .. name)
+    local core = require(module)
     core.instruction_set = name
     return core
   end

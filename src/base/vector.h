@@ -23,6 +23,9 @@
 #include <immintrin.h>
 #elif defined(PC_X86)
 #include <emmintrin.h>
+#elif defined(__aarch64__) && defined(__AARCH64EL__)
+#define PC_NEON
+#include <arm_neon.h>
 #endif
 
 typedef float pc_floats __attribute__((vector_size(4 * PC_LANES)));
@@ -82,13 +85,19 @@ static inline pc_mask pc_lessi(pc_ints a, pc_ints b) { return a < b; }
 static inline pc_mask pc_same(pc_ints a, pc_ints b) { return a == b; }
 static inline pc_mask pc_differ(pc_ints a, pc_ints b) { return a != b; }
 static inline pc_floats pc_select(pc_mask m, pc_floats yes, pc_floats no) {
+#ifdef PC_NEON
+  return vbslq_f32((uint32x4_t)m, yes, no);
+#else
   return (pc_floats)((m & (pc_ints)yes) | (~m & (pc_ints)no));
+#endif
 }
 static inline pc_floats pc_add_where(pc_mask m, pc_floats sum, pc_floats v) {
   return sum + (pc_floats)(m & (pc_ints)v);
 }
 #ifdef PC_X86
 static inline unsigned pc_bits(pc_mask m) { return (unsigned)PC_X86(movemask_ps)((pc_floats)m); }
+#elif defined(PC_NEON)
+static inline unsigned pc_bits(pc_mask m) { return (unsigned)vaddvq_s32(m & (pc_ints){1, 2, 4, 8}); }
 #else
 static inline unsigned pc_bits(pc_mask m) { return (m[0] & 1) | (m[1] & 2) | (m[2] & 4) | (m[3] & 8); }
 #endif
@@ -99,11 +108,15 @@ static inline unsigned pc_bits(pc_mask m) { return (m[0] & 1) | (m[1] & 2) | (m[
 static inline pc_floats pc_lower(pc_floats a, pc_floats b) { return PC_X86(min_ps)(a, b); }
 static inline pc_floats pc_higher(pc_floats a, pc_floats b) { return PC_X86(max_ps)(a, b); }
 static inline pc_floats pc_root(pc_floats v) { return PC_X86(sqrt_ps)(v); }
-#else
+#else // NEON's own minimum and maximum treat NaN otherwise
 static inline pc_floats pc_lower(pc_floats a, pc_floats b) { return pc_select(a < b, a, b); }
 static inline pc_floats pc_higher(pc_floats a, pc_floats b) { return pc_select(a > b, a, b); }
 static inline pc_floats pc_root(pc_floats v) {
+#ifdef PC_NEON
+  return vsqrtq_f32(v);
+#else
   return (pc_floats){sqrtf(v[0]), sqrtf(v[1]), sqrtf(v[2]), sqrtf(v[3])};
+#endif
 }
 #endif
 
@@ -163,6 +176,8 @@ static inline pc_doubles pc_widen(pc_floats v, int half) {
   return _mm512_cvtps_pd(half ? _mm512_extractf32x8_ps(v, 1) : _mm512_castps512_ps256(v));
 #elif defined(__AVX2__)
   return _mm256_cvtps_pd(half ? _mm256_extractf128_ps(v, 1) : _mm256_castps256_ps128(v));
+#elif defined(PC_NEON)
+  return half ? vcvt_high_f64_f32(v) : vcvt_f64_f32(vget_low_f32(v));
 #else
   return (pc_doubles){v[2 * half], v[2 * half + 1]};
 #endif
@@ -172,6 +187,8 @@ static inline pc_doubles pc_widen(pc_floats v, int half) {
 static inline void pc_add_product(pc_doubles *sum, pc_doubles a, pc_doubles b) {
 #if defined(__FMA__) && defined(PC_X86)
   *sum = PC_X86(fmadd_pd)(a, b, *sum);
+#elif defined(PC_NEON)
+  *sum = vfmaq_f64(*sum, a, b);
 #else
   *sum += a * b;
 #endif
@@ -209,19 +226,27 @@ static inline int pc_take_top_bit(unsigned *bits) {
   return place;
 }
 
+// The places of those that are set among four bits, two bits to a place.
+static inline int pc_places(unsigned bits) {
+  static const uint8_t PLACES[16] = {0, 0, 1, 4, 2, 8, 9, 36, 3, 12, 13, 52, 14, 56, 57, 228};
+  return PLACES[bits & 15];
+}
+
 // Appends the lanes whose bit is set to a list with a vector's room to spare, and returns its new
 // end. Listing first and visiting later spares the branches that sparse events would mispredict.
 static inline int32_t *pc_append(int32_t *end, pc_ints v, unsigned bits) {
 #if defined(__AVX512F__)
   pc_storei(end, (pc_ints)_mm512_maskz_compress_epi32((__mmask16)bits, (__m512i)v));
 #elif defined(__AVX2__)
-  // For each set of four bits: their places, two bits to a place.
-  static const uint8_t PLACES[16] = {0, 0, 1, 4, 2, 8, 9, 36, 3, 12, 13, 52, 14, 56, 57, 228};
-  int low = PLACES[bits & 15], high = PLACES[bits >> 4 & 15];
+  int low = pc_places(bits), high = pc_places(bits >> 4);
   pc_floats packed =
       _mm256_permutevar_ps((pc_floats)v, (__m256i)(pc_splati(low | high << 8) >> 2 * pc_lane_numbers()));
   memcpy(end, &packed, sizeof packed / 2);
   memcpy(end + pc_count_bits(bits & 15), (float *)&packed + 4, sizeof packed / 2);
+#elif defined(PC_NEON)
+  pc_ints lanes = pc_splati(pc_places(bits)) >> 2 * pc_lane_numbers() & 3;
+  pc_ints bytes = lanes * 0x04040404 + 0x03020100; // where each lane's four bytes are
+  pc_storei(end, (pc_ints)vqtbl1q_u8((uint8x16_t)v, (uint8x16_t)bytes));
 #else
   for (int i = 0, count = 0; bits && i < PC_LANES; count += (int)(bits >> i++ & 1))
     memcpy(end + count, (int32_t *)&v + i, sizeof *end);

@@ -11,7 +11,8 @@ static void add(lua_State *L, const char *name) {
 // OpenBLAS starts a pool as it loads, which spins for longer than a frame takes and is never used.
 // Only the command calls this, before the kernels load: a host's environment is its own.
 static int forgo_blas_pool(lua_State *L) {
-  (void)L, setenv("OPENBLAS_NUM_THREADS", "1", 0);
+  (void)L;
+  setenv("OPENBLAS_NUM_THREADS", "1", 0);
   return 0;
 }
 
@@ -26,6 +27,7 @@ __attribute__((visibility("default"))) int luaopen_planecut_cpu(lua_State *L) {
   if (avx2) add(L, "avx2");
 #endif
   add(L, "portable");
-  lua_pushcfunction(L, forgo_blas_pool), lua_setfield(L, -2, "forgo_blas_pool");
+  lua_pushcfunction(L, forgo_blas_pool);
+  lua_setfield(L, -2, "forgo_blas_pool");
   return 1;
 }
