@@ -1,42 +1,20 @@
 -- The planecut command: a thin layer over the module.
+local camera = require "planecut.camera"
 local commands = require "planecut.cli.commands"
-local files = require "planecut.base.files"
+local inputs = require "planecut.cli.inputs"
+local json = require "planecut.cli.json"
 local options = require "planecut.base.options"
 local outputs = require "planecut.cli.outputs"
 local pc = require "planecut"
 local progress = require "planecut.study.progress"
-local text = require "planecut.base.text"
+local terminal = require "planecut.cli.terminal"
 local workers = require "planecut.cli.workers"
 
 local cli = {}
 
 local FAILED, MISUSED, INTERRUPTED = 1, 2, 130 -- exit statuses
 local FILES_A_WORKER = 2 -- at least; a single file has all the threads to itself
-
----@param message string
-local function complain(message)
-  io.stderr:write("planecut: ", text.printable(message), "\n")
-end
-
----@param named string[]
----@return string[] paths
----@return boolean complete
-local function expand(named)
-  local paths, complete = {}, true
-  for _, path in ipairs(named) do
-    ---@type string[]?, string?
-    local listed, message = { path }, nil
-    if files.is_folder(path) then
-      listed, message = files.list(path)
-    end
-    if not listed or #listed == 0 then
-      complete = false
-      complain(message or path .. ": holds no range image or cloud")
-    end
-    table.move(listed or {}, 1, listed and #listed or 0, #paths + 1, paths)
-  end
-  return paths, complete
-end
+local complain = terminal.complain
 
 ---@param args table
 ---@return fun(path: string): boolean, string
@@ -61,15 +39,17 @@ local function run_all(argv, args, paths)
     show()
     if not succeeded then
       complain(output)
-      output = args.json and commands.json { file = text.printable(path), error = text.printable(output) } or ""
+      output = args.json and json.line { file = path, error = output } or ""
     end
-    local written, message = io.stdout:write(output)
-    if not (written and io.stdout:flush()) then error("standard output: " .. (message or "cannot be written"), 0) end
+    terminal.print(output)
     done, all = done + 1, all and succeeded
     show(done)
   end
-  io.stdout:write(args.csv and commands.CSV_HEADERS[args.command] or "")
+  io.stdout:write(args.csv and commands.csv_header(args.command) or "")
   local count = math.min(args.jobs or pc.threads(), #paths // FILES_A_WORKER)
+  for _, path in ipairs(paths) do
+    count = path == "-" and 1 or count
+  end
   if count > 1 and argv[-1] then
     workers.run(argv, paths, count, job, deliver)
   else
@@ -82,29 +62,46 @@ local function run_all(argv, args, paths)
 end
 
 ---@param argv table
+---@param args table
+---@return integer status
+local function run_files(argv, args)
+  local listed, complete = inputs.expand(args)
+  local paths = outputs.without_own(args, listed)
+  local problem = args.camera and select(2, camera.read(args.camera, { frame = camera.frame_of(paths[1]) }))
+    or inputs.check(args, paths)
+    or outputs.prepare(args, paths)
+  if problem then
+    complain(problem)
+    return MISUSED
+  end
+  return run_all(argv, args, paths) and complete and 0 or FAILED
+end
+
+---@param args table
+---@return integer status
+local function run_stream(args)
+  local stream = require "planecut.cli.stream"
+  local usable, framing = options.unless_interrupted(pcall(stream.framing, args))
+  if not usable then
+    complain(framing)
+    return MISUSED
+  end
+  pc.threads(args.jobs or pc.threads())
+  return stream.run(args, framing) and 0 or FAILED
+end
+
+---@param argv table
 ---@return integer status
 local function run(argv)
-  local parser = require "planecut.cli.arguments"(pc.version)
-  local parsed, args = parser:pparse(argv)
-  local misuse = not parsed and tostring(args)
-  if parsed and args.command == "convert" then
-    args.output = table.remove(args.files)
-    misuse = #args.files == 0 and "convert needs an input and an output"
-  end
-  if misuse then
+  local args, misuse = require "planecut.cli.arguments"(pc.version, argv)
+  if not args then
     complain(misuse .. " (see planecut --help)")
     return MISUSED
   elseif args.worker then
     workers.serve(args.worker, job_for(args))
     return 0
   end
-  local paths, complete = expand(args.files)
-  local problem = args.camera and select(2, pc.camera.read(args.camera)) or outputs.prepare(args, paths)
-  if problem then
-    complain(problem)
-    return MISUSED
-  end
-  return run_all(argv, args, paths) and complete and 0 or FAILED
+  return args.command == "stream" and run_stream(args) or run_files(argv, args)
 end
 
 ---@param argv table the interpreter's `arg`
