@@ -198,13 +198,13 @@ end)
 
 describe("the command's inputs", function()
   it("are a folder's data, and the rest is reported", function()
-    local folder, run = workplace "set"
+    local folder, run = workplace "mixed"
     local pose = "1 0 0 0\n0 1 0 0\n0 0 1 0\n0 0 0 1\n"
-    h.save("set/a.pose.txt", pose)
-    h.save("set/0001.txt", pose)
-    h.save("set/K.txt", "5 0 3\n0 5 2\n0 0 1\n")
-    h.save("set/groundtruth.txt", ("1 2 3 4 0 0 0 1\n"):rep(99))
-    h.save("set/scan.e57", "")
+    h.save("mixed/a.pose.txt", pose)
+    h.save("mixed/0001.txt", pose)
+    h.save("mixed/K.txt", "5 0 3\n0 5 2\n0 0 1\n")
+    h.save("mixed/groundtruth.txt", ("1 2 3 4 0 0 0 1\n"):rep(99))
+    h.save("mixed/scan.e57", "")
     succeeded(run "planes a.depth.png --picture view.png --cloud points.csv")
     h.succeed(("cp %sview.png %scopy.png"):format(folder, folder))
     assert(pc.scenes.patches({ k = 1, count = 600 }):write(folder .. "s3.txt"))

@@ -139,7 +139,8 @@ local function why_not_data(path, name, wanted)
     return "a picture or labels of another frame"
   end
   if files.kind(name) == "frame" and is_colour_png(path) then return "a colour picture" end
-  if files.kind(name) == "either" and not name:find("%.bin$") and is_note(path, name) then return "a pose, a camera or notes" end
+  local is_table = files.kind(name) == "either" and not name:find("%.bin$")
+  if is_table and is_note(path, name) then return "a pose, a camera or notes" end
 end
 
 ---@param folder string
