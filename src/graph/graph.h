@@ -13,12 +13,6 @@ typedef struct {
   const struct pc_region_graph *regions; // what the nodes stand for (regions/graph.h), or NULL
 } pc_graph;
 
-// The edges of each node: those of node i are entries first[i] to first[i + 1] - 1.
-typedef struct {
-  int *first, *node;
-  double *weight;
-} pc_adjacency;
-
 typedef struct {
   int segments;     // if positive, make the cheapest cuts until there are this many
   double threshold; // if positive, make no cut whose Ncut value is higher
@@ -33,7 +27,6 @@ static inline bool pc_node_active(const pc_graph *graph, int node) {
 }
 
 pc_graph *pc_graph_new(pc_context *ctx, int node_count, int edge_count);
-bool pc_adjacency_of(pc_context *ctx, const pc_graph *graph, pc_adjacency *adjacency); // weights above 0
 
 // Numbers disjoint sets of nodes in the order of their first members.
 pc_labels *pc_label_sets(pc_context *ctx, const pc_graph *graph, int *parent);

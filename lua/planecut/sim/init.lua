@@ -2,12 +2,14 @@
 local camera = require "planecut.camera"
 local core = require "planecut.core"
 local options = require "planecut.base.options"
+local overlaps = require "planecut.study.overlaps"
 local random = require "planecut.sim.random"
 local vector = require "planecut.base.vector"
 
 local simulate = {}
 
-local CURVED, FACES = 65535, 6
+local CURVED = overlaps.CURVED
+local FACES = 6 -- labels for each shape
 local KINDS = { box = 0, cylinder = 1, sphere = 2 }
 local MAX_POINTS = 1 << 26
 
@@ -68,7 +70,8 @@ local side_rule = options.integer(1, 1 << 13)
 local IMAGE_RULES = { width = side_rule, height = side_rule, fov = camera.fov_rule, warp = share }
 local CLOUD_RULES = { count = options.integer(1, MAX_POINTS), eyes = options.table }
 for name, rule in pairs(SENSOR_RULES) do
-  IMAGE_RULES[name], CLOUD_RULES[name] = rule, rule
+  IMAGE_RULES[name] = rule
+  CLOUD_RULES[name] = rule
 end
 
 local SHAPE_RULES = {
@@ -123,7 +126,9 @@ end
 ---@param face integer
 ---@return table
 local function plane_of(shapes, face)
-  local shape, axis, side = shapes[(face - 1) // FACES + 1], (face - 1) % FACES // 2 + 1, face % 2 == 0 and 1 or -1
+  local shape = shapes[(face - 1) // FACES + 1]
+  local axis = (face - 1) % FACES // 2 + 1
+  local side = face % 2 == 0 and 1 or -1
   local d = -vector.dot(shape.axes[axis], shape.centre) - side * shape.half[axis]
   return { normal = vector.scale(d < 0 and -1 or 1, shape.axes[axis]), d = math.abs(d), surface = face }
 end
@@ -146,7 +151,8 @@ local function truth_of(pieces, faces, shapes, min_size)
         local same = vector.angle(plane.normal, other.normal) < 1e-6 and math.abs(plane.d - other.d) < 1e-9
         plane.surface = same and other.surface or plane.surface
       end
-      planes[#planes + 1], map[piece] = plane, #planes + 1
+      planes[#planes + 1] = plane
+      map[piece] = #planes
     end
   end
   for piece = 1, math.max(#pieces:counts(), CURVED) do
@@ -223,7 +229,7 @@ function simulate.image(scene, given)
   local packed = pack(shapes)
   local depth, faces = core.simulate(rays, packed, sensor_of(chosen, preset, 0))
   local _, whole_faces = core.simulate(rays, packed) -- holes do not split a region
-  return depth, truth_of(whole_faces:split(), faces, shapes, chosen.min_size or (0.003 * #depth))
+  return depth, truth_of(whole_faces:split(), faces, shapes, chosen.min_size or overlaps.default_min_size(faces))
 end
 
 ---@param count integer
@@ -248,8 +254,11 @@ function simulate.cloud(scene, given)
   options.expect(is_scene(scene), "cloud", 1, "scene with an eye and a target", scene)
   local chosen = options.check("cloud", given, CLOUD_RULES)
   expect_effects("cloud", chosen)
-  local eyes, uniform, world = chosen.eyes or { scene.eye }, random(chosen.seed or 1), vector.basis { 0, 0, 1 }
-  local preset, scans = SENSORS[chosen.sensor or "laser"], {}
+  local eyes = chosen.eyes or { scene.eye }
+  local preset = SENSORS[chosen.sensor or "laser"]
+  local uniform = random(chosen.seed or 1)
+  local world = vector.basis { 0, 0, 1 }
+  local scans = {}
   for k, eye in ipairs(eyes) do
     options.expect(options.vector.test(eye), "cloud", 2, "a list of { x, y, z } as 'eyes'", eye)
     local sensor = sensor_of(chosen, preset, k)
@@ -263,7 +272,7 @@ function simulate.cloud(scene, given)
   local cloud = core.cloud.concatenate(scans)
   local faces = cloud:labels()
   local shapes = place_all(scene, world, { 0, 0, 0 })
-  return cloud:without("label"), truth_of(faces, faces, shapes, chosen.min_size or (0.002 * #cloud))
+  return cloud:without("label"), truth_of(faces, faces, shapes, chosen.min_size or overlaps.default_min_size(faces))
 end
 
 return simulate

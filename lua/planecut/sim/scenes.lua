@@ -146,6 +146,21 @@ local PATCH_RULES = {
   seed = options.integer(0),
 }
 
+local PATCH_SPACING = 1.2 -- between centres, which keeps most patches from crossing
+
+---A random place in a cube that is clear of the others.
+---@param others planecut.Vector[]
+---@param reach number half the cube's side
+---@param between fun(low?: number, high?: number): number
+---@return planecut.Vector
+local function clear_place(others, reach, between)
+  local place = { between(-reach, reach), between(-reach, reach), between(-reach, reach) }
+  for _, other in ipairs(others) do
+    if vector.length(vector.add(place, -1, other)) <= PATCH_SPACING then return clear_place(others, reach, between) end
+  end
+  return place
+end
+
 ---A cloud of k flat patches, about a unit wide, at random places and angles.
 ---@param given? { k?: integer, count?: integer, sigma?: number, seed?: integer }
 ---@return planecut.Cloud cloud
@@ -153,21 +168,18 @@ local PATCH_RULES = {
 function scenes.patches(given)
   local chosen = options.check("patches", given, PATCH_RULES)
   local between, normal = random(chosen.seed or 1)
-  local k, points, labels, planes, centres = chosen.k or 3, {}, {}, {}, {}
+  local k = chosen.k or 3
+  local points, labels, planes, centres = {}, {}, {}, {}
   for label = 1, k do
-    repeat
-      local apart, reach = true, k ^ (1 / 3)
-      centres[label] = { between(-reach, reach), between(-reach, reach), between(-reach, reach) }
-      for other = 1, label - 1 do
-        apart = apart and vector.length(vector.add(centres[label], -1, centres[other])) > 1.2
-      end
-    until apart
-    local axes, width, length = vector.basis { normal(), normal(), normal() }, between(0.4, 0.6), between(0.4, 0.6)
+    centres[label] = clear_place(centres, k ^ (1 / 3), between)
+    local axes = vector.basis { normal(), normal(), normal() }
+    local width, length = between(0.4, 0.6), between(0.4, 0.6)
     planes[label] = { normal = axes[3], d = -vector.dot(axes[3], centres[label]), surface = label }
     for _ = 1, ((chosen.count or (500 * k)) + label - 1) // k do
       local u, v = between(-width, width), between(-length, length)
       local flat = vector.add(vector.add(centres[label], u, axes[1]), v, axes[2])
-      points[#points + 1], labels[#labels + 1] = vector.add(flat, (chosen.sigma or 0.005) * normal(), axes[3]), label
+      points[#points + 1] = vector.add(flat, (chosen.sigma or 0.005) * normal(), axes[3])
+      labels[#labels + 1] = label
     end
   end
   return core.cloud.new(points), { labels = core.labels.new(labels), planes = planes }

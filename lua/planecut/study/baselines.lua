@@ -83,7 +83,8 @@ local USF_RULES = { radius = count, angle = length, distance = length, gap = len
 ---@return planecut.Result
 function baselines.usf(depth, given)
   options.expect(options.kind(depth) == "Image", "usf", 1, "range image", depth)
-  local chosen, lap, times = options.check("usf", given, USF_RULES), stopwatch()
+  local chosen = options.check("usf", given, USF_RULES)
+  local lap, times = stopwatch()
   return finish(depth, lap("grow", depth:grow(chosen)), lap, times)
 end
 
@@ -97,7 +98,8 @@ local MIN_WEIGHT = 1e-9 -- weaker edges leave single pixels as segments
 ---@return planecut.Result
 function baselines.ncut(depth, given)
   options.expect(options.kind(depth) == "Image", "ncut", 1, "range image", depth)
-  local chosen, lap, times = options.check("ncut", given, NCUT_RULES), stopwatch()
+  local chosen = options.check("ncut", given, NCUT_RULES)
+  local lap, times = stopwatch()
   local cells = depth:reduce { step = chosen.step or math.min(math.ceil(math.sqrt(#depth / NCUT_PIXELS)), 64) }
   local colours = lap("eri", cells:eri { method = "paper" }:luv())
   local kernel = { radius = chosen.radius, sigma_f = chosen.sigma_f, sigma_x = chosen.sigma_x }
@@ -123,7 +125,8 @@ local KERNEL, NEIGHBOURS = 0.1, 128
 local function on_a_sample(name, cluster)
   return function(cloud, given)
     options.expect(options.kind(cloud) == "Cloud", name, 1, "cloud", cloud)
-    local chosen, lap, times = options.check(name, given, CLUSTER_RULES), stopwatch()
+    local chosen = options.check(name, given, CLUSTER_RULES)
+    local lap, times = stopwatch()
     options.expect(chosen.k, name, 2, "the option 'k'", given)
     local sampling = { method = "density", count = chosen.count or SAMPLE, seed = chosen.seed }
     local sample = lap("sample", cloud:sample(sampling))
@@ -141,7 +144,8 @@ local function radius_of(sample)
     local mean, squares = 0, 0
     for _, point in ipairs(points) do
       local offset = point[axis] - points[1][axis]
-      mean, squares = mean + offset / #points, squares + offset ^ 2 / #points
+      mean = mean + offset / #points
+      squares = squares + offset ^ 2 / #points
     end
     variance = variance + squares - mean ^ 2
   end
@@ -159,7 +163,8 @@ baselines.adapted_kmeans = on_a_sample("adapted_kmeans", function(sample, chosen
 end)
 
 baselines.spectral = on_a_sample("spectral", function(sample, chosen, lap)
-  local voted, radius = lap("vote", sample:vote { method = "ball" }), radius_of(sample)
+  local voted = lap("vote", sample:vote { method = "ball" })
+  local radius = radius_of(sample)
   local eq6 = { signed = true, neighbours = NEIGHBOURS, sigma = radius > 0 and KERNEL * radius or nil }
   return voted:affinity(eq6):spectral { k = chosen.k, solver = "arpack" }
 end)

@@ -1,19 +1,19 @@
 -- Runs pipelines over a grid of options and a list of inputs, and scores them.
 local core = require "planecut.core"
 local dataset = require "planecut.study.dataset"
+local hoover = require "planecut.study.hoover"
 local metrics = require "planecut.study.metrics"
 local options = require "planecut.base.options"
 local pictures = require "planecut.pictures"
 local progress = require "planecut.study.progress"
-local rates = require "planecut.study.rates"
 local report = require "planecut.study.report"
 
 local RULES = {
   inputs = options.any,
   pipelines = options.table,
   grid = options.table,
-  tolerance = rates.RULES.tolerance,
-  min_size = rates.RULES.min_size,
+  tolerance = hoover.RULES.tolerance,
+  min_size = hoover.RULES.min_size,
   measure = options.callback,
   progress = options.callback,
   pictures = options.integer(0, 32),
@@ -119,9 +119,11 @@ local function score(input, result, labels, chosen)
   if input.truth then
     scores = metrics.hoover(input.truth, labels, { tolerance = chosen.tolerance, min_size = chosen.min_size })
     scores.sqi = metrics.sqi(input.truth, labels)
-    local has_planes, matching = options.kind(result) == "Result", { tolerance = chosen.tolerance }
-    local errors = has_planes and metrics.plane_errors(input.truth, result, matching) or {}
-    scores.angle, scores.offset = errors.angle, errors.offset
+  end
+  if input.truth and options.kind(result) == "Result" then
+    local errors = metrics.plane_errors(input.truth, result, { tolerance = chosen.tolerance })
+    scores.angle = errors.angle
+    scores.offset = errors.offset
   end
   if input.objects then scores.table_iou = metrics.table_iou(input.objects, labels) end
   scores.planes = #labels:counts()
@@ -139,7 +141,8 @@ end
 local function fill(cell, input, variant, chosen, pictured)
   local start = core.clock()
   local result = variant.run(input.data, copy(variant.options))
-  local seconds, labels = core.clock() - start, type(result) == "table" and result.labels or result
+  local seconds = core.clock() - start
+  local labels = type(result) == "table" and result.labels or result
   assert(options.kind(labels) == "Labels", "the pipeline returned neither a result nor labels")
   cell.scores = score(input, result, labels, chosen)
   cell.scores.ms = 1000 * seconds
@@ -169,7 +172,9 @@ end
 return function(given)
   local chosen = options.check("experiment", given, RULES)
   options.expect(chosen.inputs and chosen.pipelines, "experiment", 1, "the options 'inputs' and 'pipelines'", given)
-  local inputs, variants, cells = dataset.expand(chosen.inputs), variants_of(chosen), {}
+  local inputs = dataset.expand(chosen.inputs)
+  local variants = variants_of(chosen)
+  local cells = {}
   expect_truth(inputs, chosen)
   ---@type fun(done: integer, total: integer)
   local show = chosen.progress or progress(#inputs * #variants)

@@ -1,8 +1,8 @@
 -- The outcome of an experiment, as tables and as a contact sheet.
 local core = require "planecut.core"
+local hoover = require "planecut.study.hoover"
 local options = require "planecut.base.options"
 local pictures = require "planecut.pictures"
-local rates = require "planecut.study.rates"
 local text = require "planecut.base.text"
 
 ---@class planecut.Report
@@ -26,27 +26,35 @@ local FORMATS = { md = "markdown", csv = "csv", txt = "text" }
 ---Means over the inputs. Rates come from the pooled counts, so that every region counts alike.
 ---SQI counts by its size, so that too many planes here do not make up for too few there.
 ---@param cells planecut.Cell[]
----@return planecut.Cell[]
-local function summarize(cells)
-  local summary, sums, counts = {}, {}, {}
+---@return table<string, number>
+local function mean_scores(cells)
+  local sums, counts, means = {}, {}, {}
   for _, cell in ipairs(cells) do
-    local name = cell.variant
-    if not sums[name] then
-      summary[#summary + 1], sums[name], counts[name] = { input = "all", variant = name, scores = {} }, {}, {}
-    end
     for score, value in pairs(cell.scores) do
       if type(value) == "number" then
-        sums[name][score] = (sums[name][score] or 0) + (score == "sqi" and math.abs(value) or value)
-        counts[name][score] = (counts[name][score] or 0) + 1
+        sums[score] = (sums[score] or 0) + (score == "sqi" and math.abs(value) or value)
+        counts[score] = (counts[score] or 0) + 1
+        means[score] = sums[score] / counts[score]
       end
     end
-    sums[name].failed = cell.error and (sums[name].failed or 0) + 1 or sums[name].failed
+    if cell.error then means.failed = (means.failed or 0) + 1 end
+  end
+  return means.regions and hoover.add_rates(means) or means
+end
+
+---@param cells planecut.Cell[]
+---@return planecut.Cell[] summary one for each variant
+local function summarize(cells)
+  local summary, by_variant = {}, {}
+  for _, cell in ipairs(cells) do
+    if not by_variant[cell.variant] then
+      summary[#summary + 1] = { input = "all", variant = cell.variant }
+      by_variant[cell.variant] = {}
+    end
+    table.insert(by_variant[cell.variant], cell)
   end
   for _, row in ipairs(summary) do
-    for score, sum in pairs(sums[row.variant]) do
-      row.scores[score] = counts[row.variant][score] and sum / counts[row.variant][score] or sum
-    end
-    if row.scores.regions then rates.add_to(row.scores) end
+    row.scores = mean_scores(by_variant[row.variant])
   end
   return summary
 end
@@ -60,6 +68,16 @@ local function show(value)
   return text.number(math.type(value) == "integer" and "%d" or rounded, value)
 end
 
+---@param cells planecut.Cell[]
+---@param column string
+---@return boolean
+local function any_has(cells, column)
+  for _, cell in ipairs(cells) do
+    if cell.scores[column] ~= nil or column == "failed" and cell.error then return true end
+  end
+  return false
+end
+
 ---The header and the rows. Of the default columns, those that no row has are left out.
 ---@param cells planecut.Cell[]
 ---@param chosen table
@@ -67,26 +85,22 @@ end
 ---@return string[][] rows
 ---@return integer names how many columns are text
 local function tabulate(cells, chosen, escape)
-  local names = chosen.each and { "input", "variant" } or { "variant" }
-  local wanted = { table.unpack(chosen.columns or COLUMNS) }
-  wanted[#wanted + 1] = "failed"
-  local header = table.move(names, 1, #names, 1, {})
-  for _, column in ipairs(wanted) do
-    local used = chosen.columns ~= nil and column ~= "failed"
-    for _, cell in ipairs(cells) do
-      used = used or cell.scores[column] ~= nil or column == "failed" and cell.error ~= nil
-    end
-    header[#header + 1] = used and column or nil
+  local columns = chosen.each and { "input", "variant" } or { "variant" }
+  local names = #columns
+  for _, column in ipairs(chosen.columns or COLUMNS) do
+    if chosen.columns or any_has(cells, column) then columns[#columns + 1] = column end
   end
+  if any_has(cells, "failed") then columns[#columns + 1] = "failed" end
   local rows = { {} }
-  for r, cell in ipairs(cells) do
-    rows[r + 1] = {}
-    for c, column in ipairs(header) do
-      local words = c <= #names and cell[column] or column == "failed" and cell.error
-      rows[1][c], rows[r + 1][c] = escape(column), words and escape(words) or show(cell.scores[column])
+  for c, column in ipairs(columns) do
+    rows[1][c] = escape(column)
+    for r, cell in ipairs(cells) do
+      local words = c <= names and cell[column] or column == "failed" and cell.error
+      rows[r + 1] = rows[r + 1] or {}
+      rows[r + 1][c] = words and escape(words) or show(cell.scores[column])
     end
   end
-  return rows, #names
+  return rows, names
 end
 
 ---@param rows string[][]
@@ -126,6 +140,24 @@ function Report:table(given)
   return text.columns(rows, names) .. table.concat(failures)
 end
 
+---A row for each input that has pictures, and a column for each variant.
+---@param report planecut.Report
+---@return planecut.Image?
+local function contact_sheet(report)
+  local last = #report.cells
+  while last > 0 and not report.cells[last].picture do
+    last = last - 1
+  end
+  if last == 0 then return nil end
+  local items = {}
+  for k = 1, last do
+    local cell = report.cells[k]
+    items[k] = cell.picture or { core.compose(4, 3, {}), title = "failed: " .. cell.variant }
+  end
+  local size = math.max(report.cells[last].picture:size())
+  return pictures.sheet(items, { columns = #report.summary > 1 and #report.summary or nil, size = size })
+end
+
 ---By extension: a table as .txt, .md or .csv, or the contact sheet as .png.
 ---@param path string
 ---@param given? { columns?: string[], each?: boolean }
@@ -143,15 +175,9 @@ function Report:write(path, given)
     return nil, path .. ": a report is written as .txt, .md, .csv or .png"
   end
   options.expect(next(chosen) == nil, "write", 3, "for a contact sheet, no option", given)
-  local items, last, size = {}, 0, 0
-  for k, cell in ipairs(self.cells) do
-    last, size = cell.picture and k or last, cell.picture and math.max(cell.picture:size()) or size
-  end
-  for k = 1, last do
-    items[k] = self.cells[k].picture or { core.compose(4, 3, {}), title = "failed: " .. self.cells[k].variant }
-  end
-  if last == 0 then return nil, path .. ": no cell has a picture" end
-  return pictures.sheet(items, { columns = #self.summary > 1 and #self.summary or nil, size = size }):write(path)
+  local sheet = contact_sheet(self)
+  if not sheet then return nil, path .. ": no cell has a picture" end
+  return sheet:write(path)
 end
 
 local REPORT = {
