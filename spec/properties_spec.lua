@@ -30,7 +30,11 @@ describe("results", function()
   end)
 
   it("agree between instruction sets", function()
+    local built = {}
     for _, name in ipairs(require "planecut.cpu") do
+      built[#built + 1] = package.searchpath("planecut.kernels-" .. name, package.cpath) and name
+    end
+    for _, name in ipairs(built) do
       local code = ("for _, part in ipairs(load(%q)()) do io.write(('s'):pack(part)) end"):format(WORK)
       local parts = { ("s"):rep(#expected):unpack(h.succeed("PLANECUT_ISA=" .. name .. " " .. h.script(code))) }
       for k = 1, 4 do
