@@ -40,6 +40,7 @@ describe("cameras", function()
       .. "   data: [ 525.5, 0., 319.5, 0., 5.26e+02, 239.25, 0., 0., 1. ]\n",
     ["a matrix"] = "# depth\n525.5 0 319.5\n0 526 239.25\n0 0 1\n",
     ["a 4x4 matrix with decimal commas"] = "525,5;0;319,5;0\r\n0;526;239,25;0\r\n0;0;1;0\r\n0;0;0;1",
+    ["JSON under a comment"] = "// depth\n" .. with '"a": 1',
     ["keys about other things"] = with '"rgb": {"k1": 1}, "color_dist": [1], "max_dist": 4, "fisheye_model": 0',
     ["a ROS message without binning"] = ros "binning_x: 0\nroi:\n  x_offset: 0\n  width: 0\n  do_rectify: False",
   } do
@@ -63,6 +64,7 @@ describe("cameras", function()
     h.fails("'K' disagrees with fx", camera(with '"K": [500, 0, 319.5, 0, 526, 239.25, 0, 0, 1]'))
     h.fails("without skew", camera '{"K": [1, 2, 3, 4, 5, 6, 7, 8, 9]}')
     h.fails("is not JSON, YAML or a 3x3", camera "1 2 3")
+    h.fails("'0,N/A,2' is not a row of numbers", camera "5,0,3\n0,N/A,2\n0,0,1")
     h.fails("nested", camera(("{a:"):rep(9999)))
   end)
 

@@ -45,8 +45,9 @@ end
 ---@param decimal_comma boolean
 ---@return number[] numbers of the rows that could be a matrix's
 ---@return string? unread the first other line that could change the rays or the scale
+---@return string? damaged the first other line with several numbers
 local function numbers_in_text(text, decimal_comma)
-  local numbers, unread = {}, nil
+  local numbers, unread, damaged = {}, nil, nil
   for line in text:gmatch("[^\n]+") do
     local row, worded, values = {}, false, line:gsub("^[%a_ ]+=", "")
     for word in (decimal_comma and values:gsub(",", ".") or values):gmatch('[^%s,;|%[%]()"]+') do
@@ -57,11 +58,12 @@ local function numbers_in_text(text, decimal_comma)
     local of_lens = lower:find("dist") or lower:find("scale") or lower:find("%f[%w][kp][1-6]%f[%W]")
     if not worded and #row >= 3 then
       table.move(row, 1, #row, #numbers + 1, numbers)
-    elseif #row > 0 and (not worded or of_lens) then
-      unread = unread or line
+    else
+      unread = unread or #row > 0 and (not worded or of_lens) and line or nil
+      damaged = damaged or #row > 1 and line or nil
     end
   end
-  return numbers, unread
+  return numbers, unread, damaged
 end
 
 ---@param text string
@@ -75,7 +77,10 @@ local function from_text(text)
       refuse("has '%.60s' beside its matrix: give each number its key, in JSON or YAML", unread)
     end
   end
-  return text:find("[%w_]:%s") and from_yaml(text) or refuse("is not JSON, YAML or a 3x3 camera matrix")
+  if text:find("[%w_]:%s") then return from_yaml(text) end
+  local _, _, damaged = numbers_in_text(text, false)
+  local cause = damaged and (": '%.60s' is not a row of numbers"):format(damaged) or ""
+  return refuse("is not JSON, YAML or a 3x3 camera matrix%s", cause)
 end
 
 ---@param text string
@@ -86,7 +91,7 @@ local function parse(text)
     depth = math.max(depth + (bracket:find("[[{]") and 1 or -1), 0)
     if depth > MAX_NESTING then refuse("is nested more than %d deep", MAX_NESTING) end
   end
-  if text:find("^%s*{") then return from_json(text) end
+  if text:find("^%s*{") or text:find("^%s*/[/*]") and text:find("\n%s*{") then return from_json(text) end
   if #text > MAX_TEXT_BYTES then refuse("is past the limit of 1 MiB for a camera that is not JSON") end
   text = text:gsub("\r\n?", "\n")
   return text:find('\n"?PPx"?[,;\t]') and from_viewer(text) or from_text(text)
