@@ -1,8 +1,18 @@
 -- planecut: planes in range images, and segments of point clouds.
 local camera = require "planecut.camera"
 local core = require "planecut.core"
+local options = require "planecut.base.options"
 local pictures = require "planecut.pictures"
 local tracking = require "planecut.result.tracker"
+
+local PIPELINES = { planes = require "planecut.planes" }
+
+---@param name "planes"|"clusters"
+---@return planecut.Pipeline
+local function pipeline(name)
+  options.expect(PIPELINES[name], "pipeline", 1, "'planes' or 'clusters'", name)
+  return PIPELINES[name]
+end
 
 local pc = {
   version = "0.2.0",
@@ -16,7 +26,9 @@ local pc = {
   graph = core.graph,
   camera = { read = camera.read },
 
-  planes = require "planecut.planes",
+  pipeline = pipeline,
+  planes = pipeline("planes").run,
+  model = require "planecut.model",
   clusters = require "planecut.clusters",
   result = require "planecut.result",
   plane = require "planecut.result.plane",
@@ -56,6 +68,10 @@ function pc.image.new(data, options)
 end
 
 core.Cloud.components = core.components
+local regions = require "planecut.stages.regions"
+core.Image.bridge = regions.bridge
+core.Image.drop_curved = regions.drop_curved
+core.Cloud.drop_curved = regions.drop_curved
 core.Cloud.coloured = pictures.coloured
 core.Cloud.sweep = require("planecut.sweep").run
 core.Image.sweep = core.Cloud.sweep

@@ -1,58 +1,55 @@
 -- Extended normalized cuts (Hegde, Ye and Anderson), for range images and for clouds.
+local shared = require "planecut.stages.state"
 local options = require "planecut.base.options"
-local result_of = require "planecut.result"
-local stopwatch = require "planecut.base.stopwatch"
+local pipeline = require "planecut.pipeline"
 
-local RULES = { method = options.one_of("enc", "msd"), min_size = options.integer(1) }
-local ROUGH = { max_sigmas = 3 } -- a whole wall is rougher than a superpixel of it
-local SURFACES = { max_scatter = 0.2 } -- foliage gets no normal
-local OBVIOUS = { tolerance = 0.3 } -- joins that need no cut to decide them
-local WARP = { method = "warp" }
+local OBVIOUS = 0.3 -- of the error that noise allows: joins that need no cut to decide them
+local graph_of, is_frame = shared.graph_of, shared.is_frame
 
----@param cells planecut.Image|planecut.Cloud
----@param segments planecut.Labels
----@param how? planecut.MergeOptions
----@return planecut.Labels
-local function merge(cells, segments, how)
-  return segments:relabel(cells:graph(segments, ROUGH):merge(how))
+---@type table<string, planecut.Stage>
+local stage = { fit = shared.fit }
+
+function stage.reduce(state)
+  state.cells = state.source:reduce { min_size = state.options.min_size }
+end
+function stage.features(state)
+  state.features = is_frame(state) and state.cells:eri() or state.cells:normals()
+end
+function stage.superpixels(state)
+  state.labels = is_frame(state) and state.features:meanshift() or state.features:patches()
+end
+function stage.merge(state)
+  local graph = graph_of(state)
+  state.graph = graph:contract(graph:merge { tolerance = OBVIOUS })
+end
+function stage.ncut(state) -- into regions that are flat within the noise
+  local graph = graph_of(state)
+  state.graph = graph:contract(state.options.method == "msd" and graph:merge() or graph:ncut())
+end
+function stage.refine(state)
+  state.labels = state.cells:refine(graph_of(state))
+end
+function stage.join(state) -- are these two regions one surface?
+  local graph = graph_of(state, is_frame(state))
+  state.graph = graph:contract(graph:merge { method = "warp", flatness = state.options.flatness })
+end
+function stage.classify(state) -- is this surface a plane?
+  state.planes, state.confidence = graph_of(state):classify { flatness = state.options.flatness }
+end
+function stage.carry(state)
+  local how = { method = "plane", map = state.planes, min_size = state.options.min_size }
+  state.labels, state.carried = state.source:carry(graph_of(state), state.cells, how)
 end
 
----@param data planecut.Image|planecut.Cloud
----@param given? { method?: "enc"|"msd", min_size?: integer }
----@return planecut.Result
-return function(data, given)
-  local kind = options.kind(data)
-  options.expect(kind == "Image" or kind == "Cloud", "planes", 1, "range image or cloud", data)
-  local chosen = options.check("planes", given, RULES)
-  local size = { min_size = chosen.min_size }
-  local lap, times = stopwatch()
-  ---@type any
-  local source = kind == "Cloud" and data:image() or data -- an organized cloud is a range image
-
-  local cells = lap("reduce", source:reduce(size))
-  local segments
-  if options.kind(cells) == "Image" then
-    segments = lap("meanshift", lap("eri", cells:eri()):meanshift())
-  else
-    segments = lap("patches", lap("vote", cells:vote(SURFACES)):patches())
-  end
-  local graph = lap("graph", cells:graph(segments))
-  if chosen.method == "msd" then
-    segments = lap("merge", segments:relabel(graph:merge()))
-  else
-    segments = lap("merge", segments:relabel(graph:merge(OBVIOUS)))
-    segments = lap("ncut", segments:relabel(cells:graph(segments):ncut()))
-  end
-  segments = lap("merge", merge(cells, lap("refine", cells:refine(segments))))
-  segments = lap("merge", merge(cells, lap("refine", cells:refine(segments)), WARP))
-  if options.kind(cells) == "Image" then segments = lap("merge", cells:bridge(segments)) end
-  segments = lap("curvature", cells:drop_curved(segments))
-  local labels = lap("carry", source:refine(segments, size))
-
-  local result = lap("fit", result_of(source, labels))
-  if source ~= data then result:remember("cloud", function()
-    return data
-  end) end -- keeps its fields
-  result.noise, result.times = cells:noise(), times
-  return result
-end
+return pipeline {
+  name = "planes",
+  names = { "reduce", "features", "superpixels", "merge", "ncut", "refine", "join", "classify", "carry", "fit" },
+  stages = stage,
+  start = shared.start,
+  rules = {
+    method = options.one_of("enc", "msd"),
+    min_size = options.integer(1),
+    flatness = options.positive,
+    model = options.table,
+  },
+}

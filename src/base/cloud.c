@@ -23,7 +23,7 @@ pc_cloud *pc_cloud_new(pc_context *ctx, long long count, int room) {
 
 pc_cloud *pc_cloud_like(pc_context *ctx, const pc_cloud *model, const char *except, int room) {
   pc_cloud *cloud = new_header(ctx, model, model->field_count + room);
-  pc_share(ctx, model->points), pc_share(ctx, model->reduced);
+  pc_share(ctx, model->points), pc_share(ctx, model->links);
   for (const pc_field *field = model->fields; cloud && field < model->fields + model->field_count; field++)
     if (strcmp(field->name, except) != 0 && pc_share(ctx, field->data))
       cloud->fields[cloud->field_count++] = *field;
@@ -47,10 +47,8 @@ pc_field *pc_add_field(pc_context *ctx, pc_cloud *cloud, const char *name, pc_ty
 }
 
 pc_labels *pc_labels_of(pc_context *ctx, const pc_cloud *cloud) {
-  return pc_labels_like(ctx, &(pc_labels){.count = cloud->count,
-                                          .width = cloud->width,
-                                          .height = cloud->height,
-                                          .sample = cloud->reduced});
+  return pc_labels_like(ctx,
+                        &(pc_labels){.count = cloud->count, .width = cloud->width, .height = cloud->height});
 }
 
 bool pc_bounds(const pc_cloud *cloud, double low[3], double high[3]) {
@@ -65,8 +63,8 @@ static void take_rows(void *to, const void *from, size_t size, const int *indice
   for (int i = 0; i < count; i++) memcpy((char *)to + i * size, (const char *)from + indices[i] * size, size);
 }
 
-pc_cloud *pc_take(pc_context *ctx, const pc_cloud *cloud, const int *indices, int count) {
-  pc_cloud *out = pc_cloud_new(ctx, count, cloud->field_count);
+pc_cloud *pc_take_with_room(pc_context *ctx, const pc_cloud *cloud, const int *indices, int count, int room) {
+  pc_cloud *out = pc_cloud_new(ctx, count, cloud->field_count + room);
   if (!out) return NULL;
   out->has_viewpoint = cloud->has_viewpoint;
   memcpy(out->viewpoint, cloud->viewpoint, sizeof out->viewpoint);
@@ -104,7 +102,7 @@ pc_cloud *pc_transform(pc_context *ctx, const pc_cloud *cloud, const double matr
   pc_cloud *out = new_header(ctx, cloud, cloud->field_count);
   if (!out || !(out->points = pc_keep(ctx, cloud->count, sizeof *out->points))) return NULL;
   for (int i = 0; i < cloud->count; i++) map_point(matrix, cloud->points[i], out->points[i]);
-  out->reduced = NULL;
+  out->links = NULL;
   out->has_viewpoint = cloud->has_viewpoint || cloud->width; // a grid's sensor is at the origin
   if (out->has_viewpoint) map_point(matrix, cloud->viewpoint, out->viewpoint);
   for (const pc_field *field = cloud->fields; field < cloud->fields + cloud->field_count; field++)

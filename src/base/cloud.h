@@ -21,8 +21,7 @@ typedef struct pc_cloud {
   bool has_viewpoint;
   double viewpoint[3];
 
-  const struct pc_survey *survey; // a reduced cloud remembers its neighbours and its noise
-  const struct pc_cloud *reduced; // the reduced cloud that this one is, or shares its points with
+  const int32_t *links; // optional: a cache of each point's neighbours (see cloud/lattice.c)
 } pc_cloud;
 
 static inline bool pc_is_valid(const double point[3]) {
@@ -56,7 +55,10 @@ pc_labels *pc_labels_of(pc_context *ctx, const pc_cloud *cloud); // values not s
 bool pc_bounds(const pc_cloud *cloud, double low[3], double high[3]);
 
 // The points at these indices, with their fields.
-pc_cloud *pc_take(pc_context *ctx, const pc_cloud *cloud, const int *indices, int count);
+pc_cloud *pc_take_with_room(pc_context *ctx, const pc_cloud *cloud, const int *indices, int count, int room);
+static inline pc_cloud *pc_take(pc_context *ctx, const pc_cloud *cloud, const int *indices, int count) {
+  return pc_take_with_room(ctx, cloud, indices, count, 0);
+}
 
 // An affine map of the points, the normals and the viewpoint.
 pc_cloud *pc_transform(pc_context *ctx, const pc_cloud *cloud, const double matrix[3][4]);

@@ -18,11 +18,19 @@ pc_image *pc_image_new(pc_context *ctx, pc_image_kind kind, int width, int heigh
 pc_image *pc_image_like(pc_context *ctx, const pc_image *model, pc_image_kind kind, int channels) {
   pc_image *image = pc_image_new(ctx, kind, model->width, model->height, channels);
   if (!image) return NULL;
-  image->cells = model->cells;
-  if (kind == PC_RANGE) image->rays = model->rays;
-  const void *shared[] = {image->cells, image->rays.x, image->rays.y, image->rays.z};
-  for (int k = 0; k < 4; k++) pc_share(ctx, shared[k]);
+  if (kind != PC_RANGE) return image;
+  image->rays = model->rays;
+  image->step = model->step;
+  image->noise = model->noise;
+  const void *shared[] = {image->rays.x, image->rays.y, image->rays.z};
+  for (int k = 0; k < 3; k++) pc_share(ctx, shared[k]);
   return ctx->failed ? NULL : image;
+}
+
+pc_image *pc_image_view(pc_context *ctx, const pc_image *depth) {
+  const void *shared[] = {depth->data, depth->scale, depth->rays.x, depth->rays.y, depth->rays.z};
+  for (int k = 0; k < 5; k++) pc_share(ctx, shared[k]);
+  return pc_keep_copy(ctx, depth, 1, sizeof *depth);
 }
 
 void pc_read_channel(const pc_image *image, int channel, size_t first, int count, float *out) {

@@ -35,12 +35,8 @@ typedef struct pc_image {
   float *scale;        // optional: each pixel's noise, in its channel's unit
   bool scale_for_each; // channel; otherwise all have the same
 
-  // A reduced range image remembers its noise, and the sites that follow from it.
-  int step; // pixels along a cell's side; 0 if not reduced
-  pc_noise noise;
-  pc_sites sites;
-
-  const struct pc_image *cells; // the reduced image that this one is, or derives from
+  int step;       // the pixels along a side of each cell of a reduced range image; otherwise 0
+  pc_noise noise; // of a range image; its correlation is 0 if stages are to measure it
 } pc_image;
 
 static inline int pc_pixel_count(const pc_image *image) { return image->width * image->height; }
@@ -83,6 +79,9 @@ pc_image *pc_image_new(pc_context *ctx, pc_image_kind kind, int width, int heigh
 
 // A new image on the grid of another. A range image also takes over its rays.
 pc_image *pc_image_like(pc_context *ctx, const pc_image *model, pc_image_kind kind, int channels);
+
+// A new header for the pixels and rays of a range image.
+pc_image *pc_image_view(pc_context *ctx, const pc_image *depth);
 
 // Copies `count` values of a channel from pixel `first` on, with NaN for "no data" in any kind of image.
 void pc_read_channel(const pc_image *image, int channel, size_t first, int count, float *out);

@@ -15,15 +15,15 @@ pc_labels *pc_labels_new(pc_context *ctx, int count) {
 
 pc_labels *pc_labels_like(pc_context *ctx, const pc_labels *model) {
   pc_labels *labels = pc_labels_new(ctx, model->count);
-  if (!pc_share(ctx, model->cells) || !pc_share(ctx, model->sample)) return NULL;
+  if (!labels) return NULL;
   int32_t *data = labels->data;
   *labels = *model;
-  labels->data = data, labels->atlas = NULL, labels->rivals = NULL;
+  labels->data = data;
   return labels;
 }
 
 pc_labels *pc_labels_on(pc_context *ctx, const pc_image *image) {
-  pc_labels grid = {.count = pc_pixel_count(image), image->width, image->height, .cells = image->cells};
+  pc_labels grid = {.count = pc_pixel_count(image), image->width, image->height};
   return pc_labels_like(ctx, &grid);
 }
 

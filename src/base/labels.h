@@ -9,15 +9,7 @@ typedef struct pc_labels {
   int width, height; // 0 without a grid
   int top;           // no label is higher
   int32_t *data;
-  // The reduced image or cloud that they were made on, if any.
-  const pc_image *cells;
-  const struct pc_cloud *sample;
-  const struct pc_atlas *atlas;   // optional: their regions on `cells`
-  const struct pc_labels *rivals; // optional: the same with regions that have since been dropped
 } pc_labels;
-
-// The smallest plane wanted by default: a thousandth of the data, and at least 40.
-static inline int pc_default_min_size(int count) { return pc_maxi(count / 1000, 40); }
 
 // The values of new labels are not set.
 pc_labels *pc_labels_new(pc_context *ctx, int count);

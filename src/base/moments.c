@@ -1,7 +1,5 @@
 #include "base/moments.h"
 
-#include "base/eigen3.h"
-
 // Sites whose spread across a line is under this share of their squared size lie on that line.
 static const double COLLINEAR = 1e-12;
 // A plane this close to the place it should face, over the scene's size, holds that place.
@@ -24,8 +22,7 @@ static pc_fit fit_along_rays(const pc_moments *m) {
 // Total least squares: the normal is the direction of least scatter.
 static pc_fit fit_isotropic(const pc_moments *m) {
   double x = m->xw / m->ww, y = m->yw / m->ww, z = m->zw / m->ww;
-  pc_symmetric scatter = {m->xx - x * m->xw, m->xy - x * m->yw, m->xz - x * m->zw,
-                          m->yy - y * m->yw, m->yz - y * m->zw, m->zz - z * m->zw};
+  pc_symmetric scatter = pc_scatter_of(m);
   pc_spectrum spectrum = pc_eigenvalues(scatter);
   if (!(spectrum.middle - spectrum.low > sqrt(COLLINEAR) * spectrum.high)) return UNDEFINED;
   pc_direction n = pc_eigenvector(scatter, spectrum.low);

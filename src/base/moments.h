@@ -6,7 +6,8 @@
 // The two differ only in how a plane is normalised.
 #pragma once
 
-#include "base/numeric.h"
+#include "base/context.h"
+#include "base/eigen3.h"
 
 typedef enum {
   PC_ALONG_RAYS, // noise lies along rays from the origin; a plane has d = 1
@@ -51,6 +52,18 @@ typedef struct {
   double correlation; // how many sites count as one independent measurement
   double facing[3];   // the place that normals face, in the sites' coordinates
 } pc_frame;
+
+static inline pc_sites pc_new_sites(pc_context *ctx, size_t count) {
+  return (pc_sites){PC_SCRATCH(ctx, float, count), PC_SCRATCH(ctx, float, count),
+                    PC_SCRATCH(ctx, float, count), PC_SCRATCH(ctx, float, count)};
+}
+
+// The weighted sums of products of positions about their mean.
+static inline pc_symmetric pc_scatter_of(const pc_moments *m) {
+  double x = m->xw / m->ww, y = m->yw / m->ww, z = m->zw / m->ww;
+  return (pc_symmetric){m->xx - x * m->xw, m->xy - x * m->yw, m->xz - x * m->zw,
+                        m->yy - y * m->yw, m->yz - y * m->zw, m->zz - z * m->zw};
+}
 
 static inline pc_planef pc_narrow(const pc_plane *p, double scale) {
   return (pc_planef){(float)(scale * p->n[0]), (float)(scale * p->n[1]), (float)(scale * p->n[2]),

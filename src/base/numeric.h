@@ -49,6 +49,15 @@ static inline double pc_normalize(double v[3]) {
   return length;
 }
 
+// Two unit vectors at right angles to each other and to a direction.
+static inline void pc_axes_across(const double direction[3], double first[3], double second[3]) {
+  bool along_x = fabs(direction[0]) > fabs(direction[1]);
+  pc_cross(direction, (double[]){!along_x, along_x, 0}, first);
+  pc_normalize(first);
+  pc_cross(direction, first, second);
+  pc_normalize(second);
+}
+
 typedef struct {
   float x, y, z;
 } pc_vec3;

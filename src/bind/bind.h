@@ -118,13 +118,14 @@ int cloud_new(lua_State *L);
 
 // regions.c: the parts that images and clouds have in common.
 void push_surface(lua_State *L, const pc_surface *surface, int label);
-int push_surfaces(pc_context *ctx, lua_State *L, const pc_surface *surfaces, int top);
-void push_node(lua_State *L, const pc_graph *graph, int node);
-void describe_border(lua_State *L, const pc_graph *graph, int edge); // in the table on top
-void stop_at_planes(const pc_graph *graph, pc_ncut_options *options);
-typedef int region_stage(lua_State *, pc_context *, const pc_labels *, const pc_regions *,
-                         const pc_borders *);
-region_stage push_region_graph, push_without_curved;
+int carry_from_selection(lua_State *L); // in cloud_stages.c
+
+// region_graph.c
+const pc_graph *check_region_graph(lua_State *L, int index);
+void load_default_model(lua_State *L);
+void read_model(lua_State *L, int index, pc_noise_model noise, pc_model *model); // index 0 for the default
+void describe_borders(lua_State *L, pc_context *ctx, const pc_graph *graph); // in the list of edges on top
+void weigh_in_lua(lua_State *L, pc_context *ctx, pc_graph *graph, int function);
 
 // One registration table a file.
 extern const luaL_Reg IMAGE_FUNCTIONS[], IMAGE_METHODS[], IMAGE_FILES[], IMAGE_STAGES[];
@@ -133,7 +134,7 @@ extern const luaL_Reg IMAGE_FEATURES[], IMAGE_MEANSHIFT[], IMAGE_VOTING[], CLOUD
 extern const luaL_Reg COMMAND_FUNCTIONS[];
 extern const luaL_Reg LABELS_FUNCTIONS[], LABELS_METHODS[];
 extern const luaL_Reg FILE_FUNCTIONS[], SHAPE_FUNCTIONS[], PICTURE_FUNCTIONS[];
-extern const luaL_Reg GRAPH_FUNCTIONS[], GRAPH_METHODS[], REGION_GRAPH_METHODS[];
+extern const luaL_Reg GRAPH_FUNCTIONS[], GRAPH_METHODS[], REGION_GRAPH_METHODS[], REGION_STAGES[];
 extern const luaL_Reg CLOUD_FUNCTIONS[], CLOUD_METHODS[], CLOUD_FILES[], CLOUD_FIELDS[], CLOUD_STAGES[],
     CLOUD_CLUSTERS[];
 

@@ -1,26 +1,24 @@
 // The stages that find a cloud's neighbours, normals and planes.
 #include "bind/bind.h"
 
+#include "cloud/planes.h"
 #include "cloud/stages.h"
-
-static const pc_patch_options PATCHES = {.size = 64, .angle = 20};
 
 static int cloud_reduce(lua_State *L) {
   const pc_cloud *cloud = check_object(L, 1, CLOUD);
   pc_context *ctx = begin_call(L, 2);
-  int min_size = pc_default_min_size(cloud->count);
+  int min_size = PC_MIN_REGION;
   READ_OPTIONS(L, 2, INTEGER_OPTION("min_size", &min_size, 1, INT_MAX));
-  return push_object(ctx, pc_reduce_cloud(ctx, cloud, pc_mini(min_size, pc_default_min_size(cloud->count))),
-                     CLOUD);
+  return push_object(ctx, pc_reduce_cloud(ctx, cloud, min_size), CLOUD);
 }
 
 static int cloud_noise(lua_State *L) {
   const pc_cloud *cloud = check_object(L, 1, CLOUD);
   pc_context *ctx = begin_call(L, 1);
-  if (!cloud->reduced) cloud = pc_reduce_cloud(ctx, cloud, pc_default_min_size(cloud->count));
+  double sigma = pc_typical_noise(ctx, cloud);
   check_call(ctx);
   lua_createtable(L, 0, 1);
-  set_number(L, "sigma", cloud->reduced->survey->noise * cloud->reduced->survey->tree.frame.unit);
+  set_number(L, "sigma", sigma);
   return 1;
 }
 
@@ -111,7 +109,7 @@ static int cloud_neighbours(lua_State *L) {
 }
 
 // Undoes cloud:select(selection) for labels.
-static int carry_from_selection(lua_State *L) {
+int carry_from_selection(lua_State *L) {
   const pc_cloud *cloud = check_object(L, 1, CLOUD);
   const pc_labels *labels = check_object(L, 2, LABELS), *selection = check_labels_for(L, 3, cloud);
   pc_context *ctx = begin_call(L, 4);
@@ -128,58 +126,33 @@ static int carry_from_selection(lua_State *L) {
   return push_object(ctx, out, LABELS);
 }
 
-static int cloud_carry(lua_State *L) {
-  if (luaL_testudata(L, 3, LABELS)) return carry_from_selection(L);
-  const pc_cloud *cloud = check_object(L, 1, CLOUD), *sample = check_object(L, 3, CLOUD);
-  const pc_labels *labels = check_labels_for(L, 2, sample);
-  pc_context *ctx = begin_call(L, 4);
-  double distance = INFINITY;
-  READ_OPTIONS(L, 4, POSITIVE_OPTION("distance", &distance));
-  return push_object(ctx, pc_carry(ctx, cloud, sample, labels, distance), LABELS);
+static int cloud_project(lua_State *L) {
+  const pc_cloud *cloud = check_object(L, 1, CLOUD);
+  pc_context *ctx = begin_call(L, 2);
+  read_options(L, 2, &(option){0});
+  pc_labels *pixels = NULL;
+  const pc_image *image = pc_project(ctx, cloud, &pixels);
+  check_call(ctx);
+  if (image) return push_object(ctx, image, IMAGE) + push_object(ctx, pixels, LABELS);
+  luaL_pushfail(L);
+  lua_pushliteral(L, "the cloud is not one view of a depth camera at its viewpoint or the origin");
+  return 2;
+}
+
+static int cloud_normals(lua_State *L) {
+  const pc_cloud *cloud = check_object(L, 1, CLOUD);
+  pc_context *ctx = begin_call(L, 2);
+  read_options(L, 2, &(option){0});
+  return push_object(ctx, pc_cloud_normals(ctx, cloud), CLOUD);
 }
 
 static int cloud_patches(lua_State *L) {
   const pc_cloud *cloud = check_object(L, 1, CLOUD);
   pc_context *ctx = begin_call(L, 2);
-  pc_patch_options o = PATCHES;
-  READ_OPTIONS(L, 2, INTEGER_OPTION("size", &o.size, 3, INT_MAX), NUMBER_OPTION("angle", &o.angle, 0, 89));
-  return push_object(ctx, pc_patches(ctx, cloud, &o), LABELS);
-}
-
-static int with_regions(lua_State *L, region_stage *stage) {
-  const pc_cloud *cloud = check_object(L, 1, CLOUD);
-  const pc_labels *labels = check_labels_for(L, 2, cloud);
-  pc_context *ctx = begin_call(L, 3);
-  const pc_survey *survey = pc_survey_of(ctx, cloud);
-  pc_regions regions;
-  pc_borders borders;
-  if (survey) pc_cloud_regions(ctx, survey, labels, &regions, &borders);
-  return stage(L, ctx, labels, &regions, &borders);
-}
-
-static int cloud_graph(lua_State *L) { return with_regions(L, push_region_graph); }
-static int cloud_drop_curved(lua_State *L) { return with_regions(L, push_without_curved); }
-
-static int cloud_refine(lua_State *L) {
-  const pc_cloud *cloud = check_object(L, 1, CLOUD);
-  const pc_labels *given = check_object(L, 2, LABELS);
-  bool carried = given->sample && given->sample != cloud->reduced;
-  if (!carried) check_labels_for(L, 2, cloud);
-  pc_context *ctx = begin_call(L, 3);
-  int min_size = cloud->reduced ? 1 : pc_default_min_size(cloud->count);
-  READ_OPTIONS(L, 3, INTEGER_OPTION("min_size", &min_size, 1, INT_MAX));
-  pc_labels *labels =
-      carried ? pc_refine_points(ctx, cloud, given->sample, given) : pc_refine_cloud(ctx, cloud, given);
-  if (labels) pc_rank_labels(ctx, labels, min_size);
-  return push_object(ctx, labels, LABELS);
-}
-
-static int cloud_fit(lua_State *L) {
-  const pc_cloud *cloud = check_object(L, 1, CLOUD);
-  const pc_labels *labels = check_labels_for(L, 2, cloud);
-  pc_context *ctx = begin_call(L, 3);
-  read_options(L, 3, &(option){0});
-  return push_surfaces(ctx, L, pc_fit_cloud(ctx, cloud, labels), labels->top);
+  int size = 64;
+  double angle = 20;
+  READ_OPTIONS(L, 2, INTEGER_OPTION("size", &size, 3, INT_MAX), NUMBER_OPTION("angle", &angle, 0, 89));
+  return push_object(ctx, pc_patches(ctx, cloud, size, angle), LABELS);
 }
 
 const luaL_Reg CLOUD_STAGES[] = {
@@ -189,11 +162,8 @@ const luaL_Reg CLOUD_STAGES[] = {
     {"sample", cloud_sample},
     {"drop_strays", cloud_drop_strays},
     {"neighbours", cloud_neighbours},
-    {"carry", cloud_carry},
+    {"project", cloud_project},
+    {"normals", cloud_normals},
     {"patches", cloud_patches},
-    {"graph", cloud_graph},
-    {"drop_curved", cloud_drop_curved},
-    {"refine", cloud_refine},
-    {"fit", cloud_fit},
     {0},
 };

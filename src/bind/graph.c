@@ -47,15 +47,18 @@ static int graph_length(lua_State *L) {
 
 static int graph_edges(lua_State *L) {
   const pc_graph *graph = check_object(L, 1, GRAPH);
+  pc_context *ctx = begin_call(L, 1);
+  pc_weigh(ctx, graph);
+  check_call(ctx);
   lua_createtable(L, graph->edge_count, 0);
   for (int e = 0; e < graph->edge_count; e++) {
     lua_createtable(L, 3, graph->regions != NULL);
     lua_pushinteger(L, graph->edges[e].a + 1), lua_rawseti(L, -2, 1);
     lua_pushinteger(L, graph->edges[e].b + 1), lua_rawseti(L, -2, 2);
     lua_pushnumber(L, graph->edges[e].weight), lua_rawseti(L, -2, 3);
-    if (graph->regions) describe_border(L, graph, e);
     lua_rawseti(L, -2, e + 1);
   }
+  if (graph->regions) describe_borders(L, ctx, graph);
   return 1;
 }
 
@@ -63,6 +66,7 @@ static int graph_pack(lua_State *L) {
   const pc_graph *graph = check_object(L, 1, GRAPH);
   pc_type type = luaL_checkoption(L, 2, "f64", PC_TYPE_NAMES);
   pc_context *ctx = begin_call(L, 2);
+  pc_weigh(ctx, graph);
   pc_edge *edges = PC_SCRATCH(ctx, pc_edge, graph->edge_count);
   check_call(ctx);
   for (int e = 0; e < graph->edge_count; e++)
@@ -77,6 +81,7 @@ static int graph_components(lua_State *L) {
   pc_context *ctx = begin_call(L, 2);
   double min_weight = 0;
   READ_OPTIONS(L, 2, NUMBER_OPTION("min_weight", &min_weight, 0, INFINITY));
+  pc_weigh(ctx, graph);
   return push_object(ctx, pc_components(ctx, graph, min_weight), LABELS);
 }
 
@@ -89,8 +94,9 @@ static int graph_ncut(lua_State *L) {
                POSITIVE_OPTION("threshold", &o.threshold), CHOICE_OPTION("solver", &solver, SOLVERS));
   o.solver = solver;
   bool has_stop = o.segments || o.threshold > 0;
-  if (!has_stop && graph->regions) stop_at_planes(graph, &o);
-  if (!has_stop && !graph->regions) o.threshold = PLAIN_THRESHOLD;
+  if (!has_stop && graph->regions) return push_object(ctx, pc_cut_into_planes(ctx, graph, o.solver), LABELS);
+  if (!has_stop) o.threshold = PLAIN_THRESHOLD;
+  pc_weigh(ctx, graph);
   return push_object(ctx, pc_ncut(ctx, graph, &o), LABELS);
 }
 
@@ -100,6 +106,7 @@ static int graph_spectral(lua_State *L) {
   int k = 0, solver = PC_SOLVER_AUTO;
   READ_OPTIONS(L, 2, INTEGER_OPTION("k", &k, 1, MAX_SPECTRAL), CHOICE_OPTION("solver", &solver, SOLVERS));
   luaL_argcheck(L, k > 0, 2, "the option 'k' is needed");
+  pc_weigh(ctx, graph);
   return push_object(ctx, pc_spectral(ctx, graph, k, solver), LABELS);
 }
 

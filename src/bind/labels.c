@@ -2,7 +2,6 @@
 
 #include "base/overlap.h"
 #include "io/images.h"
-#include "regions/atlas.h"
 
 static int labels_new(lua_State *L) {
   pc_context *ctx = begin_call(L, 2);
@@ -85,7 +84,7 @@ static int labels_counts(lua_State *L) {
 static int labels_relabel(lua_State *L) {
   const pc_labels *labels = check_object(L, 1, LABELS), *map = check_object(L, 2, LABELS);
   pc_context *ctx = begin_call(L, 2);
-  return push_object(ctx, pc_join_labels(ctx, labels, map), LABELS);
+  return push_object(ctx, pc_relabel(ctx, labels, map), LABELS);
 }
 
 static int labels_rank(lua_State *L) {

@@ -38,13 +38,13 @@ static const struct {
      "Image",
      "image",
      IMAGE_FUNCTIONS,
-     {IMAGE_METHODS, IMAGE_FILES, IMAGE_STAGES, IMAGE_FEATURES, IMAGE_MEANSHIFT, IMAGE_VOTING, CLUSTERING}},
+{IMAGE_METHODS, IMAGE_FILES, IMAGE_STAGES, REGION_STAGES, IMAGE_FEATURES, IMAGE_MEANSHIFT, IMAGE_VOTING, CLUSTERING}},
     {CLOUD,
      "Cloud",
      "cloud",
      CLOUD_FUNCTIONS,
-     {CLOUD_METHODS, CLOUD_FILES, CLOUD_FIELDS, CLOUD_STAGES, CLOUD_CLUSTERS, CLOUD_FEATURES, CLOUD_MEANSHIFT,
-      CLUSTERING}},
+     {CLOUD_METHODS, CLOUD_FILES, CLOUD_FIELDS, CLOUD_STAGES, REGION_STAGES, CLOUD_CLUSTERS, CLOUD_FEATURES,
+      CLOUD_MEANSHIFT, CLUSTERING}},
     {LABELS, "Labels", "labels", LABELS_FUNCTIONS, {LABELS_METHODS}},
     {GRAPH, "Graph", "graph", GRAPH_FUNCTIONS, {GRAPH_METHODS, REGION_GRAPH_METHODS}},
 };
@@ -59,6 +59,7 @@ static void add_functions(lua_State *L, const luaL_Reg *functions, int state) {
 __attribute__((visibility("default"))) int luaopen_planecut_kernels(lua_State *L) {
   luaL_checkversion(L);
   pc_parallel_start();
+  load_default_model(L);
   push_module_state(L);
   int state = lua_gettop(L);
   lua_newtable(L);

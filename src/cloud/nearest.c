@@ -135,3 +135,13 @@ bool pc_within(pc_context *ctx, const pc_cloud *cloud, const pc_cloud *queries, 
     visit_within(&job, index, reach, *first, *counts, *indices);
   return !ctx->failed;
 }
+
+pc_labels *pc_in_cloud_order(pc_context *ctx, const pc_cloud *cloud, const pc_tree *tree,
+                             const int32_t *labels, int top) {
+  pc_labels *out = pc_labels_of(ctx, cloud);
+  if (!out) return NULL;
+  out->top = top;
+  memset(out->data, 0, out->count * sizeof *out->data);
+  for (int i = 0; i < tree->count; i++) out->data[tree->order[i]] = pc_maxi(labels[i], 0);
+  return out;
+}

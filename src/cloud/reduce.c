@@ -1,39 +1,118 @@
-// Thins a cloud to what finding its planes needs, and surveys it once for the stages that follow.
-#include "cloud/stages.h"
+// Averages a cloud over cells where that loses nothing, which cuts the work and evens out the spacing.
+//
+// Where the cloud is flat within its noise, a leaf of the tree becomes a cell, and so does a node that is no
+// larger than the noise. A scan line becomes a few cells, about as far apart as the lines, so that their
+// neighbours span the surface. Everywhere else each point stays, however large the cloud is.
+#include "cloud/planes.h"
 
-static const double POINTS_IN_SMALLEST = 150; // that the smallest plane wanted keeps
-static const double ALWAYS_KEPT = 150000;     // points
+enum { TESTED = 48 };    // points in the smallest node whose flatness counts; two full leaves
+enum { KEPT = 32 };      // cells that a flat stretch keeps at least: enough to show that it is a plane
+enum { LINE_CELLS = 4 }; // for a piece of line, which the tree has cut to about the gap between lines
+static const float WITHIN_NOISE = 2; // variances; chance takes a node's thickness past this once in 10,000
 
-static void keep_survey(pc_context *ctx, pc_survey *s) {
-  float **const arrays[] = {&s->tree.x,        &s->tree.y,     &s->tree.z,         &s->fits.x,
-                            &s->fits.y,        &s->fits.z,     &s->fits.offset,    &s->fits.roughness,
-                            &s->fits.breadth,  &s->fits.reach, &s->sites.x,        &s->sites.y,
-                            &s->sites.z,       &s->sites.w,    &s->fits.narrow[0], &s->fits.narrow[1],
-                            &s->fits.narrow[2]};
-  for (size_t k = 0; k < sizeof arrays / sizeof *arrays; k++)
-    *arrays[k] = pc_keep_copy(ctx, *arrays[k], s->tree.count, sizeof(float));
-  s->tree.order = pc_keep_copy(ctx, s->tree.order, s->tree.count, sizeof(int));
-  s->tree.nodes = pc_keep_copy(ctx, s->tree.nodes, s->tree.node_count, sizeof *s->tree.nodes);
-  s->links = pc_keep_copy(ctx, s->links, s->tree.count, PC_LINKS * sizeof(int));
+typedef struct {
+  const pc_tree *tree;
+  const pc_node_shape *shapes;
+  bool *flat; // by node
+  int max_weight;
+  int *cell; // of each point, in the tree's order
+  int count;
+  float *noise; // by cell
+} reducer;
+
+static int size_of(const pc_tree_node *node) { return node->end - node->begin; }
+
+// A node is flat if its parts are too, or else a small face could hide in a large one.
+static bool mark_flat(const reducer *r, int index) {
+  const pc_tree_node *node = &r->tree->nodes[index];
+  if (size_of(node) < TESTED) return true;
+  bool flat = r->shapes[index].thickness < WITHIN_NOISE * r->shapes[index].noise;
+  if (node->right) flat = flat & mark_flat(r, index + 1) & mark_flat(r, node->right);
+  return r->flat[index] = flat;
 }
 
-// The tree's points in the cloud's order. The tree then indexes those.
-static pc_cloud *take_members(pc_context *ctx, const pc_cloud *cloud, pc_tree *tree) {
-  int *position = PC_ZEROED(ctx, int, cloud->count), *chosen = PC_SCRATCH(ctx, int, tree->count), count = 0;
-  if (ctx->failed) return NULL;
-  for (int i = 0; i < tree->count; i++) position[tree->order[i]] = i + 1;
-  for (int i = 0; i < cloud->count; i++)
-    if (position[i]) tree->order[position[i] - 1] = count, chosen[count++] = i;
-  return pc_take(ctx, cloud, chosen, count);
+// Consecutive points of a node lie close together.
+static void add_cells(reducer *r, int index, int weight) {
+  const pc_tree_node *node = &r->tree->nodes[index];
+  int size = size_of(node), cells = pc_ceil_div(size, pc_mini(weight, r->max_weight));
+  for (int c = 0, i = node->begin; c < cells; c++) {
+    for (int end = node->begin + (int)((c + 1L) * size / cells); i < end; i++) r->cell[i] = r->count;
+    r->noise[r->count++] = r->shapes[index].noise;
+  }
+}
+
+static void visit(reducer *r, int index, int weight) {
+  const pc_tree_node *node = &r->tree->nodes[index];
+  const pc_node_shape *shape = &r->shapes[index];
+  if (r->flat[index]) weight = pc_maxi(weight, pc_mini(size_of(node) / KEPT, PC_LEAF_SIZE));
+  if (shape->length < WITHIN_NOISE * shape->noise) {
+    add_cells(r, index, size_of(node));
+  } else if (pc_is_line(node, shape)) {
+    add_cells(r, index, pc_maxi(weight, pc_ceil_div(size_of(node), LINE_CELLS)));
+  } else if (!node->right) {
+    add_cells(r, index, weight);
+  } else {
+    visit(r, index + 1, weight);
+    visit(r, node->right, weight);
+  }
+}
+
+// If each point is a cell, labels fit both clouds, and must then mean the same in both.
+static void keep_order(pc_context *ctx, reducer *r) {
+  float *noise = PC_SCRATCH(ctx, float, r->count);
+  for (int i = 0; noise && i < r->count; i++) {
+    r->cell[i] = r->tree->order[i];
+    noise[r->cell[i]] = r->noise[i];
+  }
+  r->noise = noise;
+}
+
+// A cell lies at its points' mean, and has the fields of the first.
+static pc_cloud *make_cells(pc_context *ctx, const pc_cloud *cloud, const reducer *r) {
+  const pc_tree *tree = r->tree;
+  int *firsts = PC_SCRATCH(ctx, int, r->count);
+  for (int i = tree->count - 1; firsts && i >= 0; i--) firsts[r->cell[i]] = tree->order[i];
+  pc_cloud *cells = firsts ? pc_take_with_room(ctx, cloud, firsts, r->count, 2) : NULL;
+  const pc_field *sigma = cells ? pc_add_field(ctx, cells, "sigma", PC_F32, 1) : NULL;
+  const pc_field *weight = sigma ? pc_add_field(ctx, cells, "weight", PC_F32, 1) : NULL;
+  if (!weight) return NULL;
+  for (int first = 0, end = 0; first < tree->count; first = end) {
+    int c = r->cell[first];
+    double offset[3] = {0};
+    for (; end < tree->count && r->cell[end] == c; end++) {
+      offset[0] += tree->x[end] - tree->x[first];
+      offset[1] += tree->y[end] - tree->y[first];
+      offset[2] += tree->z[end] - tree->z[first];
+    }
+    for (int k = 0; k < 3; k++) cells->points[c][k] += offset[k] * tree->frame.unit / (end - first);
+    ((float *)sigma->data)[c] = (float)(sqrtf(r->noise[c]) * tree->frame.unit);
+    ((float *)weight->data)[c] = (float)(end - first);
+  }
+  return cells;
 }
 
 pc_cloud *pc_reduce_cloud(pc_context *ctx, const pc_cloud *cloud, int min_size) {
-  pc_survey *survey = PC_KEEP(ctx, pc_survey, 1);
-  double share = pc_max(POINTS_IN_SMALLEST / min_size, ALWAYS_KEPT / pc_maxi(cloud->count, 1));
-  if (!survey || !pc_flat_tree(ctx, cloud, pc_min(share, 1), &survey->tree)) return NULL;
-  pc_cloud *reduced = take_members(ctx, cloud, &survey->tree);
-  if (!reduced || !pc_complete_survey(ctx, reduced, survey)) return NULL;
-  keep_survey(ctx, survey);
-  reduced->survey = survey, reduced->reduced = reduced;
-  return ctx->failed ? NULL : reduced;
+  int max_weight = min_size < PC_MIN_REGION ? min_size : INT32_MAX; // a cell must not hide such a plane
+  size_t mark = pc_mark(ctx);
+  pc_tree tree;
+  if (!pc_tree_of(ctx, cloud, &tree)) return NULL;
+  reducer r = {&tree,
+               pc_measure_nodes(ctx, &tree),
+               PC_ZEROED(ctx, bool, tree.node_count),
+               max_weight,
+               PC_SCRATCH(ctx, int, tree.count),
+               0,
+               PC_SCRATCH(ctx, float, tree.count)};
+  if (ctx->failed) return NULL;
+  if (tree.count) {
+    mark_flat(&r, 0);
+    visit(&r, 0, 1);
+  }
+  if (r.count == cloud->count) keep_order(ctx, &r);
+  pc_cloud *cells = make_cells(ctx, cloud, &r);
+  pc_release(ctx, mark);
+  int32_t *links = PC_KEEP(ctx, int32_t, (size_t)r.count * PC_LINKS);
+  if (!links || !pc_link_points(ctx, cells, links)) return NULL;
+  cells->links = links;
+  return cells;
 }

@@ -21,22 +21,13 @@ typedef struct {
   int seed;
 } pc_sample_options;
 
-typedef struct {
-  int size;     // points at most
-  double angle; // degrees between a member's normal and the seed's
-} pc_patch_options;
-
 // The k nearest of each query, as the cloud's indices from 1, or 0 where there is none.
 typedef struct {
   int *indices;
   double *distances;
 } pc_neighbour_lists;
 
-pc_cloud *pc_reduce_cloud(pc_context *ctx, const pc_cloud *cloud, int min_size);
 pc_cloud *pc_vote(pc_context *ctx, const pc_cloud *cloud, const pc_vote_options *options);
-pc_labels *pc_patches(pc_context *ctx, const pc_cloud *cloud, const pc_patch_options *options);
-
-pc_labels *pc_refine_cloud(pc_context *ctx, const pc_cloud *cloud, const pc_labels *labels);
 
 // sample.c
 pc_cloud *pc_sample(pc_context *ctx, const pc_cloud *cloud, const pc_sample_options *options);
@@ -50,17 +41,8 @@ bool pc_within(pc_context *ctx, const pc_cloud *cloud, const pc_cloud *queries, 
                int **counts, int **indices);
 pc_labels *pc_carry(pc_context *ctx, const pc_cloud *cloud, const pc_cloud *sample, const pc_labels *labels,
                     double max_distance);
-
-// regions.c
-bool pc_cloud_regions(pc_context *ctx, const pc_survey *survey, const pc_labels *labels, pc_regions *regions,
-                      pc_borders *borders);
-pc_surface *pc_fit_cloud(pc_context *ctx, const pc_cloud *cloud, const pc_labels *labels);
 pc_labels *pc_in_cloud_order(pc_context *ctx, const pc_cloud *cloud, const pc_tree *tree,
                              const int32_t *labels, int top);
-
-// points.c
-pc_labels *pc_refine_points(pc_context *ctx, const pc_cloud *cloud, const pc_cloud *sample,
-                            const pc_labels *labels);
 
 // A cloud's unit normals in a tree's order, in scratch memory; zero where there is none.
 bool pc_normals_in_order(pc_context *ctx, const pc_cloud *cloud, const pc_tree *tree, float *normals[3]);

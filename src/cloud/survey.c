@@ -10,9 +10,6 @@ enum {
   NOISE_PROBES = MANY_PROBES * PROBE_SIZE,
   MIN_POINTS = 1000,   // that thinning leaves
   FEWEST_POINTS = 400, // that it leaves of a small cloud
-
-  NOISE_CHUNK = 1 << 13,
-  SLOT_BITS = 15
 };
 static const float LINE = 1e-4F;       // the middle variance over the highest below which points are a line
 static const float FLAT = 0.12F;       // roughness over breadth that counts as flat
@@ -26,12 +23,6 @@ static const float SMOOTH = 0.25F;      // roughness over breadth below which a 
 static const double MIN_SMOOTH = 0.1;   // the share of such neighbourhoods that is enough
 static const double NOISE_QUANTILE = 0.3;
 static const float CHI2_AT_QUANTILE = 0.84F; // over its mean, for a fit of 32 points
-static const float LINK_EVENNESS = 0.05F; // of the reach; more makes long links, which see a step in a bend
-static const float STRAY_REACH = 9;       // over that of one of its links
-static const double WIDE_POINTS = 8000;   // in the thin sample that shows noise which neighbours share
-static const float MAX_SHARED = 8;        // how much that may raise the noise
-static const float MIN_NOISE = 0.7F, MAX_NOISE = 2.5F; // local noise over the typical one
-static const float SPARSE_NOISE = 0.2F;                // or this much of a smooth neighbourhood's spread
 
 typedef struct {
   pc_survey *survey;
@@ -62,34 +53,6 @@ static inline pc_decomposition fit_lanes(const pc_batch *b, bool narrow, pc_floa
 
 pc_vectors pc_narrow_normals(const pc_batch *b) { return fit_lanes(b, true, &(pc_floats){0}).vector; }
 
-// Links favour near points, but at random: a scanner's nearest all lie on one line, and those of a
-// sparse face lie on the dense one beside it. A key is a scattered distance with the candidate's slot
-// in its low bits, so that a sorting network of minima and maxima finds each lane's links.
-static inline void link_lanes(const pc_batch *b, int *links) {
-  const int32_t slot_mask = (1 << SLOT_BITS) - 1;
-  const pc_floats none = pc_splat(INFINITY);
-  pc_floats keys[PC_LINKS];
-  for (int k = 0; k < PC_LINKS; k++) keys[k] = none;
-  for (int c = 0; c < b->count; c++) {
-    uint32_t seed = (uint32_t)b->point[c] * 0x9E3779B9U;
-    pc_floats luck = pc_to_floats(
-        (pc_ints)(((seed ^ (seed >> 15)) * (2 * (pc_unsigned)(b->first + pc_lane_numbers()) + 0x85EBCA6BU)) >>
-                  8) +
-        1);
-    pc_floats scattered = luck * (b->distances[c] + LINK_EVENNESS * b->reach);
-    pc_floats key = (pc_floats)(((pc_ints)scattered & ~slot_mask) | c);
-    key = pc_select(pc_positive(b->distances[c]) & pc_reached(b, c), key, none);
-    for (int k = 0; k < PC_LINKS; k++) {
-      pc_floats held = keys[k];
-      keys[k] = pc_lower(held, key), key = pc_higher(held, key);
-    }
-  }
-  for (int i = 0; i < b->lanes; i++)
-    for (int k = 0; k < PC_LINKS; k++)
-      links[(size_t)(b->first + i) * PC_LINKS + k] =
-          isinf(keys[k][i]) ? b->first + i : b->point[pc_float_bits(keys[k][i]) & slot_mask];
-}
-
 static void fit_batches(void *data, pc_span span) {
   const survey_job *job = data;
   pc_batch *batch = &job->batches[span.worker];
@@ -107,7 +70,6 @@ static void fit_batches(void *data, pc_span span) {
     pc_vectors narrow = pc_narrow_normals(batch);
     pc_store_lanes(fits->narrow[0], batch, narrow.x), pc_store_lanes(fits->narrow[1], batch, narrow.y),
         pc_store_lanes(fits->narrow[2], batch, narrow.z);
-    if (job->survey->links) link_lanes(batch, job->survey->links);
   }
 }
 
@@ -141,37 +103,6 @@ static float typical_noise(const pc_survey *survey) {
   return pc_maxf(noise_from(&sample), 1e-7F);
 }
 
-// The far part of a scan may be noisier, but what fills a volume, as strays and leaves do, is no
-// noisy surface: planes would leak through it.
-static float local_noise(float typical, float variance, float breadth) {
-  float sparse = variance < SMOOTH * breadth ? SPARSE_NOISE * sqrtf(breadth) : 0;
-  return pc_minf(pc_maxf(sqrtf(variance), MIN_NOISE * typical), pc_maxf(MAX_NOISE * typical, sparse));
-}
-
-// A stray has to reach far, into surfaces much denser than itself. Its links would join them.
-static inline void unlink_if_stray(const pc_survey *survey, int i) {
-  const float *reach = survey->fits.reach;
-  int *links = survey->links + (size_t)i * PC_LINKS;
-  bool stray = false;
-  for (int k = 0; k < PC_LINKS; k++) stray |= reach[i] > STRAY_REACH * reach[links[k]];
-  for (int k = 0; stray && k < PC_LINKS; k++) links[k] = i;
-}
-
-// A harmonic mean over a point's links follows the flattest of them, so creases do not raise it.
-static void make_sites(void *data, pc_span span) {
-  const pc_survey *survey = data;
-  const pc_tree *tree = &survey->tree;
-  for (int i = span.begin; i < span.end; i++) {
-    float sum = 0;
-    for (int k = 0; k < PC_LINKS; k++)
-      sum += 1 / floored_variance(&survey->fits, survey->links[(size_t)i * PC_LINKS + k]);
-    float w = 1 / local_noise(survey->noise, PC_LINKS / sum, survey->fits.breadth[i]);
-    survey->sites.x[i] = w * tree->x[i], survey->sites.y[i] = w * tree->y[i],
-    survey->sites.z[i] = w * tree->z[i], survey->sites.w[i] = w;
-    unlink_if_stray(survey, i);
-  }
-}
-
 // What a few evenly spread neighbourhoods say of a tree.
 typedef struct {
   float badness; // the median of how far they are from a flat disc
@@ -199,15 +130,6 @@ static impression probe(pc_context *ctx, const pc_tree *tree, int probes) {
   return (impression){pc_quantile(badness, count, 0.5), noise_from(&sample)};
 }
 
-// Smoothed data is quiet between neighbours but not across a plane, which wider fits show.
-static float noise_with_shared(pc_context *ctx, const pc_cloud *cloud, const pc_survey *survey) {
-  pc_tree thin;
-  if (survey->tree.count < 2 * WIDE_POINTS ||
-      !pc_build_tree(ctx, cloud, &survey->tree.frame, WIDE_POINTS / survey->tree.count, &thin))
-    return survey->noise;
-  return pc_minf(pc_maxf(probe(ctx, &thin, FEW_PROBES).noise, survey->noise), MAX_SHARED * survey->noise);
-}
-
 bool pc_fit_locally(pc_context *ctx, pc_survey *survey, int neighbours) {
   pc_local_fits *fits = &survey->fits;
   float **const arrays[] = {&fits->x,         &fits->y,        &fits->z,     &fits->offset,
@@ -219,16 +141,6 @@ bool pc_fit_locally(pc_context *ctx, pc_survey *survey, int neighbours) {
   if (!pc_parallel(ctx, fit_batches, &job, pc_batch_count(&survey->tree), PC_BATCH_CHUNK)) return false;
   survey->noise = typical_noise(survey);
   return true;
-}
-
-bool pc_complete_survey(pc_context *ctx, const pc_cloud *cloud, pc_survey *survey) {
-  int count = survey->tree.count;
-  survey->links = PC_SCRATCH(ctx, int, (size_t)count *PC_LINKS);
-  survey->sites = (pc_sites){PC_SCRATCH(ctx, float, count), PC_SCRATCH(ctx, float, count),
-                             PC_SCRATCH(ctx, float, count), PC_SCRATCH(ctx, float, count)};
-  if (!pc_fit_locally(ctx, survey, PC_FIT_NEIGHBOURS)) return false;
-  survey->noise = noise_with_shared(ctx, cloud, survey);
-  return pc_parallel(ctx, make_sites, survey, count, NOISE_CHUNK);
 }
 
 bool pc_flat_tree(pc_context *ctx, const pc_cloud *cloud, double share, pc_tree *tree) {
@@ -244,11 +156,4 @@ bool pc_flat_tree(pc_context *ctx, const pc_cloud *cloud, double share, pc_tree 
     to_beat *= FURTHER_GAIN;
   }
   return !ctx->failed;
-}
-
-const pc_survey *pc_survey_of(pc_context *ctx, const pc_cloud *cloud) {
-  if (cloud->reduced) return cloud->reduced->survey;
-  pc_survey *survey = PC_SCRATCH(ctx, pc_survey, 1);
-  return survey && pc_tree_of(ctx, cloud, &survey->tree) && pc_complete_survey(ctx, cloud, survey) ? survey
-                                                                                                   : NULL;
 }

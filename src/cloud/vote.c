@@ -157,9 +157,7 @@ static bool vote_by_radius(pc_context *ctx, const pc_cloud *cloud, const pc_vote
 static bool vote_by_fits(pc_context *ctx, const pc_cloud *cloud, const pc_vote_options *options,
                          pc_tree *tree, vote_job *job) {
   int neighbours = options->neighbours ? options->neighbours : PC_FIT_NEIGHBOURS, valid = 0;
-  if (cloud->reduced && !options->neighbours) {
-    job->survey = cloud->reduced->survey;
-  } else {
+  {
     pc_survey *survey = PC_ZEROED(ctx, pc_survey, 1);
     if (!survey || !(options->neighbours ? pc_tree_of(ctx, cloud, &survey->tree)
                                          : pc_flat_tree(ctx, cloud, 1, &survey->tree)))

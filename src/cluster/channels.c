@@ -27,23 +27,6 @@ pc_image *pc_gather_channels(pc_context *ctx, const pc_source *sources, int coun
   return out;
 }
 
-double *pc_region_means(pc_context *ctx, const pc_image *features, const pc_labels *labels) {
-  int channels = features->channels;
-  double *means = PC_ZEROED(ctx, double, (size_t)labels->top *channels);
-  int *counts = PC_ZEROED(ctx, int, (size_t)labels->top *channels);
-  if (ctx->failed) return NULL;
-  for (int k = 0; k < channels; k++)
-    for (int i = 0; i < labels->count; i++) {
-      float value = pc_channel(features, k)[i];
-      if (!labels->data[i] || !isfinite(value)) continue;
-      size_t at = (size_t)(labels->data[i] - 1) * channels + k;
-      means[at] += value;
-      counts[at]++;
-    }
-  for (size_t at = 0; at < (size_t)labels->top * channels; at++) means[at] /= counts[at];
-  return means;
-}
-
 pc_labels *pc_scatter_labels(pc_labels *out, const pc_labels *items, const int *order) {
   if (!out) return NULL;
   memset(out->data, 0, out->count * sizeof *out->data);

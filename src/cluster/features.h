@@ -38,9 +38,6 @@ typedef struct {
 // A plain image of channels from images of one size. It has a scale if any of them has.
 pc_image *pc_gather_channels(pc_context *ctx, const pc_source *sources, int count);
 
-// The mean of each channel for each label from 1, in scratch memory.
-double *pc_region_means(pc_context *ctx, const pc_image *features, const pc_labels *labels);
-
 // Gives `out`, unless it is NULL, the labels of the items at its places `order`, and 0 elsewhere.
 pc_labels *pc_scatter_labels(pc_labels *out, const pc_labels *items, const int *order);
 

@@ -110,7 +110,9 @@ static void calibrate_scale(pc_image *planes, int radius) {
 
 pc_image *pc_local_planes(pc_context *ctx, const pc_image *depth, int radius) {
   eri_job job = {.out = pc_image_like(ctx, depth, PC_VALUES, 3), .radius = radius};
-  if (!job.out || !pc_image_sites(ctx, depth, &job.sites)) return NULL;
+  pc_lattice lattice;
+  if (!job.out || !pc_image_lattice(ctx, depth, &lattice)) return NULL;
+  job.sites = lattice.sites;
   job.out->scale = PC_KEEP(ctx, float, pc_pixel_count(depth));
   job.pitch = (size_t)depth->width + PC_LANES + 2 * (size_t)radius;
   job.work = PC_ZEROED(ctx, float, pc_workers(ctx) * job.pitch * ROWS_OF_WORK);

@@ -12,10 +12,10 @@ enum { LEVELS = 128, LEVEL_SHIFT = 20 };   // of relative error: eight an octave
 enum { MIN_PROBES = 40 };                  // in a band that is trusted
 static const float LOWEST_ERROR = 0x1p-16F;
 static const double QUANTILE = 0.33, NORMAL_AT_QUANTILE = 0.426; // of |error|; for a unit normal
-static const double FLOOR = 0.00064; // of the depth: rounding and fixed patterns, which differences miss
-static const double CORRELATION_POWER = 1.8; // on the ratio of long probes' errors to short ones'
-static const double MAX_CORRELATION = 12;
-static const double CLUTTER = 0.3; // a band's weight falls when it lies this share above the curve
+static const double FLOOR =
+    0.0005; // of the depth: a millimetre's rounding at arm's length, which differences miss
+static const double MAX_GROWTH =
+    4; // of the error from short probes to long ones; more is the scene's own shape
 
 // Probes lie in short stretches of rows, which are spread evenly over the frame.
 typedef struct {
@@ -63,9 +63,9 @@ static probes collect(pc_context *ctx, const pc_image *image, int stride, int la
   long stretches = (long)across * pc_maxi(image->height - lag - rise, 0),
        room = (stretches / stride + 1) * STRETCH;
   probes p = {0, PC_SCRATCH(ctx, float, room), PC_SCRATCH(ctx, float, room)};
-  uint64_t luck = 0;
+  uint64_t seed = 0;
   for (long s = 0; !ctx->failed && s + stride <= stretches; s += stride) {
-    int chosen = (int)(s + (long)((pc_random(&luck) >> 32) * stride >> 32)), row = rise + chosen / across,
+    int chosen = (int)(s + (long)((pc_random(&seed) >> 32) * stride >> 32)), row = rise + chosen / across,
         left = lag + chosen % across * STRETCH, length = pc_mini(STRETCH, lag + half - left);
     probe_stretch(image, left, length, row, lag, 0, &p);
     probe_stretch(image, image->width - left - length, length, row, lag, (length - 1) % 2, &p);
@@ -98,7 +98,7 @@ static int make_bands(const probes *p, float typical, band bands[BANDS]) {
     if (counts[b] == left || (counts[b] >= MIN_PROBES && left - counts[b] >= MIN_PROBES)) {
       double w = sums[b] / counts[b],
              relative = hypot(quantile_of(levels[b], counts[b]) / NORMAL_AT_QUANTILE, FLOOR);
-      bands[made++] = (band){w, w * relative, sqrt(counts[b])};
+      bands[made++] = (band){w, w * relative, counts[b]};
       left -= counts[b];
       continue;
     }
@@ -108,25 +108,23 @@ static int make_bands(const probes *p, float typical, band bands[BANDS]) {
   return made;
 }
 
-// Non-negative least squares in relative error, by coordinate descent. Clutter only ever raises a
-// band, so those above the curve lose weight.
-static void fit_curve(const band *bands, int count, double curve[3]) {
-  enum { ROUNDS = 4, SWEEPS = 24 };
-  for (int round = 0; round < ROUNDS; round++) {
-    double gram[3][3] = {{0}}, target[3] = {0};
-    for (const band *b = bands; b < bands + count; b++) {
-      const double terms[3] = {1 / b->sigma, b->w / b->sigma, b->w * b->w / b->sigma};
-      double excess = round ? pc_max(1 / pc_dot(terms, curve) - 1, 0) : 0;
-      double weight = b->weight / (1 + pc_square(excess / CLUTTER));
-      for (int j = 0; j < 3; j++) {
-        target[j] += weight * terms[j];
-        for (int k = 0; k < 3; k++) gram[j][k] += weight * terms[j] * terms[k];
-      }
+// One round of non-negative least squares, by coordinate descent. Errors count as shares of the curve so far,
+// and a band far from it, as clutter or one step of a coarse sensor makes, loses weight.
+static void improve_curve(const band *bands, int count, double curve[3]) {
+  enum { SWEEPS = 24 };
+  double gram[3][3] = {{0}}, target[3] = {0};
+  for (const band *b = bands; b < bands + count; b++) {
+    const double terms[3] = {1, b->w, b->w * b->w}, expected = pc_dot(terms, curve);
+    double weight =
+        b->weight / pc_square(expected + b->sigma) / (1 + pc_square(2 * log2(b->sigma / expected)));
+    for (int j = 0; j < 3; j++) {
+      target[j] += weight * terms[j] * b->sigma;
+      for (int k = 0; k < 3; k++) gram[j][k] += weight * terms[j] * terms[k];
     }
-    for (int step = 0; step < 3 * SWEEPS; step++) {
-      int k = (step + 1) % 3;
-      curve[k] = pc_max(curve[k] + (target[k] - pc_dot(gram[k], curve)) * (1 / gram[k][k]), 0);
-    }
+  }
+  for (int step = 0; step < 3 * SWEEPS; step++) {
+    int k = step % 3;
+    curve[k] = pc_max(curve[k] + (target[k] - pc_dot(gram[k], curve)) * (1 / gram[k][k]), 0);
   }
 }
 
@@ -142,29 +140,30 @@ static double typical_error(const probes *p) {
   return p->count ? hypot(quantile_of(levels, p->count) / NORMAL_AT_QUANTILE, FLOOR) : INFINITY;
 }
 
-// Correlated noise hides from short probes.
-static float correlation_of(const probes *wide, const probes *narrow) {
-  return (float)pc_min(pow(pc_max(typical_error(wide) / typical_error(narrow), 1), CORRELATION_POWER),
-                       MAX_CORRELATION);
-}
-
-bool pc_measure_noise(pc_context *ctx, const pc_image *image, pc_noise *noise) {
-  if (image->sites.w) return *noise = image->noise, true;
+bool pc_noise_of(pc_context *ctx, const pc_image *image, pc_noise *noise) {
+  enum { ROUNDS = 4 };
+  *noise = image->noise;
+  if (noise->correlation > 0) return true;
   *noise = (pc_noise){.linear = (float)FLOOR, .typical_depth = 1, .correlation = 1};
   int wanted = image->step ? PROBES : FEW_PROBES, stride = pc_maxi(pc_pixel_count(image) / (2 * wanted), 1);
   int lag = pc_clampi(pc_mini(image->width, image->height) / 4, 1, LAG);
-  probes p = collect(ctx, image, stride, lag);
-  if (p.count < wanted / 8 && stride > 1)
-    p = collect(ctx, image, stride = pc_maxi(stride / 16, 1), lag); // a mostly empty frame
-  if (!p.count) return !ctx->failed;
+  probes wide = collect(ctx, image, stride, lag);
+  if (wide.count < wanted / 8 && stride > 1) { // a mostly empty frame
+    stride = pc_maxi(stride / 16, 1);
+    wide = collect(ctx, image, stride, lag);
+  }
+  if (!wide.count) return !ctx->failed;
 
-  float typical = mean_depth(&p);
+  float depth = mean_depth(&wide);
+  double error = typical_error(&wide), curve[3] = {error / 2, error / 2, 0};
   band bands[BANDS];
-  double curve[3] = {0};
-  fit_curve(bands, make_bands(&p, typical, bands), curve);
-  *noise = (pc_noise){(float)curve[0] / typical, (float)curve[1], (float)curve[2] * typical, typical, 1};
-  if (!image->step) return true;
-  probes narrow = collect(ctx, image, stride, 1);
-  noise->correlation = correlation_of(&p, &narrow);
+  for (int round = 0, count = make_bands(&wide, depth, bands); round < ROUNDS; round++)
+    improve_curve(bands, count, curve);
+
+  // Noise that neighbours share hides from short probes.
+  probes narrow = image->step ? collect(ctx, image, stride, 1) : wide;
+  double growth = pc_max(error / typical_error(&narrow), 1), share = pc_min(MAX_GROWTH / growth, 1);
+  *noise = (pc_noise){(float)(share * curve[0] / depth), (float)(share * curve[1]),
+                      (float)(share * curve[2] * depth), depth, (float)pc_square(share * growth)};
   return !ctx->failed;
 }

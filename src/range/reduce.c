@@ -5,16 +5,43 @@
 // across a depth edge would lie on neither surface, so it keeps one side only.
 #include "range/range.h"
 
-enum { CHUNK_PIXELS = 1 << 14 };
-static const double CELLS_IN_SMALLEST = 16; // cells in the smallest plane wanted
-static const float JUMP_SIGMAS = 7.4F;      // of a pixel's noise, between a cell's nearest and farthest
-static const float BETWEEN = 0.32F;   // the share of its pixels in the middle half of that range, at most
-static const double JUMP_SLOPE = 1.8; // the tangent of the slant that a cell may have besides
+#include "base/order.h"
 
-// Cells get finer for small planes, but no coarser for large ones.
+enum { CHUNK_PIXELS = 1 << 14 };
+enum { CELLS_IN_SMALLEST = 16 }; // cells in the smallest plane wanted: four by four
+static const float JUMP = 0.04F; // of the depth, within a cell: several times any sensor's noise
+static const float BETWEEN =
+    0.25F; // the share of an edge's pixels in the middle half of its range; a slope has half
+
+// The usual distance from a pixel with data to the next along a stride. A lidar's rows leave such gaps.
+static int usual_gap(const pc_image *depth, int stride) {
+  enum { PROBES = 32 };
+  float gaps[PROBES];
+  int found = 0, count = pc_pixel_count(depth);
+  uint64_t seed = 0;
+  for (int tries = 0; found < PROBES && tries < PROBES * PC_MAX_STEP; tries++) {
+    int i = (int)(pc_uniform(&seed) * count), gap = 1;
+    if (!(depth->data[i] > 0)) continue;
+    while (gap <= PC_MAX_STEP && i + (long)gap * stride < count && !(depth->data[i + gap * stride] > 0))
+      gap++;
+    if (gap <= PC_MAX_STEP && i + (long)gap * stride < count) gaps[found++] = (float)gap;
+  }
+  return found ? (int)pc_quantile(gaps, found, 0.5) : 1;
+}
+
+// A thousandth of the frame, and enough pixels to tell a plane from noise.
+static int smallest_area(const pc_image *depth) {
+  return pc_maxi(pc_pixel_count(depth) / 1000, PC_MIN_PLANE);
+}
+
+int pc_smallest_plane(const pc_image *depth) {
+  return pc_maxi(smallest_area(depth) / (usual_gap(depth, 1) * usual_gap(depth, depth->width)), PC_MIN_PLANE);
+}
+
+// Cells get finer for small planes, but no coarser for large ones. They are never finer than the data.
 int pc_step_for(const pc_image *depth, int min_size) {
-  min_size = pc_mini(min_size, pc_default_min_size(pc_pixel_count(depth)));
-  return pc_clampi((int)(sqrt(min_size / CELLS_IN_SMALLEST) + 0.4), 1, PC_MAX_STEP);
+  int step = (int)(sqrt((double)pc_mini(min_size, smallest_area(depth)) / CELLS_IN_SMALLEST) + 0.4);
+  return pc_mini(pc_maxi(step, pc_maxi(usual_gap(depth, 1), usual_gap(depth, depth->width))), PC_MAX_STEP);
 }
 
 enum { SUM_X, SUM_Y, SUM_Z, SUM_W, SUM_COUNT, LOWEST_W, HIGHEST_W, TALLIES };
@@ -27,8 +54,6 @@ typedef struct {
   const pc_image *depth;
   pc_image *cells;
   int step;
-  pc_noise noise;  // of the pixels
-  float max_slope; // the share by which inverse depth may change across a cell, noise apart
   size_t pitch;
   float *work; // for each worker: the tallies down each column, then across each cell
 } reduce_job;
@@ -103,8 +128,8 @@ static inline void mend_edges(const reduce_job *job, const pc_image *depth, pc_a
   int step = job->step, width = job->cells->width;
   for (int i = 0; i < width; i += PC_LANES) {
     pc_floats low = pc_loadf(tallies + LOWEST_W * job->pitch + i),
-              high = pc_loadf(tallies + HIGHEST_W * job->pitch + i), w = (low + high) / 2;
-    pc_mask jumps = pc_less(JUMP_SIGMAS * pc_noises_at(job->noise, w) + job->max_slope * w, high - low);
+              high = pc_loadf(tallies + HIGHEST_W * job->pitch + i);
+    pc_mask jumps = pc_less(JUMP * high, high - low);
     for (unsigned edges = pc_bits(jumps) & pc_first_bits(width - i); edges;) {
       int cell = i + pc_take_bit(&edges);
       rows.left = cell * step, rows.right = pc_mini(rows.left + step, depth->width);
@@ -148,30 +173,26 @@ static pc_image *average(pc_context *ctx, const pc_image *depth, int step) {
   if (!cells) return NULL;
   memcpy(cells->rays.origin, depth->rays.origin, sizeof cells->rays.origin);
   size_t pitch = (size_t)pc_ceil_div(cells->width * step, PC_LANES) * PC_LANES;
-  reduce_job job = {depth,          cells,
-                    step,           .max_slope = (float)(JUMP_SLOPE * (step - 1) * pc_pixel_angle(depth)),
-                    .pitch = pitch, .work = PC_SCRATCH(ctx, float, pc_workers(ctx) * pitch * 2 * TALLIES)};
+  reduce_job job = {depth, cells, step, pitch, PC_SCRATCH(ctx, float, pc_workers(ctx) * pitch * 2 * TALLIES)};
   int chunk = pc_ceil_div(pc_rows_in_chunk(depth, CHUNK_PIXELS), step);
-  return pc_measure_noise(ctx, depth, &job.noise) && pc_parallel(ctx, reduce_rows, &job, cells->height, chunk)
-             ? cells
-             : NULL;
+  return pc_parallel(ctx, reduce_rows, &job, cells->height, chunk) ? cells : NULL;
 }
 
-// Cells of one pixel are the pixels themselves.
-static pc_image *view_of(pc_context *ctx, const pc_image *depth) {
-  const void *shared[] = {depth->data, depth->rays.x, depth->rays.y, depth->rays.z};
-  for (int k = 0; k < 4; k++) pc_share(ctx, shared[k]);
-  pc_image view = {PC_RANGE, depth->width, depth->height, 1, depth->data, .rays = depth->rays};
-  return pc_keep_copy(ctx, &view, 1, sizeof view);
+// A noise that the user has set falls as far as the pixels of a cell are independent.
+static pc_noise noise_after_averaging(pc_noise noise, int step) {
+  if (noise.correlation == 0) return noise;
+  float pixels = (float)(step * step), share = sqrtf(pc_minf(noise.correlation / pixels, 1));
+  return (pc_noise){share * noise.constant, share * noise.linear, share * noise.quadratic,
+                    noise.typical_depth, pc_maxf(noise.correlation / pixels, 1)};
 }
 
 pc_image *pc_reduce(pc_context *ctx, const pc_image *depth, int step) {
-  pc_image *cells = step > 1 ? average(ctx, depth, step) : view_of(ctx, depth);
+  pc_image *cells = step > 1 ? average(ctx, depth, step) : pc_image_view(ctx, depth);
   if (!cells) return NULL;
-  int count = pc_pixel_count(cells);
-  pc_sites sites = {PC_KEEP(ctx, float, count), PC_KEEP(ctx, float, count), PC_KEEP(ctx, float, count),
-                    PC_KEEP(ctx, float, count)};
-  cells->step = step, cells->cells = cells;
-  if (ctx->failed || !pc_measure_noise(ctx, cells, &cells->noise)) return NULL;
-  return pc_fill_sites(ctx, cells, cells->noise, cells->sites = sites) ? cells : NULL;
+  cells->step = step;
+  pc_noise noise;
+  if (step > 1) cells->noise = noise_after_averaging(depth->noise, step);
+  if (!pc_noise_of(ctx, cells, &noise)) return NULL;
+  cells->noise = noise;
+  return cells;
 }

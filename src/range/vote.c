@@ -102,8 +102,9 @@ static void vote_rows(void *data, pc_span rows) {
 
 pc_image *pc_vote_image(pc_context *ctx, const pc_image *depth, int radius) {
   vote_job job = {.radius = radius, .margin = REACH * radius, .out = pc_image_like(ctx, depth, PC_VALUES, 6)};
-  pc_sites sites;
-  if (!job.out || !pc_image_sites(ctx, depth, &sites)) return NULL;
+  pc_lattice lattice;
+  if (!job.out || !pc_image_lattice(ctx, depth, &lattice)) return NULL;
+  pc_sites sites = lattice.sites;
   job.wide = pc_local_planes(ctx, depth, radius);
   job.narrow = pc_local_planes(ctx, depth, pc_ceil_div(radius, 2));
   job.pitch = depth->width + PC_LANES + job.margin; // one margin serves both sides

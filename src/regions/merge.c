@@ -1,116 +1,219 @@
-// Joins neighbouring regions that lie in one plane, in three ways:
-// - best first: the cheapest pair, refitted after each join, while noise explains the cost;
-// - transitive: eq. 7 of Hegde, Ye and Anderson, every pair within an angle and a distance;
-// - warp: pairs that meet without a step and barely bend, as a flat wall does in a real sensor.
+// Joins neighbours, the cheapest pair first. The union takes their place, with its own fit and borders, so
+// every join looks at all that it would hold. The methods differ only in their cost:
+// - best: the error that one plane adds, over what noise allows;
+// - warp: the odds against one surface (see evidence.h), which forgive what a real sensor does to a wall.
+// Eq. 7 of Hegde, Ye and Anderson, the transitive method, joins all pairs within two limits at once.
 #include "regions/graph.h"
 
 #include "base/order.h"
 
-static const double WARP_ANGLE = 13.4;      // degrees
-static const double WARP_STEP = 3.7;        // standard deviations, across their border
-static const double WARP_DEPTH = 0.016;     // how far the smaller strays from their plane, over its distance
-static const double SEAMLESS_DEPTH = 0.015; // and how much farther if they meet with no step at all
-static const double GRAZING = 0.72; // the cosine of incidence below which errors along a ray count for less
-// A small, shallow dent in a large plane may be steeper.
-static const double DENT_ANGLE = 30, DENT_DEPTH = 0.014, DENT_SHARE = 0.1, DENT_SIGMAS = 8.7;
+static const double SLACK = 1.05; // a cost that has risen by less than this keeps its turn
+
+// What a border is to the merge.
+typedef struct {
+  int next[2];         // in the lists of its a and its b, or -1
+  int dated;           // the count of joins when its cost was found; -1 if it never was
+  double cost, weight; // a border that a join has replaced costs infinity for ever
+  pc_seam seam;
+} link;
 
 typedef struct {
+  int first, degree; // its list of links, and that list's length
+  int changed;       // the count of joins when it last grew
+  int last;          // member
+} set;
+
+typedef struct {
+  pc_context *ctx;
   const pc_graph *graph;
-  pc_node *nodes; // a set's joint fit is at its root
-  int *parent;
+  const pc_merge_options *options;
+  bool needs_evidence;
+  pc_judge judge;
+  pc_region *regions; // NULL for a plain graph
+  double *features;
+  size_t channels;
+  set *sets;
+  int *next, *parent; // members in a list, and as disjoint sets
+  pc_borders borders;
+  link *links;
+  size_t capacity;
   pc_heap heap;
   int joins;
-  int *changed;     // by set: the count of joins when it last grew
-  pc_ranked *costs; // by edge: its cost, and the count of joins when that was found
 } merger;
 
-static bool queue_edge(pc_context *ctx, merger *m, int edge, double cost, double limit) {
-  return !(cost < limit) || pc_heap_push(ctx, &m->heap, (pc_ranked){cost, edge});
+enum { REPLACED = INT32_MAX };
+
+// The rms distance of the farther of two regions from the plane of both.
+static double rms_of_farther(const pc_frame *frame, const pc_region *const pair[2]) {
+  pc_moments both = pc_joined(&pair[0]->moments, &pair[1]->moments);
+  pc_plane plane = pc_fit_plane(&both, frame->model).plane;
+  double squares = 0;
+  for (int k = 0; k < 2; k++)
+    squares = pc_max(squares, pc_plane_error(&pair[k]->moments, &plane) / pair[k]->moments.ww);
+  return frame->unit * sqrt(squares / pc_dot(plane.n, plane.n));
 }
 
-static double edge_cost(merger *m, int edge) {
-  int a = pc_set_of(m->parent, m->graph->edges[edge].a), b = pc_set_of(m->parent, m->graph->edges[edge].b);
-  pc_ranked *known = &m->costs[edge];
-  if (a == b) return INFINITY;
-  if (known->item < pc_maxi(m->changed[a], m->changed[b]))
-    *known = (pc_ranked){pc_join_cost(m->graph, &m->nodes[a], &m->nodes[b]), m->joins};
-  return known->key;
+static double method_cost(const merger *m, const pc_candidate *c) {
+  if (!m->regions) return c->pair.border->length / c->weight;
+  const pc_region_graph *regions = m->graph->regions;
+  if (regions->custom_weights && c->weight == 0) return INFINITY;
+  if (m->options->method == PC_MERGE_BEST)
+    return pc_noise_cost(&regions->frame, c->pair.regions[0], c->pair.regions[1]);
+  if (m->options->flatness > 0)
+    return rms_of_farther(&regions->frame, c->pair.regions) / m->options->flatness;
+  return pc_odds_against_join(&m->judge, &c->pair);
 }
 
-static void join(merger *m, int edge) {
-  int a = pc_set_of(m->parent, m->graph->edges[edge].a), b = pc_set_of(m->parent, m->graph->edges[edge].b);
-  pc_node *root = &m->nodes[pc_mini(a, b)];
-  root->moments = pc_joined(&m->nodes[a].moments, &m->nodes[b].moments);
-  root->fit = pc_fit_plane(&root->moments, m->graph->regions->frame.model);
-  m->changed[pc_mini(a, b)] = ++m->joins;
-  pc_unite(m->parent, a, b);
-}
-
-// A join outdates the costs around it. Each is renewed when it comes up, and waits again if it
-// has clearly risen. Costs may also fall, so rounds repeat until one joins nothing.
-static bool merge_round(pc_context *ctx, merger *m, double limit) {
-  const double slack = 0.05 * limit;
-  bool joined = false;
-  for (int e = 0; e < m->graph->edge_count; e++)
-    if (!queue_edge(ctx, m, e, edge_cost(m, e), limit)) return false;
-  while (m->heap.count && !ctx->failed) {
-    pc_ranked next = pc_heap_pop(&m->heap);
-    double cost = edge_cost(m, next.item);
-    if (cost < pc_min(next.key + slack, limit))
-      join(m, next.item), joined = true;
-    else
-      queue_edge(ctx, m, next.item, cost, limit);
+// A join outdates the costs around it. Each is renewed when it is next asked for.
+static double cost_of(merger *m, int index) {
+  const pc_border *border = &m->borders.list[index];
+  link *l = &m->links[index];
+  if (l->dated >= pc_maxi(m->sets[border->a].changed, m->sets[border->b].changed)) return l->cost;
+  pc_candidate c = {{border->a, border->b},
+                    m->next,
+                    .pair = {{border->a, border->b}, .border = &border->sums, l->seam},
+                    &m->judge,
+                    l->weight};
+  for (int k = 0; m->regions && k < 2; k++) {
+    c.pair.regions[k] = &m->regions[c.nodes[k]];
+    c.features[k] = m->channels ? m->features + c.nodes[k] * m->channels : NULL;
   }
-  return joined;
+  c.cost = method_cost(m, &c);
+  l->dated = m->joins;
+  return l->cost = m->options->cost ? m->options->cost(m->options->context, &c) : c.cost;
 }
 
-static void merge_best_first(pc_context *ctx, const pc_graph *graph, int *parent, double limit) {
-  merger m = {.graph = graph, .nodes = PC_SCRATCH(ctx, pc_node, graph->node_count), .parent = parent};
-  m.changed = PC_ZEROED(ctx, int, graph->node_count), m.costs = PC_SCRATCH(ctx, pc_ranked, graph->edge_count);
-  if (ctx->failed) return;
-  for (int e = 0; e < graph->edge_count; e++) m.costs[e] = (pc_ranked){graph->regions->costs[e], 0};
-  memcpy(m.nodes, graph->regions->nodes, graph->node_count * sizeof *m.nodes);
-  while (merge_round(ctx, &m, limit) && pc_proceed(ctx)) continue;
+// Adds to the border between two sets, and returns its place. `swapped` as the sums' sides are to a and b.
+static int connect(merger *m, int a, int b, pc_border_sums sums, link part) {
+  size_t before = m->borders.count;
+  if (before == m->capacity) m->links = pc_grow(m->ctx, m->links, &m->capacity, sizeof *m->links);
+  pc_border *border = m->ctx->failed ? NULL : pc_border_of(m->ctx, &m->borders, a, b);
+  if (!border) return -1;
+  int index = (int)(border - m->borders.list);
+  link *l = &m->links[index];
+  if (m->borders.count > before) {
+    *l = (link){.next = {m->sets[border->a].first, m->sets[border->b].first}, .dated = -1};
+    m->sets[a].first = m->sets[b].first = index;
+    m->sets[a].degree++;
+    m->sets[b].degree++;
+  }
+  double share = sums.length / (border->sums.length + sums.length);
+  l->seam.offset += share * (part.seam.offset - l->seam.offset);
+  l->seam.angle += share * (part.seam.angle - l->seam.angle);
+  pc_add_border(&border->sums, &sums, a > b);
+  l->weight += part.weight;
+  return index;
 }
 
-static bool within_limits(const pc_graph *graph, int edge, const pc_merge_options *options) {
-  pc_surface a = pc_surface_of(&graph->regions->nodes[graph->edges[edge].a].moments, &graph->regions->frame);
-  pc_surface b = pc_surface_of(&graph->regions->nodes[graph->edges[edge].b].moments, &graph->regions->frame);
-  return pc_plane_cosine(&a.plane, &b.plane, graph->regions->frame.model) >=
-             cos(pc_radians(options->angle)) &&
-         pc_surface_gap(&a, &b) <= options->distance;
+static void queue(merger *m, int index, double cost) {
+  if (cost < m->options->tolerance) pc_heap_push(m->ctx, &m->heap, (pc_ranked){cost, index});
 }
 
-static bool only_warped(const pc_graph *graph, int edge, double tolerance) {
-  const pc_node *a = &graph->regions->nodes[graph->edges[edge].a],
-                *b = &graph->regions->nodes[graph->edges[edge].b];
-  const pc_node *small = a->moments.count < b->moments.count ? a : b, *large = small == a ? b : a;
-  double across =
-      pc_min(pc_facing(&large->moments, &large->fit.plane, graph->regions->frame.model) / GRAZING, 1);
-  double step = across * pc_step_across(&graph->regions->borders[edge], &a->fit.plane, &b->fit.plane) /
-                (tolerance * WARP_STEP);
-  if (!(step < 1)) return false;
-  double cosine = pc_plane_cosine(&a->fit.plane, &b->fit.plane, graph->regions->frame.model);
-  double added = pc_max(pc_plane_error(&small->moments, &large->fit.plane) - small->fit.error, 0),
-         stray = across * sqrt(added / small->moments.ww);
-  pc_moments joint = pc_joined(&a->moments, &b->moments);
-  pc_plane shared = pc_fit_plane(&joint, graph->regions->frame.model).plane;
-  double bend = across * sqrt(pc_max(pc_plane_error(&small->moments, &shared) - small->fit.error, 0) /
-                              small->moments.ww);
-  if (cosine > cos(pc_radians(tolerance * WARP_ANGLE)))
-    return bend < tolerance * (WARP_DEPTH + SEAMLESS_DEPTH * (1 - step));
-  return cosine > cos(pc_radians(tolerance * DENT_ANGLE)) && stray < tolerance * DENT_DEPTH &&
-         (small->moments.count < DENT_SHARE * large->moments.count ||
-          added < pc_square(DENT_SIGMAS) * small->moments.count);
+static void hand_over_borders(merger *m, int from, int to) {
+  for (int index = m->sets[from].first; index >= 0 && !m->ctx->failed;) {
+    pc_border border = m->borders.list[index];
+    link old = m->links[index];
+    m->links[index].dated = REPLACED;
+    m->links[index].cost = INFINITY;
+    index = old.next[border.b == from];
+    int a = border.a == from ? to : border.a, b = border.b == from ? to : border.b;
+    if (old.dated != REPLACED && a != b) queue(m, connect(m, a, b, border.sums, old), old.cost);
+  }
+}
+
+static void join_regions(merger *m, int from, int to, const pc_border_sums *between) {
+  pc_region *sum = &m->regions[to], *part = &m->regions[from];
+  pc_noise_model model = m->graph->regions->frame.model;
+  pc_add_features(m->features + to * m->channels, sum->size, m->features + from * m->channels, part->size,
+                  (int)m->channels);
+  if (m->needs_evidence)
+    pc_add_region(sum, part);
+  else
+    sum->moments = pc_joined(&sum->moments, &part->moments);
+  sum->fit = pc_fit_plane(&sum->moments, model);
+  if (!m->needs_evidence) return;
+  m->judge.quadrics[to] = pc_fit_quadric(&sum->powers, &sum->fit.plane, model);
+  m->judge.rims[to] += m->judge.rims[from] - (between->hidden > 0 ? 0 : 2 * between->length);
+}
+
+// The set with more borders stays, so that a border moves only a few times.
+static void join(merger *m, int index) {
+  pc_border border = m->borders.list[index];
+  int to = m->sets[border.a].degree < m->sets[border.b].degree ? border.b : border.a,
+      from = border.a + border.b - to;
+  if (m->regions) join_regions(m, from, to, &border.sums);
+  m->sets[to].changed = ++m->joins;
+  m->next[m->sets[to].last] = from;
+  m->sets[to].last = m->sets[from].last;
+  pc_unite(m->parent, from, to);
+  hand_over_borders(m, from, to);
+}
+
+// Costs may also fall, so rounds repeat until one joins nothing.
+static bool merge_round(merger *m) {
+  int before = m->joins;
+  for (int index = 0; index < (int)m->borders.count && !m->ctx->failed; index++)
+    queue(m, index, cost_of(m, index));
+  while (m->heap.count && !m->ctx->failed) {
+    pc_ranked next = pc_heap_pop(&m->heap);
+    double cost = cost_of(m, next.item);
+    if (cost < m->options->tolerance && cost <= pc_max(next.key, SLACK * next.key))
+      join(m, next.item);
+    else
+      queue(m, next.item, cost);
+  }
+  return m->joins > before;
+}
+
+static void *scratch_copy(pc_context *ctx, const void *source, size_t count, size_t size) {
+  void *copy = pc_scratch(ctx, count, size);
+  return copy && count ? memcpy(copy, source, count * size) : copy;
+}
+
+static bool start(merger *m) {
+  const pc_graph *graph = m->graph;
+  const pc_region_graph *regions = graph->regions;
+  m->sets = PC_SCRATCH(m->ctx, set, graph->node_count);
+  m->next = PC_SCRATCH(m->ctx, int, graph->node_count);
+  m->capacity = 2 * (size_t)graph->edge_count + 1;
+  m->links = PC_SCRATCH(m->ctx, link, m->capacity);
+  if (regions) {
+    m->channels = regions->channels;
+    m->regions = scratch_copy(m->ctx, regions->nodes, graph->node_count, sizeof *m->regions);
+    m->features = scratch_copy(m->ctx, regions->features, graph->node_count * m->channels, sizeof(double));
+    m->needs_evidence = m->options->cost || m->options->method == PC_MERGE_WARP;
+  }
+  if (m->options->cost) pc_weigh(m->ctx, graph);
+  if (m->needs_evidence) pc_judge_of(m->ctx, graph, &m->judge);
+  if (!pc_start_borders(m->ctx, &m->borders, m->capacity)) return false;
+  for (int n = 0; n < graph->node_count; n++) {
+    m->sets[n] = (set){.first = -1, .last = n};
+    m->next[n] = -1;
+  }
+  for (int e = 0; e < graph->edge_count; e++) {
+    pc_edge edge = graph->edges[e];
+    link part = {.weight = edge.weight};
+    if (m->needs_evidence) part.seam = pc_seam_of(&m->judge, &m->regions[edge.a], &m->regions[edge.b]);
+    connect(m, edge.a, edge.b, regions ? regions->borders[e] : (pc_border_sums){.length = 1}, part);
+  }
+  return !m->ctx->failed;
+}
+
+static bool within_limits(const pc_region_graph *regions, pc_edge edge, const pc_merge_options *options) {
+  pc_surface a = pc_surface_of(&regions->nodes[edge.a].moments, &regions->frame);
+  pc_surface b = pc_surface_of(&regions->nodes[edge.b].moments, &regions->frame);
+  return pc_plane_cosine(&a.plane, &b.plane, regions->frame.model) >= cos(pc_radians(options->angle)) &&
+         pc_surface_gap(&a, &b) <= options->distance && !(regions->custom_weights && edge.weight == 0);
 }
 
 pc_labels *pc_merge(pc_context *ctx, const pc_graph *graph, const pc_merge_options *options) {
-  int *parent = pc_identity(ctx, graph->node_count);
-  if (!parent) return NULL;
-  if (options->method == PC_MERGE_BEST) merge_best_first(ctx, graph, parent, options->tolerance);
-  for (int e = 0; options->method != PC_MERGE_BEST && e < graph->edge_count; e++)
-    if (options->method == PC_MERGE_WARP ? only_warped(graph, e, options->tolerance)
-                                         : within_limits(graph, e, options))
-      pc_unite(parent, graph->edges[e].a, graph->edges[e].b);
-  return pc_label_sets(ctx, graph, parent);
+  merger m = {.ctx = ctx, .graph = graph, .options = options, .parent = pc_identity(ctx, graph->node_count)};
+  if (ctx->failed) return NULL;
+  if (options->method == PC_MERGE_TRANSITIVE) {
+    for (const pc_edge *edge = graph->edges; edge < graph->edges + graph->edge_count; edge++)
+      if (within_limits(graph->regions, *edge, options)) pc_unite(m.parent, edge->a, edge->b);
+  } else if (start(&m)) {
+    while (merge_round(&m) && pc_proceed(ctx)) continue;
+  }
+  return ctx->failed ? NULL : pc_label_sets(ctx, graph, m.parent);
 }

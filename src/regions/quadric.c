@@ -1,126 +1,173 @@
 #include "regions/quadric.h"
 
-enum { TERMS = PC_QUADRIC_TERMS };
-static const double OPEN_TERM = 1e-4; // the share of a term that the others leave, below which it is skipped
+#define UNROLLED _Pragma("GCC unroll 10")
 
-static pc_vec3 narrow(const double v[3]) { return (pc_vec3){(float)v[0], (float)v[1], (float)v[2]}; }
+enum { LINEAR = 4, QUADRATIC = 10 };  // products up to the first and the second degree
+enum { TERMS = 6 };                   // 1, s, t, ss, st, tt
+static const double OPEN_TERM = 1e-4; // the share of a term that the others leave, below which floats hide it
 
-static void set_axes(pc_quadric *q, const pc_region *region, pc_noise_model model) {
-  const pc_moments *m = &region->moments;
-  *q = (pc_quadric){.model = model, .base = region->fit.plane};
-  double centroid[3] = {m->xw / m->ww, m->yw / m->ww, m->zw / m->ww}, axis[3], first[3], second[3];
-  memcpy(axis, model == PC_ALONG_RAYS ? centroid : q->base.n, sizeof axis);
-  if (model == PC_ISOTROPIC) q->centre = narrow(centroid);
-  pc_normalize(axis);
-  bool along_x = fabs(axis[0]) > 0.7;
-  pc_cross(axis, (double[]){!along_x, along_x, 0}, first);
-  pc_normalize(first);
-  pc_cross(axis, first, second);
-  q->axis = narrow(axis), q->across[0] = narrow(first), q->across[1] = narrow(second);
+static const int EXPONENTS[QUADRATIC][3] = {{0, 0, 0}, {1, 0, 0}, {0, 1, 0}, {0, 0, 1}, {2, 0, 0},
+                                            {1, 1, 0}, {1, 0, 1}, {0, 2, 0}, {0, 1, 1}, {0, 0, 2}};
+
+// The place of x^a y^b z^c among the powers, which rise by degree.
+static inline int place_of(int a, int b, int c) {
+  int degree = a + b + c, rest = b + c;
+  return degree * (degree + 1) * (degree + 2) / 6 + rest * (rest + 1) / 2 + c;
 }
 
-// Coordinates across the axis, and the scale that a site's noise gives it.
-typedef struct {
-  pc_floats s, t, scale;
-  pc_mask valid;
-} places;
-
-static inline places locate(const pc_quadric *q, pc_site_lanes sites) {
-  pc_vectors p = pc_minus((pc_vectors){sites.x, sites.y, sites.z}, pc_times(pc_splat3(q->centre), sites.w));
-  pc_floats scale = q->model == PC_ALONG_RAYS ? pc_dots(p, pc_splat3(q->axis)) : sites.w;
-  pc_mask valid = pc_positive(sites.w);
-  pc_floats inverse = pc_only(valid, 1 / scale);
-  return (places){pc_dots(p, pc_splat3(q->across[0])) * inverse,
-                  pc_dots(p, pc_splat3(q->across[1])) * inverse, pc_only(valid, scale), valid};
-}
-
-// Eliminates the terms in turn from the lower triangle of the normal equations, whose last row is
-// the height. Returns the error left.
-static double solve(double m[TERMS + 1][TERMS + 1], float coefficients[TERMS]) {
-  double inverse[TERMS], diagonal[TERMS];
-  for (int k = 0; k < TERMS; k++) diagonal[k] = m[k][k];
-  for (int k = 0; k < TERMS; k++) {
-    inverse[k] = m[k][k] > OPEN_TERM * diagonal[k] ? 1 / m[k][k] : 0;
-    for (int a = k + 1; a <= TERMS; a++)
-      for (int b = k + 1; b <= a; b++) m[a][b] -= m[a][k] * m[b][k] * inverse[k];
-  }
-  for (int k = TERMS - 1; k >= 0; k--) {
-    double rest = m[TERMS][k];
-    for (int a = k + 1; a < TERMS; a++) rest -= m[a][k] * coefficients[a];
-    coefficients[k] = (float)(rest * inverse[k]);
-  }
-  return m[TERMS][TERMS];
-}
-
-double pc_fit_quadric(pc_quadric *quadric, const pc_region *region, pc_noise_model model,
-                      const pc_region_sample *sample) {
-  set_axes(quadric, region, model);
-  pc_planef base = pc_narrow(&quadric->base, 1);
-  pc_floats rows[PC_SAMPLE_ROOM / PC_LANES][TERMS + 1];
-  int made = 0;
-  for (int i = 0; i < sample->count; i += PC_LANES, made++) {
-    pc_site_lanes sites = pc_sample_lanes(sample, i);
-    places p = locate(quadric, sites);
-    pc_floats *row = rows[made], s = p.scale * p.s, t = p.scale * p.t;
-    row[0] = p.scale, row[1] = s, row[2] = t, row[3] = s * p.s, row[4] = s * p.t, row[5] = t * p.t;
-    row[TERMS] = pc_only(p.valid, pc_residuals(base, sites));
-  }
-  double sums[TERMS + 1][TERMS + 1];
-  for (int a = 0; a <= TERMS; a++)
-    for (int b = 0; b <= a; b++) {
-      pc_floats sum = {0};
-      for (int i = 0; i < made; i++) sum += rows[i][a] * rows[i][b];
-      sums[a][b] = pc_sum(sum);
+static inline void add_products(pc_floats sums[PC_POWERS], pc_vectors p, pc_floats weight) {
+  UNROLLED for (int a = 0; a <= PC_DEGREE; a++, weight *= p.x) {
+    pc_floats with_y = weight;
+    UNROLLED for (int b = 0; a + b <= PC_DEGREE; b++, with_y *= p.y) {
+      pc_floats with_z = with_y;
+      UNROLLED for (int c = 0; a + b + c <= PC_DEGREE; c++, with_z *= p.z) sums[place_of(a, b, c)] += with_z;
     }
-  return solve(sums, quadric->coefficients);
-}
-
-double pc_sample_error(const pc_region_sample *sample, const pc_plane *plane) {
-  pc_floats sum = {0};
-  for (int i = 0; i < sample->count; i += PC_LANES) {
-    pc_site_lanes sites = pc_sample_lanes(sample, i);
-    pc_floats residuals = pc_residuals(pc_narrow(plane, 1), sites);
-    sum = pc_add_where(pc_positive(sites.w), sum, residuals * residuals);
-  }
-  return pc_sum(sum);
-}
-
-static inline pc_vectors normals_at(const pc_quadric *q, places p) {
-  const float *c = q->coefficients;
-  pc_floats slope_s = c[1] + 2 * c[3] * p.s + c[4] * p.t, slope_t = c[2] + c[4] * p.s + 2 * c[5] * p.t;
-  pc_vectors n = pc_minus(pc_splat3(narrow(q->base.n)), pc_times(pc_splat3(q->across[0]), slope_s));
-  n = pc_minus(n, pc_times(pc_splat3(q->across[1]), slope_t));
-  if (q->model == PC_ALONG_RAYS)
-    n = pc_minus(n,
-                 pc_times(pc_splat3(q->axis), c[0] - c[3] * p.s * p.s - c[4] * p.s * p.t - c[5] * p.t * p.t));
-  return pc_times(n, 1 / pc_root(pc_dots(n, n)));
-}
-
-double pc_quadric_turn(const pc_quadric *quadric, const pc_region_sample *sample) {
-  pc_vectors sum = pc_splat3((pc_vec3){0});
-  int sites = 0;
-  for (int i = 0; i < sample->count; i += PC_LANES) {
-    places p = locate(quadric, pc_sample_lanes(sample, i));
-    sum = pc_add_where3(p.valid, sum, normals_at(quadric, p));
-    sites += pc_count_bits(pc_bits(p.valid));
-  }
-  return pc_degrees(sqrt(
-      24 * pc_max(1 - pc_normalize((double[]){pc_sum(sum.x), pc_sum(sum.y), pc_sum(sum.z)}) / sites, 0)));
-}
-
-void pc_keep_core(const pc_quadric *quadric, double degrees, pc_region_sample *sample) {
-  pc_floats least =
-      pc_splat((float)(cos(pc_radians(degrees)) * sqrt(pc_dot(quadric->base.n, quadric->base.n))));
-  for (int i = 0; i < sample->count; i += PC_LANES) {
-    pc_site_lanes sites = pc_sample_lanes(sample, i);
-    pc_floats cosines =
-        pc_dots(normals_at(quadric, locate(quadric, sites)), pc_splat3(narrow(quadric->base.n)));
-    pc_storef(sample->w + i, pc_only(pc_less(least, cosines), sites.w));
   }
 }
 
-void pc_quadric_normal(const pc_quadric *quadric, const float site[4], double normal[3]) {
-  pc_vectors n = normals_at(quadric, locate(quadric, (pc_site_lanes){pc_splat(site[0]), pc_splat(site[1]),
-                                                                     pc_splat(site[2]), pc_splat(site[3])}));
-  normal[0] = n.x[0], normal[1] = n.y[0], normal[2] = n.z[0];
+void pc_sum_powers(pc_sites sites, const pc_run *runs, int first, const pc_moments *m, pc_powers *powers) {
+  *powers = (pc_powers){.origin = {0}};
+  if (m->count == 0) return;
+  pc_vec3 origin = {(float)(m->xw / m->ww), (float)(m->yw / m->ww), (float)(m->zw / m->ww)};
+  pc_symmetric scatter = pc_scatter_of(m);
+  float unit = (float)sqrt(pc_max(scatter.xx + scatter.yy + scatter.zz, 0) / m->ww); // keeps floats in range
+  if (!(unit > 0)) unit = 1;
+  pc_floats sums[PC_POWERS] = {{0}};
+  for (int r = first; r >= 0; r = runs[r].next)
+    for (int at = runs[r].begin; at < runs[r].end; at += PC_LANES) {
+      pc_site_lanes s = pc_load_sites(sites, at);
+      pc_mask taken = pc_first_lanes(runs[r].end - at) & pc_positive(s.w);
+      pc_vectors p = pc_minus(pc_times((pc_vectors){s.x, s.y, s.z}, 1 / s.w), pc_splat3(origin));
+      p = pc_times((pc_vectors){pc_only(taken, p.x), pc_only(taken, p.y), pc_only(taken, p.z)},
+                   pc_splat(1 / unit));
+      add_products(sums, p, pc_only(taken, s.w * s.w));
+    }
+  *powers = (pc_powers){.origin = {origin.x, origin.y, origin.z}};
+  double scale = 1;
+  for (int degree = 0; degree <= PC_DEGREE; degree++, scale *= unit)
+    for (int k = place_of(degree, 0, 0); k < place_of(degree + 1, 0, 0); k++)
+      powers->sums[k] = scale * pc_sum(sums[k]);
+}
+
+static inline int place_along(int axis, int own, int second, int third) {
+  if (axis == 0) return place_of(own, second, third);
+  return axis == 1 ? place_of(second, own, third) : place_of(second, third, own);
+}
+
+// Adds `distance` to one coordinate of every point. Each pass is a row of Pascal's triangle.
+static inline void shift(double sums[PC_POWERS], int axis, double distance) {
+  UNROLLED for (int b = 0; b < PC_DEGREE; b++) UNROLLED for (int c = 0; b + c < PC_DEGREE; c++)
+      UNROLLED for (int pass = 0; pass < PC_DEGREE - b - c; pass++)
+          UNROLLED for (int a = PC_DEGREE - b - c; a > pass; a--) sums[place_along(axis, a, b, c)] +=
+      distance * sums[place_along(axis, a - 1, b, c)];
+}
+
+void pc_add_powers(pc_powers *sum, const pc_powers *other) {
+  pc_powers lighter = *other;
+  if (lighter.sums[0] > sum->sums[0]) {
+    lighter = *sum;
+    *sum = *other;
+  }
+  UNROLLED for (int axis = 0; axis < 3; axis++)
+      shift(lighter.sums, axis, lighter.origin[axis] - sum->origin[axis]);
+  for (int k = 0; k < PC_POWERS; k++) sum->sums[k] += lighter.sums[k];
+}
+
+// A product of two directions' coordinates, as a polynomial in x, y and z.
+static void multiply(const double u[3], const double v[3], double out[QUADRATIC]) {
+  double *second = out + LINEAR;
+  for (int j = 0; j < 3; j++)
+    for (int k = j; k < 3; k++) *second++ = j == k ? u[j] * v[j] : u[j] * v[k] + u[k] * v[j];
+}
+
+// The lower triangle of the normal equations. The height comes last, and needs no square.
+static void normal_equations(const pc_powers *powers, const double terms[TERMS + 1][QUADRATIC],
+                             double equations[TERMS + 1][TERMS]) {
+  double gram[QUADRATIC][QUADRATIC];
+  UNROLLED for (int j = 0; j < QUADRATIC; j++) UNROLLED for (int k = 0; k < QUADRATIC; k++) {
+    const int *p = EXPONENTS[j], *q = EXPONENTS[k];
+    gram[j][k] = powers->sums[place_of(p[0] + q[0], p[1] + q[1], p[2] + q[2])];
+  }
+  UNROLLED for (int a = 0; a <= TERMS; a++) {
+    bool linear = a < 3 || a == TERMS;
+    int begin = linear ? 0 : LINEAR, end = linear ? LINEAR : QUADRATIC, last = pc_mini(a, TERMS - 1);
+    double weighted[QUADRATIC] = {0};
+    UNROLLED for (int j = begin; j < end; j++) {
+      for (int k = 0; k < QUADRATIC; k++) weighted[k] += terms[a][j] * gram[j][k];
+    }
+    UNROLLED for (int b = 0; b <= last; b++) {
+      equations[a][b] = 0;
+      for (int k = b < 3 ? 0 : LINEAR; k < (b < 3 ? LINEAR : QUADRATIC); k++)
+        equations[a][b] += weighted[k] * terms[b][k];
+    }
+  }
+}
+
+// Eliminates the terms in turn. Returns the error that the last three explain, and sets their coefficients.
+static double solve(double m[TERMS + 1][TERMS], double coefficients[TERMS]) {
+  double inverse[TERMS], diagonal[TERMS], gain = 0;
+  for (int k = 0; k < TERMS; k++) diagonal[k] = m[k][k];
+  UNROLLED for (int k = 0; k < TERMS; k++) {
+    inverse[k] = m[k][k] > OPEN_TERM * diagonal[k] ? 1 / m[k][k] : 0;
+    UNROLLED for (int a = k + 1; a <= TERMS; a++)
+        UNROLLED for (int b = k + 1; b <= pc_mini(a, TERMS - 1); b++) m[a][b] -=
+        m[a][k] * m[b][k] * inverse[k];
+  }
+  for (int k = TERMS - 1; k >= 3; k--) {
+    double rest = m[TERMS][k];
+    gain += rest * rest * inverse[k];
+    for (int a = k + 1; a < TERMS; a++) rest -= m[a][k] * coefficients[a];
+    coefficients[k] = rest * inverse[k];
+  }
+  return gain;
+}
+
+// The normal tilts against the height's gradient, of which only the part along the plane counts.
+static void set_shape(pc_quadric *quadric, const double s[3], const double t[3], const double c[TERMS],
+                      double scale) {
+  for (int j = 0; j < 3; j++) {
+    double gradient[3];
+    for (int k = 0; k < 3; k++)
+      gradient[k] = 2 * c[3] * s[j] * s[k] + c[4] * (s[j] * t[k] + t[j] * s[k]) + 2 * c[5] * t[j] * t[k];
+    double across = pc_dot(gradient, quadric->normal);
+    for (int k = 0; k < 3; k++) quadric->shape[k][j] = (across * quadric->normal[k] - gradient[k]) * scale;
+  }
+}
+
+static double rms_turn(const pc_quadric *quadric, const double *sums) {
+  double squares = 0;
+  UNROLLED for (int j = 0; j < 3; j++) UNROLLED for (int k = 0; k < 3; k++) {
+    int second = place_of((j == 0) + (k == 0), (j == 1) + (k == 1), (j == 2) + (k == 2));
+    double scatter = sums[second] - sums[1 + j] * sums[1 + k] / sums[0];
+    for (int row = 0; row < 3; row++) squares += quadric->shape[row][j] * quadric->shape[row][k] * scatter;
+  }
+  return sqrt(pc_max(squares / sums[0], 0));
+}
+
+pc_quadric pc_fit_quadric(const pc_powers *powers, const pc_plane *plane, pc_noise_model model) {
+  pc_quadric quadric = {.normal = {plane->n[0], plane->n[1], plane->n[2]}};
+  for (int k = 0; k < 3; k++) quadric.centre[k] = powers->origin[k] + powers->sums[1 + k] / powers->sums[0];
+  double length = pc_normalize(quadric.normal), s[3], t[3];
+  pc_axes_across(model == PC_ALONG_RAYS ? quadric.centre : quadric.normal, s, t);
+  double terms[TERMS + 1][QUADRATIC] = {
+      {1},
+      {0, s[0], s[1], s[2]},
+      {0, t[0], t[1], t[2]},
+      [TERMS] = {pc_dot(plane->n, powers->origin) + plane->d, plane->n[0], plane->n[1], plane->n[2]}};
+  multiply(s, s, terms[3]);
+  multiply(s, t, terms[4]);
+  multiply(t, t, terms[5]);
+  double equations[TERMS + 1][TERMS], coefficients[TERMS];
+  normal_equations(powers, terms, equations);
+  quadric.gain = pc_max(solve(equations, coefficients), 0);
+  set_shape(&quadric, s, t, coefficients, 1 / length);
+  quadric.turn = rms_turn(&quadric, powers->sums);
+  return quadric;
+}
+
+void pc_quadric_normal(const pc_quadric *quadric, const double place[3], double normal[3]) {
+  double step[3];
+  for (int k = 0; k < 3; k++) step[k] = place[k] - quadric->centre[k];
+  for (int k = 0; k < 3; k++) normal[k] = quadric->normal[k] + pc_dot(quadric->shape[k], step);
+  pc_normalize(normal);
 }

@@ -1,29 +1,29 @@
-// A quadric through a sample of a region: the height over the region's plane, as a quadratic in two
-// coordinates across the direction of the noise.
+// How a region bends: its height over its own plane, as a quadratic in two coordinates across the noise.
+//
+// That fit needs the sums of all products of x, y and z up to the fourth degree. They add up, so any union
+// of regions has its quadric with no pass over the data.
 #pragma once
 
-#include "base/regions.h"
+#include "base/runs.h"
 
-enum { PC_QUADRIC_TERMS = 6 }; // 1, s, t, ss, st, tt
+enum { PC_DEGREE = 4, PC_POWERS = 35 };
 
 typedef struct {
-  pc_noise_model model;
-  pc_plane base;
-  pc_vec3 centre, axis, across[2];
-  float coefficients[PC_QUADRIC_TERMS];
+  double origin[3]; // inside the region: about a far one, fourth powers would lose its shape
+  double sums[PC_POWERS];
+} pc_powers;
+
+typedef struct {
+  double gain; // the squared error that it takes off the plane's, in variances
+  double turn; // the rms angle between its normals and the plane's, in radians
+  double centre[3], normal[3];
+  double shape[3][3]; // the change of the normal along a step from the centre
 } pc_quadric;
 
-// These return a sum of squared errors. Sites with w = 0 are left out.
-double pc_fit_quadric(pc_quadric *quadric, const pc_region *region, pc_noise_model model,
-                      const pc_region_sample *sample);
-double pc_sample_error(const pc_region_sample *sample, const pc_plane *plane);
+// The powers of a list of runs.
+void pc_sum_powers(pc_sites sites, const pc_run *runs, int first, const pc_moments *moments,
+                   pc_powers *powers);
+void pc_add_powers(pc_powers *sum, const pc_powers *other);
 
-// The angle through which it turns over the sample, in degrees: that of an even arc whose normals
-// scatter as much.
-double pc_quadric_turn(const pc_quadric *quadric, const pc_region_sample *sample);
-
-// Clears the sites at which it has turned from the plane by more than `degrees`.
-void pc_keep_core(const pc_quadric *quadric, double degrees, pc_region_sample *sample);
-
-// Its unit normal at a site, on the side of the plane's.
-void pc_quadric_normal(const pc_quadric *quadric, const float site[4], double normal[3]);
+pc_quadric pc_fit_quadric(const pc_powers *powers, const pc_plane *plane, pc_noise_model model);
+void pc_quadric_normal(const pc_quadric *quadric, const double place[3], double normal[3]);

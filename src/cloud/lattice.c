@@ -1,0 +1,97 @@
+// A cloud as a lattice of sites (see base/moments.h), each linked to its nearest neighbours.
+#include "cloud/planes.h"
+
+typedef struct {
+  const pc_tree *tree;
+  pc_batch *batches;
+  int32_t *links;
+} link_job;
+
+static inline void link_lanes(const link_job *job, const pc_batch *b) {
+  const int *order = job->tree->order;
+  int32_t *rows[PC_LANES];
+  int made[PC_LANES] = {0};
+  for (int i = 0; i < b->lanes; i++) rows[i] = job->links + (size_t)order[b->first + i] * PC_LINKS;
+  for (int c = 0; c < b->count; c++) {
+    unsigned lanes =
+        pc_bits(pc_reached(b, c) & pc_differ(b->first + pc_lane_numbers(), pc_splati(b->point[c])));
+    for (lanes &= pc_first_bits(b->lanes); lanes;) {
+      int i = pc_take_bit(&lanes);
+      if (made[i] < PC_LINKS) rows[i][made[i]++] = order[b->point[c]];
+    }
+  }
+}
+
+static void link_batches(void *data, pc_span span) {
+  const link_job *job = data;
+  pc_batch *batch = &job->batches[span.worker];
+  for (int index = span.begin; index < span.end; index++) {
+    pc_load_batch(batch, job->tree, index);
+    pc_find_nearest(batch, PC_LINKS + 1);
+    link_lanes(job, batch);
+  }
+}
+
+bool pc_link_points(pc_context *ctx, const pc_cloud *cloud, int32_t *links) {
+  size_t mark = pc_mark(ctx);
+  pc_tree tree;
+  if (!pc_tree_of(ctx, cloud, &tree)) return false;
+  for (int i = 0; i < cloud->count; i++)
+    for (int k = 0; k < PC_LINKS; k++) links[(size_t)i * PC_LINKS + k] = i;
+  link_job job = {&tree, pc_make_batches(ctx, &tree, PC_LINKS + 1), links};
+  pc_parallel(ctx, link_batches, &job, pc_batch_count(&tree), PC_BATCH_CHUNK);
+  pc_release(ctx, mark);
+  return !ctx->failed;
+}
+
+// A field of one number a point, as floats. NULL if there is none.
+static const float *floats_of(pc_context *ctx, const pc_cloud *cloud, const char *name) {
+  const pc_field *field = pc_find_field(cloud, name);
+  if (!field || field->width != 1) return NULL;
+  if (field->type == PC_F32) return field->data;
+  float *values = PC_SCRATCH(ctx, float, cloud->count);
+  if (values) pc_convert(pc_dense(values, PC_F32), pc_field_column(field, 0), cloud->count);
+  return values;
+}
+
+// Each point's standard deviation: the field `sigma`, or else what is measured.
+static const float *sigmas_of(pc_context *ctx, const pc_cloud *cloud) {
+  const float *given = floats_of(ctx, cloud, "sigma");
+  float *sigmas = given ? NULL : PC_ZEROED(ctx, float, cloud->count);
+  pc_tree tree;
+  if (!sigmas || !pc_tree_of(ctx, cloud, &tree)) return given;
+  const pc_node_shape *shapes = pc_measure_nodes(ctx, &tree);
+  for (int n = 0; shapes && n < tree.node_count; n++)
+    for (int i = tree.nodes[n].begin; !tree.nodes[n].right && i < tree.nodes[n].end; i++)
+      sigmas[tree.order[i]] = (float)(sqrtf(shapes[n].noise) * tree.frame.unit);
+  return sigmas;
+}
+
+double pc_typical_noise(pc_context *ctx, const pc_cloud *cloud) {
+  const float *sigmas = sigmas_of(ctx, cloud);
+  float *known = PC_SCRATCH(ctx, float, cloud->count);
+  int count = 0;
+  for (int i = 0; !ctx->failed && i < cloud->count; i++)
+    if (sigmas[i] > 0) known[count++] = sigmas[i];
+  return pc_quantile(known, count, 0.5);
+}
+
+bool pc_cloud_lattice(pc_context *ctx, const pc_cloud *cloud, pc_lattice *lattice) {
+  const float *sigmas = sigmas_of(ctx, cloud);
+  int32_t *links = cloud->links ? NULL : PC_SCRATCH(ctx, int32_t, (size_t)cloud->count * PC_LINKS);
+  *lattice =
+      (pc_lattice){pc_new_sites(ctx, cloud->count),       pc_cloud_frame(cloud),           cloud->count,
+                   .links = links ? links : cloud->links, floats_of(ctx, cloud, "weight"), 1};
+  if (ctx->failed || (links && !pc_link_points(ctx, cloud, links))) return false;
+  for (int i = 0; i < cloud->count; i++) {
+    double at[3] = {0};
+    float w = (float)(lattice->frame.unit / sigmas[i]);
+    bool valid = pc_is_valid(cloud->points[i]) && w > 0 && w < INFINITY;
+    if (valid) pc_to_frame(&lattice->frame, cloud->points[i], at);
+    lattice->sites.w[i] = w = valid ? w : 0;
+    lattice->sites.x[i] = (float)(w * at[0]);
+    lattice->sites.y[i] = (float)(w * at[1]);
+    lattice->sites.z[i] = (float)(w * at[2]);
+  }
+  return true;
+}

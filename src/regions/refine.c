@@ -1,0 +1,195 @@
+// Moves the borders of regions to where their planes say they are.
+//
+// Redundant regions dissolve first: the strips that form along a crease, and patches that noise has tilted.
+// Then each site on a border takes the neighbouring label that costs least: its squared error on that plane,
+// less a reward for each neighbour that agrees (iterated conditional modes, Besag 1986). A site that no
+// plane explains has no label. Last, thin faces grow from what is left.
+#include "regions/graph.h"
+
+#include "base/order.h"
+
+static const float AGREEMENT =
+    8; // variances, for all of a site's neighbours: they outweigh noise, not a stray
+static const float MAX_SPREAD = 2; // a rougher region is no plane, and must not take what is near it
+enum { VISITS = 8 };               // to a site, on average, at most
+
+// A label's plane over its region's spread, and the likelihood that this width costs.
+typedef struct {
+  pc_planef plane; // NaN for label 0 and for a redundant region
+  float penalty;
+} candidate;
+
+typedef struct {
+  const pc_lattice *lattice;
+  const pc_graph *graph;
+  pc_run_lists members;
+  int *first, *near; // node n touches near[first[n]] to near[first[n + 1] - 1]
+  pc_planef *planes; // by node; NaN once it has dissolved
+} dissolver;
+
+static const pc_planef NO_PLANE = {NAN, NAN, NAN, NAN};
+
+static void list_touching(pc_context *ctx, dissolver *d) {
+  const pc_graph *graph = d->graph;
+  d->first = PC_ZEROED(ctx, int, graph->node_count + 1);
+  d->near = PC_SCRATCH(ctx, int, 2 * (size_t)graph->edge_count);
+  if (ctx->failed) return;
+  for (const pc_edge *edge = graph->edges; edge < graph->edges + graph->edge_count; edge++) {
+    d->first[edge->a]++;
+    d->first[edge->b]++;
+  }
+  for (int n = 0; n < graph->node_count; n++) d->first[n + 1] += d->first[n];
+  for (const pc_edge *edge = graph->edges; edge < graph->edges + graph->edge_count; edge++) {
+    d->near[--d->first[edge->a]] = edge->b;
+    d->near[--d->first[edge->b]] = edge->a;
+  }
+}
+
+// Whether its neighbours' planes explain a region's sites as well as its own does, within the noise.
+static bool is_redundant(const dissolver *d, int node) {
+  const pc_region_graph *regions = d->graph->regions;
+  const pc_floats most = pc_splat(PC_MAX_SITE_ERROR);
+  float allowed = (float)pc_allowed_error(&regions->frame, regions->nodes[node].moments.count), added = 0;
+  for (int r = d->members.first[node + 1]; r >= 0 && added < allowed; r = d->members.runs[r].next)
+    for (int at = d->members.runs[r].begin, end = d->members.runs[r].end; at < end; at += PC_LANES) {
+      pc_site_lanes sites = pc_load_sites(d->lattice->sites, at);
+      pc_floats own = pc_residuals(d->planes[node], sites), least = most;
+      for (int k = d->first[node]; k < d->first[node + 1]; k++) {
+        pc_floats other = pc_residuals(d->planes[d->near[k]], sites);
+        least = pc_lower(other * other, least);
+      }
+      added +=
+          pc_sum(pc_only(pc_first_lanes(end - at) & pc_positive(sites.w), least - pc_lower(own * own, most)));
+    }
+  return added < allowed;
+}
+
+// Small regions go first, and one that has gone explains no other.
+static candidate *make_candidates(pc_context *ctx, const pc_lattice *lattice, const pc_graph *graph) {
+  const pc_region *nodes = graph->regions->nodes;
+  dissolver d = {lattice, graph, .planes = PC_SCRATCH(ctx, pc_planef, graph->node_count)};
+  candidate *candidates = PC_SCRATCH(ctx, candidate, graph->node_count + 1);
+  pc_ranked *order = PC_SCRATCH(ctx, pc_ranked, graph->node_count);
+  list_touching(ctx, &d);
+  if (!pc_list_runs_by_label(ctx, graph->regions->labels, &d.members)) return NULL;
+  for (int n = 0; n < graph->node_count; n++) {
+    d.planes[n] = pc_node_active(graph, n) ? pc_narrow(&nodes[n].fit.plane, 1) : NO_PLANE;
+    order[n] = (pc_ranked){nodes[n].moments.count, n};
+  }
+  pc_sort_ranked(order, graph->node_count);
+  candidates[0] = (candidate){NO_PLANE, 0};
+  for (int k = 0; k < graph->node_count; k++) {
+    int n = order[k].item;
+    if (pc_node_active(graph, n) && is_redundant(&d, n)) d.planes[n] = NO_PLANE;
+    float spread = pc_minf(pc_spread(&nodes[n]), MAX_SPREAD);
+    candidates[n + 1] = (candidate){pc_narrow(&nodes[n].fit.plane, isnan(d.planes[n].x) ? NAN : 1 / spread),
+                                    2 * logf(spread)};
+  }
+  return candidates;
+}
+
+typedef struct {
+  pc_lattice lattice;
+  const candidate *candidates;
+  int32_t *labels;
+  int32_t *queue, *next; // the sites to visit in this round, and in the next
+  bool *queued;
+} settler;
+
+static inline float error_on(const settler *s, int32_t label, int i) {
+  return pc_squaref(pc_residual(s->candidates[label].plane, s->lattice.sites, i));
+}
+
+static inline int32_t best_label(const settler *s, int i, const int32_t *near, int links) {
+  int32_t best = 0, label = s->labels[i];
+  float least = INFINITY;
+  unsigned untried = 0;
+  for (int k = 0; k < links; k++) untried |= (unsigned)(near[k] != 0) << k;
+  for (;; label = near[__builtin_ctz(untried)]) {
+    unsigned agreeing = 0;
+    for (int k = 0; k < links; k++) agreeing |= (unsigned)(near[k] == label) << k;
+    float error = error_on(s, label, i);
+    float cost =
+        error + s->candidates[label].penalty - AGREEMENT / (float)links * (float)__builtin_popcount(agreeing);
+    bool better = (error < PC_MAX_SITE_ERROR) & (cost < least);
+    best = better ? label : best;
+    least = better ? cost : least;
+    untried &= ~agreeing;
+    if (!untried) return best;
+  }
+}
+
+// Returns the length of the next round's queue.
+static inline int visit_sites(const settler *s, int count, int links) {
+  int listed = 0;
+  for (int q = 0; q < count; q++) {
+    int32_t i = s->queue[q], room[PC_GRID_LINKS], near[PC_LINKS];
+    const int32_t *neighbours = pc_neighbours(&s->lattice, i, room);
+    for (int k = 0; k < links; k++) near[k] = s->labels[neighbours[k]];
+    int32_t label = best_label(s, i, near, links);
+    s->queued[i] = false;
+    if (label == s->labels[i]) continue;
+    s->labels[i] = label;
+    for (int k = 0; k < links; k++) {
+      int j = neighbours[k];
+      bool wanted = (near[k] != label) & !s->queued[j] & (s->lattice.sites.w[j] > 0);
+      s->next[listed] = j;
+      listed += wanted;
+      s->queued[j] |= wanted;
+    }
+  }
+  return listed;
+}
+
+// Queues the sites that have another region beside them, and returns how many.
+static inline int queue_borders(const settler *s, int links) {
+  int count = 0;
+  for (int i = 0; i < s->lattice.count; i++) {
+    int32_t room[PC_GRID_LINKS];
+    const int32_t *neighbours = pc_neighbours(&s->lattice, i, room);
+    bool differs = false;
+    for (int k = 0; k < links; k++)
+      differs |= (s->labels[neighbours[k]] != s->labels[i]) & (s->labels[neighbours[k]] != 0);
+    s->queued[i] = differs & (s->lattice.sites.w[i] > 0);
+    s->queue[count] = i;
+    count += s->queued[i];
+  }
+  return count;
+}
+
+static inline void settle(pc_context *ctx, settler s, int links) {
+  long visits = (long)VISITS * s.lattice.count;
+  for (int count = queue_borders(&s, links); count && visits > 0 && pc_proceed(ctx);) {
+    visits -= count;
+    count = visit_sites(&s, count, links);
+    int32_t *done = s.queue;
+    s.queue = s.next;
+    s.next = done;
+  }
+}
+
+__attribute__((flatten)) static void settle_any(pc_context *ctx, const settler *s) {
+  if (!s->lattice.links) {
+    settle(ctx, *s, PC_GRID_LINKS);
+    return;
+  }
+  // Links run one way, so a change does not reach every site that it concerns. Another pass does.
+  for (int pass = 0; pass < 2; pass++) settle(ctx, *s, PC_LINKS);
+}
+
+bool pc_refine(pc_context *ctx, const pc_lattice *lattice, const pc_graph *graph, pc_labels *out) {
+  const int32_t *given = graph->regions->labels->data;
+  size_t count = lattice->count;
+  const settler s = {*lattice,
+                     make_candidates(ctx, lattice, graph),
+                     out->data,
+                     PC_SCRATCH(ctx, int32_t, count + 1),
+                     PC_SCRATCH(ctx, int32_t, count + 1),
+                     PC_SCRATCH(ctx, bool, count)};
+  if (ctx->failed) return false;
+  for (int i = 0; i < lattice->count; i++)
+    out->data[i] = given[i] * ((error_on(&s, given[i], i) < PC_MAX_SITE_ERROR) & (lattice->sites.w[i] > 0));
+  out->top = graph->node_count;
+  settle_any(ctx, &s);
+  return pc_grow_planes(ctx, lattice, &(pc_growth){.min_size = PC_MIN_REGION, .max_size = INT32_MAX}, out);
+}
