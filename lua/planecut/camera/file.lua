@@ -86,6 +86,7 @@ end
 ---@param text string
 ---@return table document
 local function parse(text)
+  if text:find("\0", 1, true) then refuse("is not text, so it is not JSON, YAML or a 3x3 camera matrix") end
   local depth = 0
   for bracket in text:gmatch("[][{}]") do
     depth = math.max(depth + (bracket:find("[[{]") and 1 or -1), 0)
@@ -153,7 +154,9 @@ function camera_file.read(path, frame)
     if not document then return nil, frames end
     return fields.camera(type(frames) == "table" and choose_frame(frames, frame) or document)
   end)
-  if ran then return lens, detail --[[@as string|boolean]] end
+  if ran then
+    return lens, detail --[[@as string|boolean]]
+  end
   return nil, type(lens) == "table" and ("%s: %s"):format(path, lens[1]) or error(lens, 0)
 end
 
