@@ -40,6 +40,7 @@ $(eval $(call optional,geos,$(GEOS),bind/geos))
 $(eval $(call optional,jpeg,$(JPEG),io/optional/jpeg))
 $(eval $(call optional,tiff,$(TIFF),io/optional/tiff))
 $(eval $(call optional,exr,$(EXR),io/optional/exr))
+$(eval $(call optional,laszip,$(LASZIP),io/optional/laszip))
 
 $(BUILD)/optional/%.o: src/%.c Makefile formats.mk
 	@mkdir -p $(@D)

@@ -26,7 +26,7 @@ return function(data, given)
   local kind = options.kind(data)
   options.expect(kind == "Image" or kind == "Cloud", "clusters", 1, "cloud or range image", data)
   ---@type any
-  local cloud = kind == "Image" and data:cloud() or data
+  local cloud = kind == "Image" and data:cloud() or data:usable()
   local chosen = options.check("clusters", given, RULES)
   local count = chosen.count or SAMPLE
   chosen.count = nil

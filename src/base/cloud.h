@@ -2,6 +2,7 @@
 #pragma once
 
 #include "base/labels.h"
+#include "base/words.h"
 
 enum { PC_MAX_POINTS = 1 << 28, PC_MAX_COLUMNS = 4096, PC_NAME_SIZE = 128 }; // columns: numbers a point
 
@@ -10,6 +11,7 @@ typedef struct {
   pc_type type;
   int width; // numbers a point
   void *data;
+  const pc_blob *words; // if it holds text, as u32
 } pc_field;
 
 typedef struct pc_cloud {
@@ -18,6 +20,8 @@ typedef struct pc_cloud {
   double (*points)[3]; // a point with a coordinate that is not finite is invalid
   int field_count;
   pc_field *fields;
+  const pc_blob *survey_header; // of its LAS file, for writing it back; see io/las.h
+  double orientation[4];        // the sensor's, if a file stated it; see base/rotation.h
   bool has_viewpoint;
   double viewpoint[3];
 
@@ -36,6 +40,10 @@ static inline pc_column pc_field_column(const pc_field *field, int k) {
   return pc_component(pc_dense(field->data, field->type), k, field->width);
 }
 
+static inline bool pc_is_colour(const pc_field *field) {
+  return field && strcmp(field->name, "colour") == 0 && field->width == 3 && field->type == PC_U8;
+}
+
 bool pc_check_count(pc_context *ctx, long long count);
 
 // With room for that many fields. The points are not set.
@@ -48,6 +56,15 @@ const pc_field *pc_find_field(const pc_cloud *cloud, const char *name);
 
 // Adds or replaces a field, whose values are not set.
 pc_field *pc_add_field(pc_context *ctx, pc_cloud *cloud, const char *name, pc_type type, int width);
+
+// Sets the field "colour" from red, green and blue in a unit that pc_colour_unit found.
+pc_field *pc_add_colours(pc_context *ctx, pc_cloud *cloud, const pc_column parts[3], double unit);
+
+// This cloud, or one in which the points that the field "withheld" marks are invalid.
+const pc_cloud *pc_usable(pc_context *ctx, const pc_cloud *cloud);
+
+// Or the origin, if there is none.
+const double *pc_first_valid(const pc_cloud *cloud);
 
 pc_labels *pc_labels_of(pc_context *ctx, const pc_cloud *cloud); // values not set
 

@@ -7,7 +7,9 @@ static const double MIN_ORDER = 0.93; // the share of rays that must lie in the 
 pc_cloud *pc_cloud_from_image(pc_context *ctx, const pc_image *image) {
   pc_cloud *cloud = pc_cloud_new(ctx, pc_pixel_count(image), 0);
   if (!cloud) return NULL;
-  cloud->width = image->width, cloud->height = image->height, cloud->has_viewpoint = true;
+  cloud->width = image->width;
+  cloud->height = image->height;
+  cloud->has_viewpoint = true;
   memcpy(cloud->viewpoint, image->rays.origin, sizeof cloud->viewpoint);
   for (int i = 0; i < cloud->count; i++) pc_get_point(image, i, cloud->points[i]);
   return cloud;
@@ -29,7 +31,8 @@ static double order_seen_from(const pc_cloud *cloud, const double place[3]) {
     }
     pc_cross(rays[1], rays[2], across);
     double volume = pc_dot(rays[0], across);
-    if (valid) count++, turns[0] += volume<0, turns[1] += volume> 0;
+    count += valid;
+    if (valid && volume != 0) turns[volume > 0]++;
   }
   return count ? (double)pc_maxi(turns[0], turns[1]) / count : 1;
 }

@@ -1,6 +1,9 @@
 // A cloud's points and fields, into and out of Lua.
 #include "bind/bind.h"
 
+#include "base/colour.h"
+#include "base/rotation.h"
+
 static const char *check_name(lua_State *L, int index) {
   const char *name = check_path(L, index);
   if (!*name || strlen(name) >= PC_NAME_SIZE)
@@ -67,11 +70,46 @@ static int cloud_fields(lua_State *L) {
   lua_createtable(L, cloud->field_count, 0);
   for (int k = 0; k < cloud->field_count; k++) {
     lua_createtable(L, 0, 3);
-    lua_pushstring(L, cloud->fields[k].name), lua_setfield(L, -2, "name");
-    lua_pushstring(L, PC_TYPE_NAMES[cloud->fields[k].type]), lua_setfield(L, -2, "type");
+    lua_pushstring(L, cloud->fields[k].name);
+    lua_setfield(L, -2, "name");
+    lua_pushstring(L, PC_TYPE_NAMES[cloud->fields[k].type]);
+    lua_setfield(L, -2, "type");
     set_integer(L, "width", cloud->fields[k].width);
     lua_rawseti(L, -2, k + 1);
   }
+  return 1;
+}
+
+static int cloud_words(lua_State *L) {
+  const pc_cloud *cloud = check_object(L, 1, CLOUD);
+  const pc_blob *list = field_named(L, 2, cloud, check_name(L, 2))->words;
+  if (!list) {
+    luaL_pushfail(L);
+    return 1;
+  }
+  lua_newtable(L);
+  lua_Integer number = 0;
+  for (const char *word = list->bytes; word < list->bytes + list->size; word += strlen(word) + 1) {
+    lua_pushstring(L, word);
+    lua_rawseti(L, -2, ++number);
+  }
+  return 1;
+}
+
+static int cloud_orientation(lua_State *L) {
+  const pc_cloud *cloud = check_object(L, 1, CLOUD);
+  if (cloud->has_viewpoint && pc_is_turned(cloud->orientation)) return push_vector(L, cloud->orientation, 4);
+  luaL_pushfail(L);
+  return 1;
+}
+
+static int cloud_usable(lua_State *L) {
+  const pc_cloud *cloud = check_object(L, 1, CLOUD);
+  pc_context *ctx = begin_call(L, 1);
+  const pc_cloud *usable = pc_usable(ctx, cloud);
+  check_call(ctx);
+  if (usable != cloud) return push_object(ctx, usable, CLOUD);
+  lua_pushvalue(L, 1);
   return 1;
 }
 
@@ -91,6 +129,14 @@ static pc_type usual_type(const char *name, bulk data) {
   if (strcmp(name, "normal") == 0) return PC_F32;
   if (!data.whole) return PC_F64;
   return strcmp(name, "colour") == 0 ? PC_U8 : strcmp(name, "label") == 0 ? PC_U32 : PC_I32;
+}
+
+static void make_colours_bytes(lua_State *L, pc_context *ctx, pc_cloud *cloud, const pc_field *given) {
+  const pc_column parts[3] = {pc_field_column(given, 0), pc_field_column(given, 1),
+                              pc_field_column(given, 2)};
+  double unit = pc_colour_unit(parts, cloud->count, pc_is_float(given->type));
+  luaL_argcheck(L, unit > 0, 3, "colours run from 0 to 1, 255 or 65535");
+  pc_add_colours(ctx, cloud, parts, unit);
 }
 
 static int cloud_with(lua_State *L) {
@@ -117,6 +163,8 @@ static int cloud_with(lua_State *L) {
   if (!pc_convert(pc_dense(field->data, field->type), data.column, data.count))
     option_error(L, 3, "the values do not fit the type '%s'; pass another as the option 'type'",
                  PC_TYPE_NAMES[field->type]);
+  if (strcmp(name, "colour") == 0 && width == 3 && !pc_is_colour(field))
+    make_colours_bytes(L, ctx, cloud, field);
   return push_object(ctx, cloud, CLOUD);
 }
 
@@ -128,9 +176,17 @@ static int cloud_without(lua_State *L) {
 }
 
 const luaL_Reg CLOUD_FIELDS[] = {
-    {"point", cloud_point},     {"normal", cloud_normal},
-    {"points", cloud_points},   {"field", cloud_field},
-    {"fields", cloud_fields},   {"pack", cloud_pack},
-    {"labels", cloud_labels},   {"with", cloud_with},
-    {"without", cloud_without}, {0},
+    {"point", cloud_point},
+    {"normal", cloud_normal},
+    {"points", cloud_points},
+    {"field", cloud_field},
+    {"fields", cloud_fields},
+    {"pack", cloud_pack},
+    {"labels", cloud_labels},
+    {"with", cloud_with},
+    {"without", cloud_without},
+    {"words", cloud_words},
+    {"usable", cloud_usable},
+    {"orientation", cloud_orientation},
+    {0},
 };

@@ -22,9 +22,11 @@ static int cloud_read(lua_State *L) {
   const char *path = check_path(L, 1);
   pc_context *ctx = begin_call(L, 2);
   int columns = 0;
-  READ_OPTIONS(L, 2, VALUE_OPTION("columns", &columns));
-  const pc_cloud *cloud =
-      pc_read_cloud(ctx, path, (pc_cloud_hints){.columns = check_column_names(L, ctx, columns)});
+  pc_cloud_hints hints = {0};
+  READ_OPTIONS(L, 2, VALUE_OPTION("columns", &columns), STRING_OPTION("array", &hints.array),
+               INTEGER_OPTION("scan", &hints.scan, 1, INT_MAX));
+  hints.columns = check_column_names(L, ctx, columns);
+  const pc_cloud *cloud = pc_read_cloud(ctx, path, hints);
   return ctx->failed ? push_file_error(ctx, path) : push_object(ctx, cloud, CLOUD);
 }
 
@@ -33,9 +35,10 @@ static int cloud_write(lua_State *L) {
   const pc_cloud *cloud = check_object(L, 1, CLOUD);
   const char *path = check_path(L, 2);
   pc_context *ctx = begin_call(L, 3);
-  int encoding = PC_BINARY;
-  READ_OPTIONS(L, 3, CHOICE_OPTION("encoding", &encoding, encodings));
-  pc_write_cloud(ctx, path, cloud, encoding);
+  int encoding = PC_BINARY, precision = PC_SUFFICIENT;
+  READ_OPTIONS(L, 3, CHOICE_OPTION("encoding", &encoding, encodings),
+               CHOICE_OPTION("type", &precision, PC_TYPE_NAMES + PC_F32));
+  pc_write_cloud(ctx, path, (pc_cloud_output){cloud, encoding, precision});
   return push_written(ctx, path);
 }
 

@@ -1,7 +1,7 @@
 // The cells of a line of delimited text.
 #pragma once
 
-#include "io/text.h"
+#include "io/table.h"
 
 // In the order tried: a comma may also be a decimal mark.
 #define PC_SEPARATORS ";\t,| "
@@ -30,3 +30,17 @@ bool pc_starts_with_error(pc_text text);
 
 // A line after #, % or //, but not a row that starts with such an error.
 bool pc_is_comment(pc_text line);
+
+// A Unix time in seconds is at least this, and has more digits with its nanoseconds than a double.
+#define PC_LEAST_TIME 1e8
+
+bool pc_cell_is_integer(pc_text cell);
+
+// Whether a number without an exponent has digits that its double would not print.
+bool pc_cell_is_too_exact(pc_text cell, double value);
+
+// These set a column's type and values. The first makes 64-bit integers, of nanoseconds if the
+// cells are seconds, and is false if one is no such number.
+bool pc_read_exact_cells(pc_context *ctx, const pc_text *cells, long long count, bool seconds,
+                         pc_table_column *column);
+void pc_read_word_cells(pc_context *ctx, const pc_text *cells, long long count, pc_table_column *column);

@@ -5,14 +5,21 @@
 #include "io/cells.h"
 #include "io/clouds.h"
 
-enum { POLL_ROWS = 1 << 14, MAX_PREAMBLE = 1000 }; // lines
+enum { MAX_PREAMBLE = 1000 }; // lines
 
 typedef struct {
   int cells, filled, numbers; // `cells` stops at the last one that is filled
-  int all;
+  int all, missing;           // the second counts what stands for no value, or for an error
 } line_shape;
 
-typedef enum { WHOLE, FRACTIONAL, WORDS } column_kind;
+typedef enum { EMPTY, WHOLE, LONG, FRACTIONAL, WORDS, SKIPPED } column_kind;
+
+typedef struct {
+  column_kind kind;
+  bool needed;           // it cannot be empty
+  bool has_gaps;         // which only fractions can hold, as NaN
+  const char *too_exact; // a cell with more digits than a double has
+} column_state;
 
 typedef struct {
   pc_context *ctx;
@@ -22,8 +29,8 @@ typedef struct {
   char separator, point; // the decimal mark, once one is seen
   bool named;
   long long promised; // by count lines; -1 without one
-  column_kind *kinds;
-  bool *needed; // columns that cannot be empty
+  column_state *states;
+  const char **rows; // where each starts
 } reader;
 
 static line_shape shape_of(pc_text line, char separator) {
@@ -32,22 +39,29 @@ static line_shape shape_of(pc_text line, char separator) {
   for (pc_cells cells = pc_cells_of(line, separator);
        shape.all <= PC_MAX_COLUMNS && pc_next_cell(&cells, &cell);) {
     shape.all++;
-    if (pc_length(cell))
-      shape.cells = shape.all, shape.filled++, shape.numbers += pc_cell_number(cell, &(double){0}) != 0;
+    if (!pc_length(cell)) continue;
+    shape.cells = shape.all;
+    shape.filled++;
+    shape.numbers += pc_cell_number(cell, &(double){0}) != 0;
+    shape.missing += pc_cell_is_missing(cell) || pc_starts_with_error(cell);
   }
   return shape;
 }
 
 // The first separator that leaves only numbers; failing that, the one that leaves the most. Words
-// among blank-separated numbers more often make a title, so one at most is allowed there.
-static char separator_of(pc_text line, int least) {
+// among blank-separated numbers more often make a title, so one at most is allowed there, unless a
+// header has named the axes.
+static char separator_of(pc_text line, int least, bool headed) {
   char best = 0;
   int most = least - 1;
   for (const char *separator = PC_SEPARATORS; *separator && !pc_is_comment(line); separator++) {
     line_shape shape = shape_of(line, *separator);
     if (shape.numbers >= least && shape.numbers == shape.filled) return *separator;
-    bool title = *separator == ' ' && (least == 1 || shape.filled > shape.numbers + 1);
-    if (shape.numbers > most && !title) best = *separator, most = shape.numbers;
+    bool title = *separator == ' ' && !headed && (least == 1 || shape.filled > shape.numbers + 1);
+    if (shape.numbers > most && !title) {
+      best = *separator;
+      most = shape.numbers;
+    }
   }
   return best;
 }
@@ -94,6 +108,12 @@ static int axes_named(pc_text line, char separator) {
   return seen[1] + seen[2] + seen[3];
 }
 
+static bool names_axes(pc_text line) {
+  for (const char *separator = PC_SEPARATORS; *separator; separator++)
+    if (axes_named(without_comment_mark(line), *separator) == 3) return true;
+  return false;
+}
+
 typedef struct {
   pc_text line;
   char separator;
@@ -116,15 +136,22 @@ static void consider_header(const reader *r, pc_text line, line_shape row, heade
   }
 }
 
+// Between a header and the rows there may be units or a rule, but no part of a row.
+static bool is_damaged_row(const reader *r, pc_text line, line_shape row, bool headed) {
+  line_shape shape = shape_of(line, r->separator);
+  bool fits = shape.all == row.all;
+  if (pc_is_comment(line) || names_axes(line)) return false;
+  if (shape.numbers + shape.missing == shape.filled) return true;
+  if (headed) return shape.numbers || shape.missing || (fits && shape.filled < 3);
+  if (fits && (shape.missing || (2 * shape.numbers > shape.all && r->separator != ' '))) return true;
+  return fits && shape.numbers == shape.all - 1 && shape.numbers > 1 && !pc_is_letter(*pc_trim(line).at);
+}
+
 static bool read_preamble(reader *r, pc_text above, line_shape row, header *found) {
   while (pc_length(above)) {
     pc_text line = pc_take_line(&above);
-    line_shape shape = shape_of(line, r->separator);
-    if (!shape.filled || take_count(r, line)) continue;
-    bool numeric = shape.numbers == shape.filled ||
-                   (shape.all == row.all && 2 * shape.numbers > shape.all && r->separator != ' ');
-    if (!pc_is_comment(line) && (numeric || (shape.all == row.all && shape.numbers == shape.all - 1 &&
-                                             shape.numbers > 1 && !pc_is_letter(*pc_trim(line).at))))
+    if (!shape_of(line, r->separator).filled || take_count(r, line)) continue;
+    if (is_damaged_row(r, line, row, found->names_axes))
       return pc_fail(r->ctx, "line %ld: \"%.*s\" is not a whole row of numbers", line_of(r, line),
                      PC_QUOTE(line));
     consider_header(r, line, row, found);
@@ -156,7 +183,7 @@ static bool name_columns(reader *r, header h, line_shape row, pc_column_names na
   return true;
 }
 
-// A column is passed over if it starts with a word, such as a point's name.
+// A column holds text if it starts with a word, such as a point's name.
 static void classify_columns(reader *r, pc_text first_row) {
   pc_cells cells = pc_cells_of(first_row, r->separator);
   pc_text cell;
@@ -164,26 +191,41 @@ static void classify_columns(reader *r, pc_text first_row) {
     const char *name = r->table->columns[c].name;
     bool for_number =
         pc_cell_is_missing(cell) || pc_starts_with_error(cell) || pc_cell_number(cell, &(double){0});
-    bool words = strcmp(name, "_") == 0 || !for_number;
-    r->needed[c] = r->named ? pc_axis_named(name) >= 0 : !words && numeric++ < 3;
-    r->kinds[c] = words && !r->needed[c] ? WORDS : WHOLE;
+    column_state *state = &r->states[c];
+    state->needed = r->named ? pc_axis_named(name) >= 0 : for_number && numeric++ < 3;
+    state->kind = strcmp(name, "_") == 0 ? SKIPPED : for_number || state->needed ? EMPTY : WORDS;
   }
 }
 
+static bool read_other_cell(reader *r, pc_text cell, size_t c, double *value) {
+  column_state *state = &r->states[c];
+  bool missing = pc_cell_is_missing(cell);
+  if (state->needed || (!missing && (state->kind != EMPTY || pc_starts_with_error(cell))))
+    return pc_fail(r->ctx, "line %ld: \"%.*s\" in column %zu is not a number", line_of(r, cell),
+                   PC_QUOTE(cell), c + 1);
+  if (!missing) state->kind = WORDS;
+  state->has_gaps = true;
+  *value = NAN;
+  return true;
+}
+
 static bool read_cell(reader *r, pc_text cell, size_t c, double *value) {
+  column_state *state = &r->states[c];
+  if (state->kind == SKIPPED || (state->kind == WORDS && (r->named || state->has_gaps))) return true;
   char point = pc_cell_number(cell, value);
-  if (r->kinds[c] == WORDS)
-    return r->named || !point ||
+  if (state->kind == WORDS)
+    return !point ||
            pc_fail(r->ctx,
                    "line %ld: column %zu holds a number here, but a word in the first row; pass the option "
                    "'columns'",
                    line_of(r, cell), c + 1);
-  if (!point && (r->needed[c] || !pc_cell_is_missing(cell)))
-    return pc_fail(r->ctx, "line %ld: \"%.*s\" in column %zu is not a number", line_of(r, cell),
-                   PC_QUOTE(cell), c + 1);
-  if (!point) *value = NAN;
-  if (point != '0' || !(fabs(*value) <= INT32_MAX) || *value != (int32_t)*value) r->kinds[c] = FRACTIONAL;
-  if (point != '.' && point != ',') return true;
+  if (!point) return read_other_cell(r, cell, c, value);
+  bool whole = point == '0' && *value == trunc(*value) && (fabs(*value) < 0x1p53 || pc_cell_is_integer(cell));
+  column_kind kind = !whole ? FRACTIONAL : fabs(*value) <= INT32_MAX ? WHOLE : LONG;
+  if (kind > state->kind) state->kind = kind;
+  if (fabs(*value) >= PC_LEAST_TIME && !state->too_exact && pc_cell_is_too_exact(cell, *value))
+    state->too_exact = cell.at;
+  if (point == '0') return true;
   if (!r->point) r->point = point;
   return point == r->point ||
          pc_fail(r->ctx, "line %ld: \"%.*s\" has another decimal mark than the numbers before it",
@@ -208,10 +250,9 @@ static bool is_blank(pc_text line, char separator) {
 
 static bool read_rows(reader *r, pc_text rest, pc_text header_line) {
   pc_table *table = r->table;
-  size_t room = (size_t)pc_min((double)pc_line_number(rest, rest.end),
-                               (double)pc_length(rest) / (double)table->count + 1) +
-                1;
+  size_t room = pc_most_rows(rest, table->count);
   double *values = pc_scratch(r->ctx, room, table->count * sizeof *values);
+  r->rows = pc_scratch(r->ctx, room, sizeof *r->rows);
   for (size_t c = 0; values && c < table->count; c++)
     table->columns[c].values = pc_component(pc_dense(values, PC_F64), (int)c, (int)table->count);
   while (pc_length(rest) && !r->ctx->failed) {
@@ -221,22 +262,74 @@ static bool read_rows(reader *r, pc_text rest, pc_text header_line) {
     if (is_blank(line, r->separator) || pc_is_comment(line) || repeats ||
         (r->promised == table->rows && take_count(r, line)))
       continue;
+    r->rows[table->rows] = line.at;
     read_row(r, line, values + table->rows++ * table->count);
-    if (table->rows % POLL_ROWS == 0 && pc_check_count(r->ctx, table->rows)) pc_proceed(r->ctx);
+    if (table->rows % PC_POLL_ROWS == 0 && pc_check_count(r->ctx, table->rows)) pc_proceed(r->ctx);
   }
   if (r->promised >= 0 && r->promised != table->rows)
     pc_fail(r->ctx, "its count line promises %lld rows, but there are %lld", r->promised, table->rows);
   return !r->ctx->failed;
 }
 
+// Reads a column again, for what doubles cannot hold.
+static pc_text *cells_of_column(const reader *r, size_t c) {
+  pc_text *column = PC_SCRATCH(r->ctx, pc_text, r->table->rows);
+  for (long long row = 0; row < r->table->rows && pc_proceed(r->ctx); row++) {
+    pc_cells cells = pc_cells_of(pc_take_line(&(pc_text){r->rows[row], r->file.end}), r->separator);
+    for (size_t k = 0; k <= c; k++) pc_next_cell(&cells, &column[row]);
+  }
+  return r->ctx->failed ? NULL : column;
+}
+
+// A time in seconds stays a double, and gets a twin in nanoseconds.
+static void keep_digits(reader *r, size_t c) {
+  const column_state *state = &r->states[c];
+  const pc_text *cells = cells_of_column(r, c);
+  bool seconds = state->kind == FRACTIONAL;
+  pc_table_column *column = &r->table->columns[c], exact = *column;
+  if (!cells || !pc_read_exact_cells(r->ctx, cells, r->table->rows, seconds, &exact)) {
+    if (!seconds)
+      pc_fail(r->ctx,
+              "line %ld: column %zu has more digits than a double, but not only 64-bit integers; skip it "
+              "with \"_\" in the option 'columns'",
+              pc_line_number(r->file, state->too_exact), c + 1);
+    return;
+  }
+  if (seconds) {
+    char name[PC_COLUMN_NAME_SIZE + 3];
+    snprintf(name, sizeof name, "%s_ns", column->name);
+    column = pc_add_columns(r->ctx, r->table, pc_text_of(r->named ? name : ""), PC_I64, 1);
+  }
+  if (!column) return;
+  column->type = exact.type;
+  column->values = exact.values;
+}
+
+static void settle_type(reader *r, size_t c) {
+  const column_state *state = &r->states[c];
+  pc_table_column *column = &r->table->columns[c];
+  column->type = state->has_gaps || state->kind == FRACTIONAL ? PC_F64
+                 : state->kind == LONG                        ? PC_I64
+                                                              : PC_I32;
+  const pc_text *cells = state->kind == WORDS ? cells_of_column(r, c) : NULL;
+  if (cells)
+    pc_read_word_cells(r->ctx, cells, r->table->rows, column);
+  else if (state->too_exact && !state->needed)
+    keep_digits(r, c);
+}
+
+// Without names, text goes last, so that the first three columns are x, y and z.
 static void settle_types(reader *r) {
   pc_table *table = r->table;
+  for (size_t c = 0, count = table->count; c < count; c++) settle_type(r, c);
+  pc_table_column *sorted = PC_SCRATCH(r->ctx, pc_table_column, table->count);
   size_t kept = 0;
-  for (size_t c = 0; c < table->count; c++) {
-    table->columns[c].type = r->kinds[c] == WHOLE ? PC_I32 : PC_F64;
-    if (r->kinds[c] != WORDS) table->columns[kept++] = table->columns[c];
-  }
-  table->count = kept;
+  for (int text = 0; sorted && text < 2; text++)
+    for (size_t c = 0; c < table->count; c++)
+      if (strcmp(table->columns[c].name, "_") != 0 && (table->columns[c].words && !r->named) == text)
+        sorted[kept++] = table->columns[c];
+  table->columns = sorted;
+  table->count = table->capacity = kept;
   if (!kept) pc_fail(r->ctx, "has no column of numbers");
 }
 
@@ -257,14 +350,18 @@ static bool read_lone_header(reader *r) {
 bool pc_read_delimited(pc_context *ctx, pc_text file, int least, pc_column_names names, pc_table *table) {
   reader r = {.ctx = ctx, .file = file, .table = table, .least = least, .promised = -1};
   pc_text rest = file, first = file;
-  for (int lines = 0; pc_length(rest) && !r.separator && lines < MAX_PREAMBLE; lines++)
-    r.separator = separator_of(first = pc_take_line(&rest), least);
+  bool headed = false;
+  for (int lines = 0; pc_length(rest) && !r.separator && lines < MAX_PREAMBLE; lines++) {
+    first = pc_take_line(&rest);
+    r.separator = separator_of(first, least, headed);
+    headed = headed || names_axes(first);
+  }
   if (!r.separator) return read_lone_header(&r);
   line_shape row = shape_of(first, r.separator);
   header h = {0};
   if (!read_preamble(&r, (pc_text){file.at, first.at}, row, &h) || !name_columns(&r, h, row, names))
     return false;
-  r.kinds = PC_ZEROED(ctx, column_kind, table->count), r.needed = PC_ZEROED(ctx, bool, table->count);
+  r.states = PC_ZEROED(ctx, column_state, table->count);
   if (ctx->failed) return false;
   classify_columns(&r, first);
   if (read_rows(&r, (pc_text){first.at, file.end}, h.line)) settle_types(&r);

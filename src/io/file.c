@@ -102,6 +102,6 @@ bool pc_write_file(pc_context *ctx, const char *path, pc_emitter *emit, const vo
 }
 
 bool pc_has_extension(const char *path, const char *extension) {
-  const char *dot = strrchr(path, '.');
-  return dot && strcasecmp_l(dot, extension, pc_c_locale()) == 0;
+  size_t length = strlen(path), tail = strlen(extension);
+  return length >= tail && strcasecmp_l(path + length - tail, extension, pc_c_locale()) == 0;
 }

@@ -21,6 +21,8 @@ static const struct {
     {NULL, ".zdf", "a Zivid frame", "export it as PLY or PCD with Zivid Studio"},
     {NULL, ".lvx .lvx2", "a Livox recording", "export it as LAS with Livox Viewer"},
     {NULL, ".dxf .shp", "a CAD or GIS drawing", CLOUDCOMPARE},
+    {NULL, "points3D.bin", "a binary COLMAP model",
+     "convert it with `colmap model_converter --output_type TXT`"},
     {"DRACO", ".drc", "Draco data", "unpack it to PLY with draco_decoder"},
     {"glTF", ".glb .gltf", "a glTF scene", MESHLAB},
     {NULL, ".stl", "an STL mesh", MESHLAB},

@@ -1,6 +1,5 @@
 #include "io/images.h"
 
-#include "io/cells.h"
 #include "io/npy.h"
 #include "io/raster.h"
 
@@ -61,7 +60,7 @@ static pc_image *image_of_three_floats(pc_context *ctx, const pc_raster *raster)
   cloud->width = raster->width;
   cloud->height = raster->height;
   pc_convert(pc_dense(cloud->points, PC_F64), raster->values, 3 * (size_t)cloud->count);
-  if (!pc_find_sensor(cloud))
+  if (cloud->width < 3 || cloud->height < 3 || !pc_find_sensor(cloud))
     pc_fail(ctx, "is a colour %s: its three channels are neither one depth nor x, y and z", raster->format);
   return ctx->failed ? NULL : image_of_cloud(ctx, cloud);
 }
@@ -139,15 +138,10 @@ static bool decode_values(pc_context *ctx, const char *path, pc_text file, pc_fr
   return pc_decode_matrix(ctx, file, raster) && !is_list(raster, hints);
 }
 
-static bool unpack(pc_context *ctx, const char *path, pc_text *file, pc_frame_hints hints) {
-  if (!pc_is_zip(*file)) return !hints.array || pc_fail(ctx, "is no .npz, so the option 'array' has no use");
-  return !pc_refuse_foreign(ctx, path, *file) && pc_unpack_npz(ctx, file, hints.array, "depth");
-}
-
 pc_image *pc_parse_image(pc_context *ctx, const char *path, pc_text file, pc_frame_hints hints,
                          pc_type *stored) {
   pc_raster raster;
-  if (!unpack(ctx, path, &file, hints)) return NULL;
+  if (!pc_open_archive(ctx, path, &file, hints.array, "depth")) return NULL;
   if (decode_values(ctx, path, file, hints, &raster)) return image_of_raster(ctx, &raster, stored);
   if (ctx->failed) return NULL;
   if (!pc_is_swissranger(file))
@@ -163,10 +157,15 @@ pc_image *pc_read_image(pc_context *ctx, const char *path, pc_frame_hints hints,
 bool pc_holds_frame(pc_context *ctx, const char *path, pc_text file, pc_frame_hints hints) {
   if (pc_is_raster(file) || is_raw(path, file, hints) || pc_is_swissranger(file)) return true;
   if (!hints.has_camera) return false;
-  pc_raster raster;
-  if (pc_is_zip(file) || pc_is_npy(file))
-    return unpack(ctx, path, &file, hints) && decode_values(ctx, path, file, hints, &raster);
-  long long width = pc_decode_text(ctx, &file) ? pc_matrix_width(file) : 0;
+  long long width = 0;
+  if (pc_is_zip(file) || pc_is_npy(file)) {
+    pc_raster raster;
+    if (pc_open_archive(ctx, path, &file, hints.array, "depth") &&
+        decode_values(ctx, path, file, hints, &raster))
+      width = raster.width;
+  } else if (pc_decode_text(ctx, &file)) {
+    width = pc_matrix_width(file);
+  }
   return width > PC_MAX_PLAIN_COLUMNS || (width && width == hints.width);
 }
 

@@ -1,172 +1,195 @@
-// ASPRS LAS 1.0 to 1.4, point formats 0 to 10, with described extra bytes.
-#include "io/clouds.h"
+// Reads LAS and LAZ, and keeps what a writer needs to give the survey back whole.
+#include "io/las.h"
 
-// Offsets in the public header.
-enum {
-  MAJOR = 24,
-  MINOR = 25,
-  HEADER_SIZE = 94,
-  POINT_DATA = 96,
-  RECORDS = 100,
-  FORMAT = 104,
-  POINT_SIZE = 105,
-  LEGACY_COUNT = 107,
-  SCALES = 131,
-  OFFSETS = 155,
-  OLD_HEADER = 227,
-  COUNT = 247,
-  NEW_HEADER = 375
-};
-// In a variable-length record, and in its description of extra bytes.
-enum { USER = 2, RECORD_ID = 18, RECORD_LENGTH = 20, RECORD_HEADER = 54, EXTRA_BYTES_ID = 4 };
-enum {
-  EXTRA_TYPE = 2,
-  EXTRA_OPTIONS = 3,
-  EXTRA_NAME = 4,
-  EXTRA_NAME_SIZE = 32,
-  EXTRA_SCALE = 112,
-  EXTRA_OFFSET = 136,
-  EXTRA_SIZE = 192
-};
-enum { HAS_SCALE = 8, HAS_OFFSET = 16, COMPRESSED = 0xC0, FIRST_NEW_FORMAT = 6, FORMAT_COUNT = 11 };
+#include "base/colour.h"
+#include "base/parallel.h"
 
-// A point's size, and the offsets of what it may lack.
-static const struct {
-  int size, time, colour, infrared;
-} FORMATS[FORMAT_COUNT] = {{20, 0, 0, 0},    {28, 20, 0, 0},  {26, 0, 20, 0},  {34, 20, 28, 0},
-                           {57, 20, 0, 0},   {63, 20, 28, 0}, {30, 22, 0, 0},  {36, 22, 30, 0},
-                           {38, 22, 30, 36}, {59, 22, 0, 0},  {67, 22, 30, 36}};
-
-typedef struct {
-  const char *name;
-  int offset;
-  pc_type type;
-  int shift, bits; // of a byte, if it takes only part of one
-} item;
-
-enum { ITEMS = 6 };
-static const item COMMON[2][ITEMS] = {{{"intensity", 12, PC_U16, 0, 0},
-                                       {"return_number", 14, PC_U8, 0, 3},
-                                       {"number_of_returns", 14, PC_U8, 3, 3},
-                                       {"classification", 15, PC_U8, 0, 5},
-                                       {"user_data", 17, PC_U8, 0, 0},
-                                       {"point_source_id", 18, PC_U16, 0, 0}},
-                                      {{"intensity", 12, PC_U16, 0, 0},
-                                       {"return_number", 14, PC_U8, 0, 4},
-                                       {"number_of_returns", 14, PC_U8, 4, 4},
-                                       {"classification", 16, PC_U8, 0, 0},
-                                       {"user_data", 17, PC_U8, 0, 0},
-                                       {"point_source_id", 20, PC_U16, 0, 0}}};
+enum { CHUNK_ROWS = 1 << 12, POINTWISE = 1 }; // LASzip's oldest compressor, which has no chunks
 
 typedef struct {
   pc_context *ctx;
-  pc_table *table;
-  const char *points;
-  size_t size; // of a point
+  pc_text file;
+  size_t point_size;
+  pc_las_layout layout;
+  pc_las_source source;
+  char *parts[LAS_PARTS];
+  bool seekable;
 } reader;
 
-static double number_at(const char *base, int offset, pc_type type) {
-  return pc_load(pc_dense(base + offset, type), 0);
+static size_t header_number(const reader *r, size_t offset, pc_type type) {
+  return (size_t)pc_min(pc_las_number(r->file.at, offset, type), 0x1p62);
 }
 
-static pc_table_column *add(reader *r, pc_text name, size_t offset, pc_type type, int width) {
-  pc_table_column *columns = pc_add_columns(r->ctx, r->table, name, type, width);
-  for (int k = 0; columns && k < width; k++)
-    columns[k].values =
-        (pc_column){(void *)(r->points + offset + k * pc_type_size(type)), type, r->size, false};
-  return columns;
+static void keep_part(reader *r, int part, const char *bytes, size_t size) {
+  if (!r->ctx->failed) memcpy(r->parts[part] + r->source.sizes[part], bytes, size);
+  r->source.sizes[part] += size;
 }
 
-static void rescale(reader *r, pc_table_column *column, double scale, double offset) {
-  double *values = column ? PC_SCRATCH(r->ctx, double, r->table->rows) : NULL;
-  if (!values) return;
-  pc_convert(pc_dense(values, PC_F64), column->values, r->table->rows);
-  for (long long i = 0; i < r->table->rows; i++) values[i] = values[i] * scale + offset;
-  column->values = pc_dense(values, column->type = PC_F64);
+static void keep_description(reader *r, const char *description) {
+  if (pc_las_described_items(r->ctx, description, &r->layout))
+    keep_part(r, LAS_DESCRIPTIONS, description, LAS_DESCRIPTION_SIZE);
 }
 
-static void add_item(reader *r, item it) {
-  pc_table_column *column = add(r, pc_text_of(it.name), it.offset, it.type, 1);
-  uint8_t *values = column && it.bits ? PC_SCRATCH(r->ctx, uint8_t, r->table->rows) : NULL;
-  if (!values) return;
-  for (long long i = 0; i < r->table->rows; i++)
-    values[i] = (uint8_t)r->points[i * r->size + it.offset] >> it.shift & ((1 << it.bits) - 1);
-  column->values = pc_dense(values, PC_U8);
+// Tools that drop extra bytes may leave their record behind. One that does not fit is stale.
+static void read_descriptions(reader *r, pc_text body) {
+  size_t size = r->layout.size, count = pc_length(body) / LAS_DESCRIPTION_SIZE;
+  for (size_t k = 0; k < count; k++) {
+    size_t own = pc_las_described_size(body.at + k * LAS_DESCRIPTION_SIZE);
+    size += own;
+    if (!own || size > r->point_size) return;
+  }
+  for (size_t k = 0; k < count; k++) keep_description(r, body.at + k * LAS_DESCRIPTION_SIZE);
 }
 
-static bool is_taken(const pc_table *table, pc_text name) {
-  for (size_t c = 0; c < table->count; c++)
-    if (pc_equals(name, table->columns[c].name)) return true;
-  return false;
-}
-
-// Types 1 to 10 are scalars, 11 to 30 are pairs and triples of them, and 0 is undescribed bytes.
-static void add_extra_bytes(reader *r, pc_text descriptions, size_t offset) {
-  static const pc_type types[] = {PC_U8,  PC_I8,  PC_U16, PC_I16, PC_U32,
-                                  PC_I32, PC_U64, PC_I64, PC_F32, PC_F64};
-  for (const char *d = descriptions.at; descriptions.end - d >= EXTRA_SIZE && !r->ctx->failed;
-       d += EXTRA_SIZE) {
-    int code = (uint8_t)d[EXTRA_TYPE], options = (uint8_t)d[EXTRA_OPTIONS],
-        width = code ? (code - 1) / 10 + 1 : options;
-    pc_type type = code ? types[(code - 1) % 10] : PC_U8;
-    size_t start = offset;
-    offset += width * pc_type_size(type);
-    if (code > 30 || offset > r->size) pc_fail(r->ctx, "describes more extra bytes than its points have");
-    if (!code) continue;
-    pc_text own = {d + EXTRA_NAME, d + EXTRA_NAME + strnlen(d + EXTRA_NAME, EXTRA_NAME_SIZE)};
-    char name[PC_NAME_SIZE];
-    snprintf(name, sizeof name, "%s%.*s", is_taken(r->table, own) ? "extra_" : "", PC_QUOTE(own));
-    pc_table_column *columns = add(r, pc_text_of(name), start, type, width);
-    for (int k = 0; columns && (options & (HAS_SCALE | HAS_OFFSET)) && k < width; k++)
-      rescale(r, columns + k, options & HAS_SCALE ? number_at(d, EXTRA_SCALE + 8 * k, PC_F64) : 1,
-              options & HAS_OFFSET ? number_at(d, EXTRA_OFFSET + 8 * k, PC_F64) : 0);
+static void describe_the_rest(reader *r) {
+  while (r->layout.size < r->point_size && !r->ctx->failed) {
+    char description[LAS_DESCRIPTION_SIZE];
+    pc_las_describe(description, "extra_bytes", -pc_mini((int)(r->point_size - r->layout.size), UINT8_MAX));
+    keep_description(r, description);
   }
 }
 
-static void read_records(reader *r, const char *header, size_t extra_offset) {
-  const char *at = header + (size_t)number_at(header, HEADER_SIZE, PC_U16);
-  for (long left = (long)number_at(header, RECORDS, PC_U32); left > 0 && r->points - at >= RECORD_HEADER;
-       left--) {
-    pc_text body = {at + RECORD_HEADER, at + RECORD_HEADER + (size_t)number_at(at, RECORD_LENGTH, PC_U16)};
-    if (body.end > r->points) return;
-    if (memcmp(at + USER, "LASF_Spec", 10) == 0 && number_at(at, RECORD_ID, PC_U16) == EXTRA_BYTES_ID)
-      add_extra_bytes(r, body, extra_offset);
-    at = body.end;
+// Takes one record from the front of `rest`. False if there is no whole one.
+static bool take_record(reader *r, pc_text *rest, bool extended) {
+  const char *record = rest->at;
+  size_t head = extended ? LAS_EXTENDED_HEADER : LAS_RECORD_HEADER;
+  if (pc_length(*rest) < head) return false;
+  double length = pc_las_number(record, LAS_LENGTH, extended ? PC_U64 : PC_U16);
+  if (length > (double)(pc_length(*rest) - head)) return false;
+  pc_text body = {record + head, record + head + (size_t)length};
+  rest->at = body.end;
+  if (pc_las_record_is(record, "LASF_Spec", LAS_EXTRA_BYTES_ID)) {
+    read_descriptions(r, body);
+  } else if (pc_las_record_is(record, "laszip encoded", -1)) {
+    r->seekable = length >= 2 && pc_las_number(body.at, 0, PC_U16) != POINTWISE;
+  } else if (!pc_las_record_is(record, "copc", -1) &&
+             !(extended && pc_las_record_is(record, "LAStools", -1))) {
+    keep_part(r, extended ? LAS_AFTER : LAS_BEFORE, record, body.end - record);
+    ++*(extended ? &r->source.records_after : &r->source.records_before);
+  }
+  return true;
+}
+
+// Version 1.3 can have one extended record, for waveforms.
+static pc_text extended_records(const reader *r, size_t header_size, size_t *count) {
+  bool is_new = r->file.at[LAS_MINOR] >= 4,
+       has_one = r->file.at[LAS_MINOR] == 3 && header_size >= LAS_HEADER_1_3;
+  size_t start =
+      is_new || has_one ? header_number(r, is_new ? LAS_FIRST_EXTENDED : LAS_WAVEFORMS, PC_U64) : 0;
+  *count = !start ? 0 : is_new ? header_number(r, LAS_EXTENDED_RECORDS, PC_U32) : 1;
+  return (pc_text){*count && start < pc_length(r->file) ? r->file.at + start : r->file.end, r->file.end};
+}
+
+static bool read_records(reader *r, size_t header_size, size_t start) {
+  size_t extended;
+  pc_text before = {r->file.at + header_size, r->file.at + start},
+          after = extended_records(r, header_size, &extended);
+  for (int part = 0; part < LAS_PARTS; part++)
+    r->parts[part] = PC_SCRATCH(
+        r->ctx, char, start + pc_length(after) + (r->point_size / UINT8_MAX + 1) * LAS_DESCRIPTION_SIZE);
+  keep_part(r, LAS_HEADER, r->file.at, header_size);
+  for (size_t left = header_number(r, LAS_RECORDS, PC_U32); left > 0 && take_record(r, &before, false);)
+    left--;
+  keep_part(r, LAS_PADDING, before.at, pc_length(before));
+  for (; extended > 0; extended--)
+    if (!take_record(r, &after, true))
+      return pc_fail(r->ctx, "is cut short before the end of its last record");
+  describe_the_rest(r);
+  return !r->ctx->failed;
+}
+
+static const pc_blob *keep_source(const reader *r) {
+  size_t size = sizeof r->source;
+  for (int part = 0; part < LAS_PARTS; part++) size += r->source.sizes[part];
+  pc_blob *blob = pc_blob_new(r->ctx, size);
+  char *at = blob ? mempcpy(blob->bytes, &r->source, sizeof r->source) : NULL;
+  for (int part = 0; at && part < LAS_PARTS; part++) at = mempcpy(at, r->parts[part], r->source.sizes[part]);
+  return blob;
+}
+
+static pc_column stored_column(const pc_las_item *item, const char *points, size_t point_size) {
+  return (pc_column){(void *)(points + item->offset), item->type, point_size, false};
+}
+
+// A 64-bit integer keeps its stored values, since doubles would round them.
+static bool needs_doubles(const pc_las_item *item) {
+  return item->scale != 1 || item->shift_by != 0 || (!isnan(item->no_data) && !pc_is_long(item->type));
+}
+
+typedef struct {
+  const reader *r;
+  const char *points;
+  const pc_table *table;
+} unpack_job;
+
+static void unpack_item(const pc_las_item *item, pc_column from, pc_column to, size_t count) {
+  if (item->bits) {
+    const uint8_t *bytes = from.data;
+    for (size_t i = 0; i < count; i++)
+      ((uint8_t *)to.data)[i] = bytes[i * from.stride] >> item->shift & ((1 << item->bits) - 1);
+    return;
+  }
+  double *values = to.data;
+  pc_convert(to, from, count);
+  for (size_t i = 0; needs_doubles(item) && i < count; i++)
+    values[i] = values[i] == item->no_data ? NAN : values[i] * item->scale + item->shift_by;
+}
+
+// Every item of a few points at a time, while their records are in the cache.
+static void unpack_rows(void *data, pc_span rows) {
+  const unpack_job *job = data;
+  for (size_t c = 0; c < job->table->count; c++) {
+    const pc_las_item *item = &job->r->layout.items[c];
+    unpack_item(item, pc_column_from(stored_column(item, job->points, job->r->point_size), rows.begin),
+                pc_column_from(job->table->columns[c].values, rows.begin), rows.end - rows.begin);
   }
 }
 
-static void add_columns(reader *r, const char *header, int format) {
-  for (int k = 0; k < 3; k++)
-    rescale(r, add(r, (pc_text){&"xyz"[k], &"xyz"[k + 1]}, 4 * (size_t)k, PC_I32, 1),
-            number_at(header, SCALES + 8 * k, PC_F64), number_at(header, OFFSETS + 8 * k, PC_F64));
-  for (int k = 0; k < ITEMS; k++) add_item(r, COMMON[format >= FIRST_NEW_FORMAT][k]);
-  if (FORMATS[format].time) add(r, pc_text_of("gps_time"), FORMATS[format].time, PC_F64, 1);
-  if (FORMATS[format].colour) add(r, pc_text_of("rgb"), FORMATS[format].colour, PC_U16, 3);
-  if (FORMATS[format].infrared) add(r, pc_text_of("infrared"), FORMATS[format].infrared, PC_U16, 1);
-  read_records(r, header, FORMATS[format].size);
+static bool add_columns(reader *r, const char *points, pc_table *table) {
+  for (size_t c = 0; c < r->layout.count; c++) {
+    const pc_las_item *item = &r->layout.items[c];
+    pc_type type = needs_doubles(item) ? PC_F64 : item->type;
+    pc_table_column *column = pc_add_columns(r->ctx, table, pc_text_of(item->name), type, 1);
+    if (!column) return false;
+    column->values = pc_dense(pc_scratch(r->ctx, table->rows, pc_type_size(type)), type);
+  }
+  return !r->ctx->failed &&
+         pc_parallel(r->ctx, unpack_rows, &(unpack_job){r, points, table}, (int)table->rows, CHUNK_ROWS);
+}
+
+static int colour_unit(const pc_table *table, int format) {
+  if (pc_las_with_colour(format) != format) return 0;
+  const pc_table_column *red = table->columns;
+  while (strcmp(red->name, "red") != 0) red++;
+  return (int)pc_colour_unit((pc_column[]){red[0].values, red[1].values, red[2].values}, table->rows, false);
 }
 
 bool pc_read_las(pc_context *ctx, pc_text file, pc_table *table) {
   const char *header = file.at;
-  bool is_new = pc_length(file) > MINOR && header[MINOR] >= 4;
-  if (pc_length(file) < (is_new ? NEW_HEADER : OLD_HEADER))
-    return pc_fail(ctx, "is cut short in its LAS header");
-  int format = (uint8_t)header[FORMAT];
-  if (format & COMPRESSED)
-    return pc_fail(ctx, "is LAZ, which is not supported: unpack it to LAS with laszip or PDAL");
-  if (header[MAJOR] != 1 || format >= FORMAT_COUNT)
-    return pc_fail(ctx, "is LAS %d.%d with point format %d, which is not supported", header[MAJOR],
-                   header[MINOR], format);
-  reader r = {ctx, table, NULL, (size_t)number_at(header, POINT_SIZE, PC_U16)};
-  size_t start = (size_t)number_at(header, POINT_DATA, PC_U32);
-  if (r.size < (size_t)FORMATS[format].size || start < OLD_HEADER ||
-      number_at(header, HEADER_SIZE, PC_U16) > (double)start)
+  bool is_new = pc_length(file) > LAS_MINOR && header[LAS_MINOR] >= 4;
+  size_t least = is_new ? LAS_HEADER_1_4 : LAS_HEADER_1_2;
+  if (pc_length(file) < least) return pc_fail(ctx, "is cut short in its LAS header");
+  int format = (uint8_t)header[LAS_FORMAT] & ~LAS_COMPRESSED;
+  if (header[LAS_MAJOR] != 1 || format >= LAS_FORMAT_COUNT)
+    return pc_fail(ctx, "is LAS %d.%d with point format %d, which is not supported", header[LAS_MAJOR],
+                   header[LAS_MINOR], format);
+  reader r = {.ctx = ctx, .file = file};
+  r.point_size = header_number(&r, LAS_POINT_SIZE, PC_U16);
+  size_t header_size = header_number(&r, LAS_HEADER_SIZE, PC_U16),
+         start = header_number(&r, LAS_POINT_DATA, PC_U32);
+  if (!pc_las_standard_items(ctx, header, format, &r.layout)) return false;
+  if (r.point_size < r.layout.size || header_size < least || header_size > start)
     return pc_fail(ctx, "has a damaged LAS header");
-  table->rows = (long long)pc_min(
-      pc_max(number_at(header, LEGACY_COUNT, PC_U32), is_new ? number_at(header, COUNT, PC_U64) : 0), 0x1p62);
-  file.at += start < pc_length(file) ? start : pc_length(file);
-  if (!pc_check_count(ctx, table->rows) || !(r.points = pc_take_bytes(ctx, &file, table->rows, r.size)))
-    return false;
-  add_columns(&r, header, format);
+  if (start > pc_length(file)) return pc_fail(ctx, "is cut short before its points");
+  table->rows = (long long)pc_max((double)header_number(&r, LAS_LEGACY_COUNT, PC_U32),
+                                  is_new ? (double)header_number(&r, LAS_COUNT, PC_U64) : 0);
+  if (!pc_check_count(ctx, table->rows) || !read_records(&r, header_size, start)) return false;
+  const char *points =
+      header[LAS_FORMAT] & LAS_COMPRESSED
+          ? pc_laz_decode(ctx, file, (int)table->rows, r.point_size, r.seekable)
+          : pc_take_bytes(ctx, &(pc_text){file.at + start, file.end}, table->rows, r.point_size);
+  if (!points || !add_columns(&r, points, table)) return false;
+  r.source.colour_unit = colour_unit(table, format);
+  table->survey_header = keep_source(&r);
   return !ctx->failed;
 }

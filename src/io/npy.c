@@ -211,8 +211,7 @@ static bool emit(pc_context *ctx, FILE *out, const pc_table *table, bool structu
 bool pc_emit_npy_array(pc_context *ctx, FILE *out, const void *table) { return emit(ctx, out, table, false); }
 
 bool pc_emit_npy(pc_context *ctx, FILE *out, const void *subject) {
-  static const pc_naming naming = {{"nx", "ny", "nz"}, {"red", "green", "blue"}, "'\\"};
-  const pc_cloud_output *output = subject;
+  static const pc_naming naming = {{"nx", "ny", "nz"}, "'\\", false};
   pc_table table;
-  return pc_table_from_cloud(ctx, output->cloud, &naming, &table) && emit(ctx, out, &table, table.count > 3);
+  return pc_table_from_cloud(ctx, subject, &naming, &table) && emit(ctx, out, &table, table.count > 3);
 }

@@ -20,6 +20,9 @@ static inline bool pc_is_zip(pc_text file) { return pc_has_magic(file, "PK\3\4")
 // array, or else the one called `usual`.
 bool pc_unpack_npz(pc_context *ctx, pc_text *file, const char *name, const char *usual);
 
+// The same for a file that may be no archive, and is then left as it is.
+bool pc_open_archive(pc_context *ctx, const char *path, pc_text *file, const char *name, const char *usual);
+
 bool pc_read_npy(pc_context *ctx, pc_text file, pc_npy *array);
 bool pc_read_npy_table(pc_context *ctx, pc_text file, pc_column_names names, pc_table *table);
 

@@ -61,6 +61,7 @@ static const char *find_entry(pc_context *ctx, pc_text file, const char *name, c
   if (count == 1 && !name) return last;
   if (!count)
     pc_fail(ctx, "is a zip archive that is cut short or holds no NumPy array: unpack it with unzip");
+  if (!*wanted) pc_fail(ctx, "has several arrays; the option 'array' names one of:%s", names);
   pc_fail(ctx, "has no array \"%s\"; the option 'array' names one of:%s", wanted, names);
   return NULL;
 }
@@ -101,4 +102,9 @@ bool pc_unpack_npz(pc_context *ctx, pc_text *file, const char *name, const char 
   const char *entry = find_entry(ctx, *file, name, usual);
   if (entry && unpack_member(ctx, file, entry) && pc_is_npy(*file)) return true;
   return pc_fail(ctx, "its array is damaged, or lies past the limit of 2 GiB");
+}
+
+bool pc_open_archive(pc_context *ctx, const char *path, pc_text *file, const char *name, const char *usual) {
+  if (!pc_is_zip(*file)) return !name || pc_fail(ctx, "is no .npz, so the option 'array' has no use");
+  return !pc_refuse_foreign(ctx, path, *file) && pc_unpack_npz(ctx, file, name, usual);
 }

@@ -9,6 +9,8 @@ static const char *const KEY_NAMES[KEYS] = {"FIELDS", "SIZE",   "TYPE",      "CO
 
 enum { MAX_LZF_RATIO = 88 }; // three bytes refer back to at most 264
 
+static const char AT_THE_ORIGIN[] = "# The sensor is at the origin";
+
 static pc_text take_statement(pc_text *rest) {
   pc_text line = pc_take_filled_line(rest);
   while (pc_has_magic(line, "#")) line = pc_take_filled_line(rest);
@@ -22,13 +24,12 @@ static int key_of(pc_text word) {
 }
 
 bool pc_is_pcd(pc_text file) {
-  for (int lines = 0; lines < 2; lines++) {
+  int keys[2];
+  for (int k = 0; k < 2; k++) {
     pc_text line = take_statement(&file);
-    int key = key_of(pc_take_word(&line));
-    if (key != VERSION)
-      return key == FIELDS && (lines || (line = take_statement(&file), key_of(pc_take_word(&line)) < KEYS));
+    keys[k] = key_of(pc_take_word(&line));
   }
-  return false;
+  return (keys[0] == VERSION && keys[1] == FIELDS) || (keys[0] == FIELDS && keys[1] < KEYS);
 }
 
 static bool read_header(pc_context *ctx, pc_text file, pc_text *rest, pc_text values[KEYS]) {
@@ -71,12 +72,15 @@ static bool read_shape(pc_context *ctx, pc_text values[KEYS], pc_table *table) {
   if (cells > 0 && cells != (double)table->rows)
     return pc_fail(ctx, "WIDTH %lld and HEIGHT %lld do not make POINTS %lld", table->width, table->height,
                    table->rows);
-  for (int k = 0; values[VIEWPOINT].at && k < 3; k++) {
-    if (!pc_parse_number(pc_take_word(&values[VIEWPOINT]), &table->viewpoint[k]))
-      return pc_fail(ctx, "VIEWPOINT is not a pose");
-    table->has_viewpoint |= table->viewpoint[k] != 0;
-  }
   return pc_check_count(ctx, table->rows);
+}
+
+// PCL writes the origin and no turn for "unknown", so a sensor that is truly there needs a comment.
+static bool read_viewpoint(pc_context *ctx, pc_text header, pc_text pose, pc_table *table) {
+  if (pose.at && !pc_read_pose(&pose, table)) return pc_fail(ctx, "VIEWPOINT is not a pose");
+  table->has_viewpoint = pc_dot(table->viewpoint, table->viewpoint) > 0 || pc_is_turned(table->orientation) ||
+                         pc_contains(header, AT_THE_ORIGIN);
+  return true;
 }
 
 // Points the columns into a block that holds one field after another.
@@ -119,7 +123,8 @@ static bool read_compressed(pc_context *ctx, pc_text rest, pc_table *table) {
 bool pc_read_pcd(pc_context *ctx, pc_text file, pc_table *table) {
   pc_text values[KEYS] = {{0}}, rest = file;
   if (!read_header(ctx, file, &rest, values) || !read_fields(ctx, values, table) ||
-      !read_shape(ctx, values, table))
+      !read_shape(ctx, values, table) ||
+      !read_viewpoint(ctx, (pc_text){file.at, rest.at}, values[VIEWPOINT], table))
     return false;
   if (pc_equals(values[DATA], "binary")) return pc_take_binary_rows(ctx, &rest, table, false);
   if (pc_equals(values[DATA], "binary_compressed")) return read_compressed(ctx, rest, table);
@@ -131,9 +136,7 @@ bool pc_read_pcd(pc_context *ctx, pc_text file, pc_table *table) {
 // Replaces the columns of an 8-bit colour with PCL's packed one. Text would mangle it as a float.
 static void pack_colour(pc_context *ctx, pc_table *table, const pc_cloud *cloud, bool as_text) {
   const pc_field *colour = pc_find_field(cloud, "colour"), *alpha = pc_find_field(cloud, "alpha");
-  if (!colour || colour->type != PC_U8 || colour->width != 3 || pc_find_field(cloud, "rgb") ||
-      pc_find_field(cloud, "rgba"))
-    return;
+  if (!pc_is_colour(colour) || pc_find_field(cloud, "rgb") || pc_find_field(cloud, "rgba")) return;
   if (alpha && (alpha->type != PC_U8 || alpha->width != 1)) alpha = NULL;
   uint8_t *bytes = pc_zeroed(ctx, cloud->count, 4);
   if (!bytes) return;
@@ -181,27 +184,35 @@ static bool emit_compressed(pc_context *ctx, FILE *out, pc_table *table) {
   return sizes[0] || !size || pc_fail(ctx, "liblzf could not compress the points");
 }
 
-bool pc_emit_pcd(pc_context *ctx, FILE *out, const void *subject) {
-  static const pc_naming naming = {{"normal_x", "normal_y", "normal_z"}, {"red", "green", "blue"}, " "};
-  static const char *const encodings[] = {
+static void emit_header(FILE *out, const pc_table *table, pc_encoding encoding) {
+  static const char *const ENCODINGS[] = {
       [PC_BINARY] = "binary", [PC_ASCII] = "ascii", [PC_COMPRESSED] = "binary_compressed"};
+  bool turned = pc_is_turned(table->orientation);
+  fputs("# .PCD v0.7 - Point Cloud Data file format\n", out);
+  if (table->has_viewpoint && !turned && pc_dot(table->viewpoint, table->viewpoint) == 0)
+    fprintf(out, "%s\n", AT_THE_ORIGIN);
+  fputs("VERSION 0.7\n", out);
+  for (int key = FIELDS; key <= COUNT; key++) emit_fields(out, table, key);
+  fprintf(out, "WIDTH %lld\nHEIGHT %lld\nVIEWPOINT", table->width ? table->width : table->rows,
+          table->width ? table->height : 1);
+  pc_emit_pose(out, table);
+  fprintf(out, "%s\nPOINTS %lld\nDATA %s\n", turned ? "" : " 1 0 0 0", table->rows, ENCODINGS[encoding]);
+}
+
+bool pc_emit_pcd(pc_context *ctx, FILE *out, const void *subject) {
+  static const pc_naming naming = {{"normal_x", "normal_y", "normal_z"}, " ", true};
   const pc_cloud_output *output = subject;
   pc_table table;
-  if (!pc_table_from_cloud(ctx, output->cloud, &naming, &table)) return false;
+  if (!pc_table_from_cloud(ctx, output, &naming, &table)) return false;
   pack_colour(ctx, &table, output->cloud, output->encoding == PC_ASCII);
   for (pc_table_column *column = table.columns; column < table.columns + table.count; column++) {
     if (!column->field || column->field->width != 3) continue;
     bool is_normal = strcmp(column->field->name, "normal") == 0;
-    if (is_normal || strcmp(column->field->name, "colour") == 0)
-      column->component = 0; // each part has a name of its own
+    if (is_normal || pc_is_colour(column->field)) column->component = 0; // each part has a name of its own
     if (is_normal && table.columns[0].type == PC_F64)
       column->type = PC_F64; // Open3D reads normals in the points' type
   }
-  fputs("# .PCD v0.7 - Point Cloud Data file format\nVERSION 0.7\n", out);
-  for (int key = FIELDS; key <= COUNT; key++) emit_fields(out, &table, key);
-  fprintf(out, "WIDTH %lld\nHEIGHT %lld\nVIEWPOINT %.17g %.17g %.17g 1 0 0 0\nPOINTS %lld\nDATA %s\n",
-          table.width ? table.width : table.rows, table.width ? table.height : 1, table.viewpoint[0],
-          table.viewpoint[1], table.viewpoint[2], table.rows, encodings[output->encoding]);
+  emit_header(out, &table, output->encoding);
   if (output->encoding == PC_COMPRESSED) return emit_compressed(ctx, out, &table);
   return output->encoding == PC_ASCII ? pc_emit_text_rows(ctx, out, &table, ' ')
                                       : pc_emit_binary_rows(ctx, out, &table, false);

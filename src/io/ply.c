@@ -48,17 +48,8 @@ static bool read_property(pc_context *ctx, element *e, pc_text line) {
   return parse_type(pc_take_word(&line), &l->length) && parse_type(pc_take_word(&line), &l->item);
 }
 
-// Free text may follow these words too, so what does not parse is passed over.
-static void read_info(pc_table *info, pc_text line) {
-  pc_text key = pc_take_word(&line);
-  if (pc_equals(key, "num_cols")) pc_parse_count(pc_trim(line), &info->width);
-  if (pc_equals(key, "num_rows")) pc_parse_count(pc_trim(line), &info->height);
-  for (int k = 0; k < 3 && pc_equals(key, "viewpoint"); k++)
-    if (!(info->has_viewpoint = pc_parse_number(pc_take_word(&line), &info->viewpoint[k]))) break;
-}
-
 static bool read_statement(pc_context *ctx, reader *r, pc_text key, pc_text line) {
-  if (pc_equals(key, "obj_info")) read_info(&r->info, line);
+  if (pc_equals(key, "obj_info")) pc_read_notes(line, &r->info);
   if (pc_equals(key, "obj_info") || pc_equals(key, "comment") || pc_equals(key, "ply")) return true;
   if (pc_equals(key, "property"))
     return r->element_count && read_property(ctx, &r->elements[r->element_count - 1], line);
@@ -69,7 +60,10 @@ static bool read_statement(pc_context *ctx, reader *r, pc_text key, pc_text line
     return pc_parse_count(pc_trim(line), &e->table.rows);
   }
   for (int encoding = 0; pc_equals(key, "format") && pc_length(word) && encoding <= PC_BIG_ENDIAN; encoding++)
-    if (pc_equals(word, FORMATS[encoding])) return r->encoding = encoding, true;
+    if (pc_equals(word, FORMATS[encoding])) {
+      r->encoding = encoding;
+      return true;
+    }
   return false;
 }
 
@@ -138,18 +132,31 @@ static bool read_element(pc_context *ctx, reader *r, element *e) {
   return !ctx->failed && (ascii || pc_take_binary_rows(ctx, &(pc_text){start, end}, table, big_endian));
 }
 
-// PCL stores the viewpoint and the grid in a "camera" element.
+static double property_of(const pc_table *camera, const char *stem, char axis) {
+  char name[16];
+  snprintf(name, sizeof name, "%s%c", stem, axis);
+  for (size_t c = 0; camera->rows && c < camera->count; c++)
+    if (strcmp(camera->columns[c].name, name) == 0) return pc_load(camera->columns[c].values, 0);
+  return 0;
+}
+
+// PCL stores the pose and the grid in a "camera" element, whose "axes" are a rotation's rows.
 static void read_camera(pc_table *info, const pc_table *camera) {
-  for (const pc_table_column *column = camera->columns;
-       camera->rows && column < camera->columns + camera->count; column++) {
-    double value = pc_load(column->values, 0);
-    for (int k = 0; k < 3; k++)
-      if (strcmp(column->name, (const char *[]){"view_px", "view_py", "view_pz"}[k]) == 0 && value != 0)
-        info->viewpoint[k] = value, info->has_viewpoint = true;
-    if (!(value > 0 && value <= PC_MAX_POINTS)) continue;
-    if (strcmp(column->name, "viewportx") == 0) info->width = (long long)value;
-    if (strcmp(column->name, "viewporty") == 0) info->height = (long long)value;
+  static const char *const ROWS[] = {"x_axis", "y_axis", "z_axis"};
+  double place[3], axes[3][3], turn[4];
+  for (int k = 0; k < 3; k++) {
+    place[k] = property_of(camera, "view_p", "xyz"[k]);
+    for (int row = 0; row < 3; row++) axes[k][row] = property_of(camera, ROWS[row], "xyz"[k]);
   }
+  pc_quaternion_of_axes(axes, turn);
+  if (pc_dot(place, place) > 0 || pc_is_turned(turn)) {
+    info->has_viewpoint = true;
+    memcpy(info->viewpoint, place, sizeof place);
+    memcpy(info->orientation, turn, sizeof turn);
+  }
+  double width = property_of(camera, "viewport", 'x'), height = property_of(camera, "viewport", 'y');
+  if (width > 0 && width <= PC_MAX_POINTS) info->width = (long long)width;
+  if (height > 0 && height <= PC_MAX_POINTS) info->height = (long long)height;
 }
 
 bool pc_read_ply(pc_context *ctx, pc_text file, pc_table *table) {
@@ -163,14 +170,18 @@ bool pc_read_ply(pc_context *ctx, pc_text file, pc_table *table) {
   }
   if (!vertices) return pc_fail(ctx, "has no vertex element");
   *table = r.info;
-  table->rows = vertices->table.rows, table->columns = vertices->table.columns,
+  table->rows = vertices->table.rows;
+  table->columns = vertices->table.columns;
   table->count = vertices->table.count;
   return r.encoding != PC_ASCII || pc_expect_end(ctx, file, r.rest, table);
 }
 
-// PLY has no 64-bit integers, and Open3D reads no unsigned 32-bit ones.
+// PLY has no 64-bit integers, and Open3D reads no unsigned 32-bit ones, but PCL takes a label
+// in no other type.
 static bool choose_type(pc_context *ctx, pc_table_column *column, long long rows) {
-  if (column->type < PC_U32 || pc_is_float(column->type)) return true;
+  if (column->type < PC_U32 || pc_is_float(column->type) ||
+      (column->type == PC_U32 && strcmp(column->name, "label") == 0))
+    return true;
   double largest = 0;
   for (long long row = 0; row < rows; row++) largest = pc_max(largest, fabs(pc_load(column->values, row)));
   column->type = largest <= INT32_MAX ? PC_I32 : column->type == PC_U32 ? PC_U32 : PC_F64;
@@ -179,16 +190,12 @@ static bool choose_type(pc_context *ctx, pc_table_column *column, long long rows
 }
 
 bool pc_emit_ply(pc_context *ctx, FILE *out, const void *subject) {
-  static const pc_naming naming = {{"nx", "ny", "nz"}, {"red", "green", "blue"}, " "};
+  static const pc_naming naming = {{"nx", "ny", "nz"}, " ", true};
   const pc_cloud_output *output = subject;
   pc_table table;
-  if (!pc_table_from_cloud(ctx, output->cloud, &naming, &table)) return false;
+  if (!pc_table_from_cloud(ctx, output, &naming, &table)) return false;
   fprintf(out, "ply\nformat %s 1.0\n", FORMATS[output->encoding]);
-  if (table.width)
-    fprintf(out, "obj_info num_cols %lld\nobj_info num_rows %lld\n", table.width, table.height);
-  if (table.has_viewpoint)
-    fprintf(out, "obj_info viewpoint %.17g %.17g %.17g\n", table.viewpoint[0], table.viewpoint[1],
-            table.viewpoint[2]);
+  pc_emit_notes(out, &table, "obj_info ", "\n");
   fprintf(out, "element vertex %lld\n", table.rows);
   for (pc_table_column *column = table.columns; column < table.columns + table.count; column++) {
     if (!choose_type(ctx, column, table.rows)) return false;

@@ -34,7 +34,7 @@ static bool read_row(pc_context *ctx, pc_text file, pc_text line, section *s) {
 }
 
 static bool read_sections(pc_context *ctx, pc_text file, section sections[SECTIONS]) {
-  section *current = NULL, ignored;
+  section *current = NULL, amplitude = {0};
   bool has_amplitude = false;
   for (pc_text rest = file; pc_length(rest) && pc_proceed(ctx);) {
     pc_text line = pc_trim(pc_take_line(&rest));
@@ -44,12 +44,16 @@ static bool read_sections(pc_context *ctx, pc_text file, section sections[SECTIO
         if (pc_contains(line, TITLES[k])) current = &sections[k];
       if (current && current->count)
         return pc_fail(ctx, "line %ld starts a second frame", pc_line_number(file, line.at));
-      if (pc_contains(line, "Amplitude")) current = &ignored, ignored = (section){0}, has_amplitude = true;
+      if (pc_contains(line, "Amplitude")) {
+        current = &amplitude;
+        has_amplitude = true;
+      }
     } else if (current && pc_length(line)) {
       read_row(ctx, file, line, current);
     }
   }
-  if (has_amplitude && ignored.count != sections[Z].count) pc_fail(ctx, "its Amplitude section is cut short");
+  if (has_amplitude && amplitude.count != sections[Z].count)
+    pc_fail(ctx, "its Amplitude section is cut short");
   return !ctx->failed;
 }
 

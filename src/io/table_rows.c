@@ -5,14 +5,13 @@
 #include <inttypes.h>
 #include <stdlib.h>
 
-enum { BUFFER = 1 << 18, SLOT = 8, POLL_ROWS = 1 << 14 }; // bytes written at once; bytes of a parsed value
+enum { BUFFER = 1 << 18, SLOT = 8 }; // bytes written at once; bytes of a parsed value
 
 pc_table_column *pc_add_columns(pc_context *ctx, pc_table *table, pc_text name, pc_type type,
                                 long long width) {
   if (width > PC_MAX_COLUMNS - (long long)table->count)
-    return pc_fail(ctx, "has more than %d numbers a point", PC_MAX_COLUMNS), NULL;
-  if (pc_length(name) >= 3 * PC_NAME_SIZE)
-    return pc_fail(ctx, "the name \"%.*s...\" is too long", PC_QUOTE(name)), NULL;
+    pc_fail(ctx, "has more than %d numbers a point", PC_MAX_COLUMNS);
+  if (pc_length(name) >= 3 * PC_NAME_SIZE) pc_fail(ctx, "the name \"%.*s...\" is too long", PC_QUOTE(name));
   while (table->count + width >= table->capacity && !ctx->failed)
     table->columns = pc_grow(ctx, table->columns, &table->capacity, sizeof *table->columns);
   if (ctx->failed) return NULL;
@@ -25,6 +24,13 @@ pc_table_column *pc_add_columns(pc_context *ctx, pc_table *table, pc_text name, 
   }
   table->count += width;
   return first;
+}
+
+pc_table_column *pc_add_named_columns(pc_context *ctx, pc_table *table, const char *names, pc_type type) {
+  size_t first = table->count;
+  for (pc_text rest = pc_text_of(names); pc_length(rest);)
+    if (!pc_add_columns(ctx, table, pc_take_word(&rest), type, 1)) return NULL;
+  return table->columns + first;
 }
 
 size_t pc_row_size(const pc_table *table) {
@@ -82,7 +88,10 @@ bool pc_take_text_value(pc_context *ctx, pc_text file, pc_text *rest, const pc_t
                    pc_line_number(file, rest->at), column->name);
   const char *end =
       pc_is_long(column->type) ? scan_long(*rest, column->type, slot) : pc_scan_number(*rest, '.', slot);
-  if (end && (end == rest->end || pc_is_space(*end))) return rest->at = end, true;
+  if (end && (end == rest->end || pc_is_space(*end))) {
+    rest->at = end;
+    return true;
+  }
   pc_text word = pc_take_word(rest);
   return pc_fail(ctx, "line %ld: \"%.*s\" is not a number", pc_line_number(file, word.at), PC_QUOTE(word));
 }
@@ -99,7 +108,7 @@ bool pc_take_text_rows(pc_context *ctx, pc_text file, pc_text *rest, pc_table *t
       if (!pc_take_text_value(ctx, file, &line, &table->columns[c], slot)) return false;
     if (pc_length(line))
       return pc_fail(ctx, "line %ld has more than %zu numbers", pc_line_number(file, line.at), table->count);
-    if (row % POLL_ROWS == 0 && !pc_proceed(ctx)) return false;
+    if (row % PC_POLL_ROWS == 0 && !pc_proceed(ctx)) return false;
   }
   return !ctx->failed;
 }
@@ -132,9 +141,23 @@ static char *format_value(char *at, const pc_table_column *column, const char *s
     double number;
   } value;
   memcpy(&value, slot, SLOT);
-  if (!pc_is_long(column->values.type)) return pc_format_number(at, value.number, column->type == PC_F32);
+  if (!pc_is_long(column->values.type)) {
+    double number = column->type == PC_F32 ? (float)value.number : value.number;
+    // Readers keep a large float's digits as they are, so it needs them all.
+    return pc_format_number(at, number, column->type == PC_F32 && !(fabs(number) >= PC_FLOAT_REACH));
+  }
   return at +
          snprintf(at, PC_NUMBER_ROOM, column->values.type == PC_I64 ? "%" PRId64 : "%" PRIu64, value.bits);
+}
+
+// A word may be of any length, so it is written at once, after the text before it.
+static char *spell_value(FILE *out, char *text, const char *at, const pc_table_column *column,
+                         const char *slot) {
+  double number;
+  memcpy(&number, slot, SLOT);
+  fwrite(text, 1, at - text, out);
+  fputs(column->spellings[(size_t)number], out);
+  return text;
 }
 
 // Converting many values of a column at once costs far less than one at a time.
@@ -155,7 +178,8 @@ bool pc_emit_text_rows(pc_context *ctx, FILE *out, const pc_table *table, char s
     char *at = text;
     for (const char *slot = slots; slot < slots + count * table->count * SLOT;)
       for (size_t c = 0; c < table->count; c++, slot += SLOT) {
-        at = format_value(at, &table->columns[c], slot);
+        at = table->columns[c].spellings ? spell_value(out, text, at, &table->columns[c], slot)
+                                         : format_value(at, &table->columns[c], slot);
         *at++ = (char)(c + 1 < table->count ? separator : '\n');
       }
     fwrite(text, 1, at - text, out);

@@ -108,7 +108,10 @@ static const char *scan_digits(const char *at, const char *end, uint64_t *number
 // quotient is a long double, which rounds rightly again unless it lies midway between two doubles.
 static bool divide_exactly(uint64_t number, ptrdiff_t decimals, double *value) {
   if (decimals < 0 || decimals > EXACT_POWERS) return false;
-  if (!(number >> DBL_MANT_DIG)) return *value = (double)number / POWERS[decimals], true;
+  if (!(number >> DBL_MANT_DIG)) {
+    *value = (double)number / POWERS[decimals];
+    return true;
+  }
   long double quotient = (long double)number / POWERS[decimals];
   *value = (double)quotient;
   long double mirrored = quotient + (quotient - *value);
@@ -148,6 +151,20 @@ bool pc_parse_count(pc_text word, long long *count) {
     return false;
   *count = (long long)value;
   return true;
+}
+
+int pc_parse_numbers(pc_text line, double *values, int most) {
+  int count = 0;
+  for (pc_text word; pc_length(word = pc_take_word(&line)); count++)
+    if (count == most ||
+        (!pc_parse_number(word, &values[count]) && pc_scan_number(word, ',', &values[count]) != word.end))
+      return -1;
+  return count;
+}
+
+size_t pc_most_rows(pc_text file, size_t numbers) {
+  size_t lines = pc_line_number(file, file.end), fitting = pc_length(file) / numbers + 1;
+  return (lines < fitting ? lines : fitting) + 1;
 }
 
 static char *format_fixed(char *out, uint64_t number, int decimals, bool negative) {

@@ -40,6 +40,12 @@ const char *pc_scan_number(pc_text text, char point, double *value);
 bool pc_parse_number(pc_text word, double *value);
 bool pc_parse_count(pc_text word, long long *count);
 
+// How many numbers a line has between blanks, or -1 if it has a word or more than `most`.
+int pc_parse_numbers(pc_text line, double *values, int most);
+
+// A bound on the rows of that many numbers, with room for one that is not whole.
+size_t pc_most_rows(pc_text file, size_t numbers);
+
 // The shortest of a few precisions that reads back as the same float or double. Returns the end.
 enum { PC_NUMBER_ROOM = 32 };
 char *pc_format_number(char *out, double value, bool single);

@@ -1,14 +1,17 @@
-// Legacy VTK, versions 2 to 5.1: the points of a data set, and its point data. Binary is big-endian.
-#include "io/clouds.h"
+#include "io/vtk.h"
 
+const char *const PC_VTK_TYPES[] = {"char",  "unsigned_char", "short",        "unsigned_short",
+                                    "int",   "unsigned_int",  "vtktypeint64", "vtktypeuint64",
+                                    "float", "double"};
+
+// Types beyond planecut's own: bits are read as bytes.
+static const pc_type BITS = PC_TYPE_COUNT;
 static const struct {
   const char *name;
   pc_type type;
-} TYPES[] = {
-    {"char", PC_I8},           {"unsigned_char", PC_U8}, {"short", PC_I16},        {"unsigned_short", PC_U16},
-    {"int", PC_I32},           {"unsigned_int", PC_U32}, {"vtktypeint64", PC_I64}, {"vtktypeuint64", PC_U64},
-    {"float", PC_F32},         {"double", PC_F64},       {"signed_char", PC_I8},   {"long", PC_I64},
-    {"unsigned_long", PC_U64}, {"vtkIdType", PC_I32},    {"vtktypeint32", PC_I32}, {"vtktypeuint32", PC_U32}};
+} OTHER_TYPES[] = {{"signed_char", PC_I8}, {"long", PC_I64},         {"unsigned_long", PC_U64},
+                   {"vtkIdType", PC_I32},  {"vtktypeint32", PC_I32}, {"vtktypeuint32", PC_U32},
+                   {"bit", PC_TYPE_COUNT}};
 
 // Attributes of the form "KEYWORD name type", and their numbers a point.
 static const struct {
@@ -23,7 +26,7 @@ typedef struct {
   pc_context *ctx;
   pc_text file, rest;
   pc_table *table;
-  bool binary, has_points, has_normals, has_colours;
+  bool binary, is_ours, has_points, has_normals, has_colours;
   bool on_points;   // whether attributes now belong to points
   long long tuples; // in each attribute
 } reader;
@@ -34,8 +37,12 @@ static bool bad_line(reader *r, pc_text line) {
 }
 
 static bool parse_type(pc_text word, pc_type *type) {
-  for (size_t k = 0; k < sizeof TYPES / sizeof *TYPES; k++)
-    if (pc_equals(word, TYPES[k].name)) return *type = TYPES[k].type, true;
+  for (*type = 0; *type < PC_TYPE_COUNT; ++*type)
+    if (pc_equals(word, PC_VTK_TYPES[*type])) return true;
+  for (size_t k = 0; k < sizeof OTHER_TYPES / sizeof *OTHER_TYPES; k++) {
+    *type = OTHER_TYPES[k].type;
+    if (pc_equals(word, OTHER_TYPES[k].name)) return true;
+  }
   return false;
 }
 
@@ -44,20 +51,34 @@ static bool next_is(const reader *r, const char *keyword) {
   return pc_equals(pc_take_word(&ahead), keyword);
 }
 
-// Takes an array, and the METADATA block that may follow it.
+// The block ends at a blank line, but a component without a name has one too.
+static void skip_metadata(reader *r, long long width) {
+  if (!next_is(r, "METADATA")) return;
+  for (pc_text line = pc_take_filled_line(&r->rest); pc_length(line); line = pc_trim(pc_take_line(&r->rest)))
+    for (long long k = 0; pc_equals(line, "COMPONENT_NAMES") && k < width && pc_length(r->rest); k++)
+      pc_take_line(&r->rest);
+}
+
+// Eight to a byte, from its top.
+static pc_column take_bits(reader *r, long long count) {
+  const char *packed = pc_take_bytes(r->ctx, &r->rest, (count + 7) / 8, 1);
+  uint8_t *bytes = packed ? PC_SCRATCH(r->ctx, uint8_t, count) : NULL;
+  for (long long i = 0; bytes && i < count; i++) bytes[i] = packed[i / 8] >> (7 - i % 8) & 1;
+  return pc_dense(bytes, PC_U8);
+}
+
 static bool take_array(reader *r, pc_type type, long long tuples, long long width, pc_column *values) {
-  pc_table_column column = {.name = "a value", .type = type};
+  pc_table_column column = {.name = "a value", .type = type == BITS ? PC_U8 : type};
   pc_table flat = {
       .rows = (long long)pc_min((double)tuples * (double)width, 0x1p62), .columns = &column, .count = 1};
   char *slots = r->binary ? NULL : pc_make_text_room(r->ctx, r->rest, &flat);
-  if (r->binary) pc_take_binary_rows(r->ctx, &r->rest, &flat, true);
-  for (long long i = 0; slots && i < flat.rows && (i % 65536 || pc_proceed(r->ctx)); i++)
+  if (r->binary && type == BITS) column.values = take_bits(r, flat.rows);
+  if (r->binary && type != BITS) pc_take_binary_rows(r->ctx, &r->rest, &flat, true);
+  for (long long i = 0; slots && i < flat.rows && (i % PC_POLL_ROWS || pc_proceed(r->ctx)); i++)
     if (!pc_take_text_value(r->ctx, r->file, &r->rest, &column, slots + i * column.values.stride))
       return false;
   *values = column.values;
-  if (next_is(r, "METADATA"))
-    for (pc_text line = pc_take_filled_line(&r->rest); pc_length(line);)
-      line = pc_trim(pc_take_line(&r->rest));
+  skip_metadata(r, width);
   return !r->ctx->failed;
 }
 
@@ -71,7 +92,7 @@ static bool skip_array(reader *r, pc_type type, long long count) {
 // `parts` names each component, if it is given.
 static bool add_array(reader *r, pc_text name, const char *parts, pc_type type, long long width,
                       pc_column values) {
-  pc_table_column *columns = pc_add_columns(r->ctx, r->table, name, type, width);
+  pc_table_column *columns = pc_add_columns(r->ctx, r->table, name, type == BITS ? PC_U8 : type, width);
   pc_text names = pc_text_of(parts);
   for (int k = 0; columns && k < width; k++) {
     columns[k].values = pc_component(values, k, (int)width);
@@ -155,6 +176,20 @@ static bool skip_strings(reader *r, double count) {
   return true;
 }
 
+// False unless this array marks the one before it.
+static bool restore_nonfinite(reader *r, pc_text name, long long width, pc_column marks) {
+  static const double VALUES[] = {[PC_VTK_NAN] = NAN, [PC_VTK_ABOVE] = INFINITY, [PC_VTK_BELOW] = -INFINITY};
+  if (!r->is_ours || r->binary || !pc_has_magic(name, PC_VTK_NONFINITE) || (size_t)width > r->table->count)
+    return false;
+  const pc_table_column *columns = r->table->columns + r->table->count - width;
+  for (long long i = 0; i < r->tuples * width; i++) {
+    double mark = pc_load(marks, i);
+    if (mark >= PC_VTK_NAN && mark <= PC_VTK_BELOW)
+      pc_store(columns[i % width].values, i / width, VALUES[(int)mark]);
+  }
+  return true;
+}
+
 static bool read_field(reader *r, pc_text line) {
   long long count, width, tuples;
   pc_take_word(&line);
@@ -172,8 +207,9 @@ static bool read_field(reader *r, pc_text line) {
     }
     if (!parse_type(pc_take_word(&line), &type) || (r->on_points && tuples != r->tuples))
       return bad_line(r, whole);
-    if (!take_array(r, type, tuples, width, &values) ||
-        (r->on_points && !add_array(r, name, "", type, width, values)))
+    if (!take_array(r, type, tuples, width, &values)) return false;
+    if (r->on_points && !restore_nonfinite(r, name, width, values) &&
+        !add_array(r, name, "", type, width, values))
       return false;
   }
   return true;
@@ -214,9 +250,9 @@ static bool read_section(reader *r, pc_text line) {
   if (pc_equals(key, "SCALARS")) return read_scalars(r, line);
   if (pc_equals(key, "COLOR_SCALARS")) return read_colours(r, line);
   if (pc_equals(key, "FIELD")) return read_field(r, line);
-  if (pc_equals(key, "LOOKUP_TABLE"))
-    return pc_take_word(&line), pc_parse_count(pc_trim(line), &count) && skip_array(r, PC_U8, 4 * count);
-  return read_plain_attribute(r, key, line);
+  if (!pc_equals(key, "LOOKUP_TABLE")) return read_plain_attribute(r, key, line);
+  pc_take_word(&line);
+  return pc_parse_count(pc_trim(line), &count) && skip_array(r, PC_U8, 4 * count);
 }
 
 static bool is_encoding(pc_text line) { return pc_equals(line, "ASCII") || pc_equals(line, "BINARY"); }
@@ -224,73 +260,13 @@ static bool is_encoding(pc_text line) { return pc_equals(line, "ASCII") || pc_eq
 bool pc_read_vtk(pc_context *ctx, pc_text file, pc_table *table) {
   reader r = {.ctx = ctx, .file = file, .rest = file, .table = table};
   pc_take_filled_line(&r.rest);
-  pc_text line = pc_take_filled_line(&r.rest);
+  pc_text line = pc_take_filled_line(&r.rest), title = line;
+  r.is_ours = pc_equals(pc_take_word(&title), PC_VTK_TITLE);
+  if (r.is_ours) pc_read_notes(title, table);
   if (!next_is(&r, "DATASET")) line = pc_take_filled_line(&r.rest); // the title may be empty
   if (!is_encoding(line)) return bad_line(&r, line);
   r.binary = pc_equals(line, "BINARY");
   while (pc_length(line = pc_take_filled_line(&r.rest)))
     if (!read_section(&r, line)) return bad_line(&r, line);
   return r.has_points || pc_fail(ctx, "has no POINTS");
-}
-
-static void emit_array(pc_context *ctx, FILE *out, const pc_table *table, pc_table_column *first, int width,
-                       bool ascii) {
-  pc_table part = {.rows = table->rows, .columns = first, .count = width};
-  if (ascii)
-    pc_emit_text_rows(ctx, out, &part, ' ');
-  else if (pc_emit_binary_rows(ctx, out, &part, true))
-    fputc('\n', out);
-}
-
-// Viewers draw only the points that belong to a cell.
-static void emit_vertices(pc_context *ctx, FILE *out, const pc_table *table, bool ascii) {
-  static const int32_t one = 1;
-  int *indices = PC_SCRATCH(ctx, int, table->rows);
-  for (int i = 0; indices && i < table->rows; i++) indices[i] = i;
-  pc_table_column cells[2] = {{.type = PC_I32, .values = {(void *)&one, PC_I32, 0, false}},
-                              {.type = PC_I32, .values = pc_dense(indices, PC_I32)}};
-  fprintf(out, "VERTICES %lld %lld\n", table->rows, 2 * table->rows);
-  emit_array(ctx, out, table, cells, 2, ascii);
-}
-
-static void to_unit_colours(pc_context *ctx, const pc_table *table, pc_table_column *columns) {
-  for (int k = 0; k < 3; k++) {
-    float *shades = PC_SCRATCH(ctx, float, table->rows);
-    for (long long i = 0; shades && i < table->rows; i++)
-      shades[i] = (float)(ceil(pc_load(columns[k].values, i) * 1e4 / 255) / 1e4);
-    columns[k].type = PC_F32, columns[k].values = pc_dense(shades, PC_F32);
-  }
-}
-
-static void emit_field(pc_context *ctx, FILE *out, const pc_table *table, pc_table_column *first,
-                       bool ascii) {
-  const pc_field *field = first->field;
-  char name[PC_COLUMN_NAME_SIZE];
-  pc_escape_name(name, field->name, " \"");
-  if (strcmp(name, "normal") == 0 && field->width == 3) {
-    fprintf(out, "NORMALS normal %s\n", TYPES[field->type].name);
-  } else if (strcmp(name, "colour") == 0 && field->width == 3 && field->type == PC_U8) {
-    fputs("COLOR_SCALARS colour 3\n", out);
-    if (ascii) to_unit_colours(ctx, table, first);
-  } else {
-    fprintf(out, "FIELD FieldData 1\n%s %d %lld %s\n", name, field->width, table->rows,
-            TYPES[field->type].name);
-  }
-  emit_array(ctx, out, table, first, field->width, ascii);
-}
-
-bool pc_emit_vtk(pc_context *ctx, FILE *out, const void *subject) {
-  static const pc_naming naming = {{"nx", "ny", "nz"}, {"red", "green", "blue"}, " "};
-  const pc_cloud_output *output = subject;
-  bool ascii = output->encoding == PC_ASCII;
-  pc_table table;
-  if (!pc_table_from_cloud(ctx, output->cloud, &naming, &table)) return false;
-  fprintf(out, "# vtk DataFile Version 4.2\nplanecut\n%s\nDATASET POLYDATA\nPOINTS %lld %s\n",
-          ascii ? "ASCII" : "BINARY", table.rows, TYPES[table.columns[0].type].name);
-  emit_array(ctx, out, &table, table.columns, 3, ascii);
-  emit_vertices(ctx, out, &table, ascii);
-  if (table.count > 3) fprintf(out, "POINT_DATA %lld\n", table.rows);
-  for (size_t c = 3; c < table.count; c += table.columns[c].field->width)
-    emit_field(ctx, out, &table, &table.columns[c], ascii);
-  return !ctx->failed;
 }

@@ -9,10 +9,11 @@ local shared = {}
 ---@return table
 function shared.start(data)
   if options.kind(data) == "Image" then return { source = data } end
-  local organized = data:image()
+  local usable = data:usable() -- a survey's withheld points get no plane
+  local organized = usable:image()
   if organized then return { source = organized, cloud = data } end
-  local image, pixels = data:project()
-  return image and { source = image, cloud = data, pixels = pixels } or { source = data }
+  local image, pixels = usable:project()
+  return { source = image or usable, cloud = data, pixels = image and pixels }
 end
 
 ---@param state planecut.State
@@ -64,9 +65,11 @@ function shared.fit(state)
   local result = fit_planes(state)
   result = state.options.flatness and within_flatness(state, result) or result
   result.noise = state.cells:noise()
-  if state.cloud then result:remember("cloud", function()
-    return state.cloud -- with its fields
-  end) end
+  if state.cloud then
+    result:remember("cloud", function()
+      return state.cloud -- with its fields
+    end)
+  end
   state.result = result
 end
 

@@ -44,7 +44,7 @@ function cloud.new(data, options) end
 
 ---Reads a cloud from a file.
 ---@param path string
----@param options? { columns?: string[] } names for a table's columns
+---@param options? { columns?: string[], array?: string, scan?: integer }
 ---@return planecut.Cloud? cloud
 ---@return string? message
 function cloud.read(path, options) end
