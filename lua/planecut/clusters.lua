@@ -1,16 +1,10 @@
 -- Segmentation by tensor voting, adapted k-means and the cardinality sweep (Liu and Siegwart).
 local options = require "planecut.base.options"
-local stopwatch = require "planecut.base.stopwatch"
+local pipeline = require "planecut.pipeline"
 
-local RULES = {
-  k_max = options.integer(1, 4096),
-  restarts = options.integer(1, 10000),
-  count = options.integer(1),
-  seed = options.integer(0),
-  progress = options.callback,
-}
 local SURFACES = { max_scatter = 0.15 } -- foliage gets no normal, and so clusters apart
 local SAMPLE = 4000 -- points that the sweep clusters
+local VOTED = 32 -- points for each of those, so that a face with one in the sample has enough for a normal
 
 ---@class planecut.Clusters
 ---@field k integer
@@ -19,25 +13,42 @@ local SAMPLE = 4000 -- points that the sweep clusters
 ---@field sample planecut.Cloud the points that the sweep's labels belong to
 ---@field times planecut.Times
 
----@param data planecut.Cloud|planecut.Image
----@param given? { k_max?: integer, restarts?: integer, count?: integer, seed?: integer, progress?: function }
----@return planecut.Clusters
-return function(data, given)
-  local kind = options.kind(data)
-  options.expect(kind == "Image" or kind == "Cloud", "clusters", 1, "cloud or range image", data)
-  ---@type any
-  local cloud = kind == "Image" and data:cloud() or data:usable()
-  local chosen = options.check("clusters", given, RULES)
-  local count = chosen.count or SAMPLE
-  chosen.count = nil
-  local lap, times = stopwatch()
+---@type table<string, planecut.Stage>
+local stage = {}
 
-  -- Normals come before the sample, while the points are dense. Strays go before it too, since
-  -- sampling by density favours them.
-  local voted = lap("vote", cloud:reduce():vote(SURFACES))
-  local sample = lap("sample", voted:drop_strays():sample { count = count, seed = chosen.seed })
-  local sweep = lap("sweep", sample:sweep(chosen))
-  local labels = lap("carry", cloud:carry(sweep.labels, sample))
-
-  return { k = sweep.k, labels = labels, sweep = sweep, sample = sample, times = times }
+function stage.thin(state)
+  local count = VOTED * (state.options.count or SAMPLE)
+  state.cells = state.source:sample { method = "random", count = math.min(count, math.max(#state.source, 1)) }
 end
+function stage.vote(state) -- before the sample, while the points are dense
+  state.cells = state.cells:vote(SURFACES)
+end
+function stage.sample(state) -- by density, which would favour strays
+  state.cells = state.cells:drop_strays():sample { count = state.options.count or SAMPLE, seed = state.options.seed }
+end
+function stage.sweep(state)
+  local o = state.options
+  state.sweep = state.cells:sweep { k_max = o.k_max, restarts = o.restarts, seed = o.seed, progress = o.progress }
+  state.labels = state.sweep.labels
+end
+function stage.carry(state)
+  local k = #state.labels:counts()
+  state.labels = state.source:carry(state.labels, state.cells)
+  state.result = { k = k, labels = state.labels, sweep = state.sweep, sample = state.cells }
+end
+
+return pipeline {
+  name = "clusters",
+  names = { "thin", "vote", "sample", "sweep", "carry" },
+  stages = stage,
+  start = function(data)
+    return { source = options.kind(data) == "Image" and data:cloud() or data:usable() }
+  end,
+  rules = {
+    k_max = options.integer(1, 4096),
+    restarts = options.integer(1, 10000),
+    count = options.integer(1),
+    seed = options.integer(0),
+    progress = options.callback,
+  },
+}

@@ -5,7 +5,7 @@ local options = require "planecut.base.options"
 local pictures = require "planecut.pictures"
 local tracking = require "planecut.result.tracker"
 
-local PIPELINES = { planes = require "planecut.planes" }
+local PIPELINES = { planes = require "planecut.planes", clusters = require "planecut.clusters" }
 
 ---@param name "planes"|"clusters"
 ---@return planecut.Pipeline
@@ -29,7 +29,7 @@ local pc = {
   pipeline = pipeline,
   planes = pipeline("planes").run,
   model = require "planecut.model",
-  clusters = require "planecut.clusters",
+  clusters = pipeline("clusters").run,
   result = require "planecut.result",
   plane = require "planecut.result.plane",
   match = tracking.match,

@@ -12,6 +12,7 @@ local MAX_JSON = 1 << 26 -- bytes
 ---@field data planecut.Image|planecut.Cloud
 ---@field truth? planecut.Truth|planecut.Labels
 ---@field objects? planecut.Labels a table and the objects on it
+---@field colour? planecut.Image
 
 ---@param stem string
 ---@return table<integer, table>
@@ -43,7 +44,7 @@ function dataset.has_truth(input)
   return files.exists(stem .. ".truth.png") or files.exists(stem .. ".truth.npz")
 end
 
----Reads NAME.EXT and any NAME.truth.png, NAME.truth.npz or NAME.objects.png beside it. Raises.
+---Reads NAME.EXT and any NAME.truth.png, NAME.truth.npz, NAME.objects.png or NAME.colour.png beside it. Raises.
 ---@param path string
 ---@return planecut.Input
 function dataset.load(path)
@@ -55,6 +56,7 @@ function dataset.load(path)
     input.truth = truth_in_archive(stem .. ".truth.npz")
   end
   input.objects = files.exists(stem .. ".objects.png") and assert(core.labels.read(stem .. ".objects.png")) or nil
+  input.colour = files.exists(stem .. ".colour.png") and assert(core.read_colour(stem .. ".colour.png")) or nil
   return input
 end
 

@@ -118,7 +118,8 @@ local function score(input, result, labels, chosen)
   local scores = {}
   if input.truth then
     scores = metrics.hoover(input.truth, labels, { tolerance = chosen.tolerance, min_size = chosen.min_size })
-    scores.sqi = metrics.sqi(input.truth, labels)
+    local sqi = metrics.sqi(input.truth, labels)
+    scores.sqi = sqi < math.huge and sqi or nil -- a truth without a plane has none
   end
   if input.truth and options.kind(result) == "Result" then
     local errors = metrics.plane_errors(input.truth, result, { tolerance = chosen.tolerance })
@@ -140,7 +141,7 @@ end
 ---@param pictured boolean
 local function fill(cell, input, variant, chosen, pictured)
   local start = core.clock()
-  local result = variant.run(input.data, copy(variant.options))
+  local result = variant.run(input.data, copy(variant.options), input)
   local seconds = core.clock() - start
   local labels = type(result) == "table" and result.labels or result
   assert(options.kind(labels) == "Labels", "the pipeline returned neither a result nor labels")
