@@ -1,6 +1,6 @@
 # Tests, linters, fuzzers and benchmarks. The Makefile includes this.
 
-C_FILES = $(wildcard src/*/*.[ch] src/io/optional/*.c spec/*/*.c examples/*.c bench/*.cpp)
+C_FILES = $(wildcard src/*/*.[ch] src/io/optional/*.c spec/*/*.c spec/*/*.cpp examples/*.c bench/*.cpp)
 SANITIZERS = -g -DPC_SANITIZE -fsanitize=address,undefined,float-cast-overflow -fno-sanitize-recover=all
 FUZZ_SECONDS ?= 300
 LANGUAGE_SERVER ?= $(or $(shell command -v lua-language-server),$(BUILD)/tools/bin/lua-language-server)
@@ -21,6 +21,19 @@ $(BUILD)/locale/de_DE.UTF-8:
 	@mkdir -p $(@D)
 	localedef -i de_DE -f UTF-8 $@
 
+# Other tools read what we write, and the Python examples run. They come from `make deps-checks`.
+peers: $(BUILD)/peers/pcl $(BUILD)/peers/laszip
+	PLANECUT_PEERS=1 $(MAKE) test BUSTED="spec/peers_spec.lua spec/stream_spec.lua $(BUSTED)"
+
+PCL_INCLUDES = -I/usr/include/eigen3 $(addprefix -I,$(wildcard /usr/include/pcl-*))
+$(BUILD)/peers/pcl: spec/peers/pcl.cpp
+	@mkdir -p $(@D)
+	$(CXX) -w -o $@ $< $(PCL_INCLUDES) -lpcl_common -lpcl_io -lpcl_io_ply
+
+$(BUILD)/peers/laszip: spec/peers/laszip.c
+	@mkdir -p $(@D)
+	$(CC) -Wall -Wextra -o $@ $< $(LASZIP)
+
 # The suite under ASan and UBSan, on the widest kernels. Sanitizers and memory caps do not mix.
 sanitize:
 	$(MAKE) test BUILD=$(BUILD)/sanitize EXTRA="$(SANITIZERS) -O1" BUSTED="--exclude-tags=unsanitized $(BUSTED)" \
@@ -32,10 +45,15 @@ race:
 	OPENBLAS_NUM_THREADS=1 LUA_CPATH='$(BUILD)/race/?.so;;' \
 	  setarch -R $(BUILD)/race/host threads spec/host/pipelines.lua
 
+READERS = pcd ply vtk csv npy npz las bin ptx obj points3D.txt png pgm dat
 FUZZED = $(wildcard src/io/*.c src/base/*.c) spec/fuzz/readers.c
-$(BUILD)/fuzz/readers: $(FUZZED) $(wildcard src/*/*.h)
+FUZZER = clang -std=gnu11 -D_GNU_SOURCE -O1 $(SANITIZERS) -fsanitize=fuzzer
+$(BUILD)/fuzz/readers: $(FUZZED:%.c=$(BUILD)/fuzz/%.o)
+	$(FUZZER) -o $@ $^ -lpng -lz -llzf -lm
+
+$(BUILD)/fuzz/%.o: %.c $(wildcard src/base/*.h src/io/*.h)
 	@mkdir -p $(@D)
-	clang -std=gnu11 -D_GNU_SOURCE -O1 $(SANITIZERS) -fsanitize=fuzzer $(INCLUDES) -o $@ $(FUZZED) -lpng -lz -llzf -lm
+	@$(FUZZER) $(INCLUDES) -c -o $@ $<
 
 fuzz-seeds: all $(BUILD)/fuzz/readers
 	$(LUA) spec/fuzz/seeds.lua $(BUILD)/fuzz
@@ -65,10 +83,10 @@ deps-bench: deps
 
 $(BUILD)/bench/peers: bench/peers.cpp
 	@mkdir -p $(@D)
-	$(CXX) -O3 -DNDEBUG -fopenmp -w -o $@ $< -I/usr/include/eigen3 $(addprefix -I,$(wildcard /usr/include/pcl-*)) \
+	$(CXX) -O3 -DNDEBUG -fopenmp -w -o $@ $< $(PCL_INCLUDES) \
 	  $(addprefix -lpcl_,common features segmentation search kdtree) -lgmp -lmpfr
 
 bench: all $(BUILD)/bench/peers
 	PLANECUT_BUILD=$(BUILD) $(LUA) bench/run.lua $(BENCH)
 
-.PHONY: test sanitize race hosts fuzz fuzz-seeds $(READERS:%=fuzz-%) deps-checks lint deps-bench bench
+.PHONY: test peers sanitize race hosts fuzz fuzz-seeds $(READERS:%=fuzz-%) deps-checks lint deps-bench bench

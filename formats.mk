@@ -16,7 +16,6 @@ LASZIP ?= $(foreach prefix,$(LASZIP_PREFIX),$(if $(filter-out /usr,$(prefix)),$(
 flags_under = -isystem $1/include -L$1/lib -Wl,-rpath,$1/lib
 
 OPTIONAL_PACKAGES = libgeos-dev libjpeg-dev libtiff-dev libopenexr-dev
-READERS = pcd ply vtk csv npy npz las bin png dat
 
 # A module takes from src/base the few functions that it calls.
 OPTIONAL_BASE = $(patsubst %,$(BUILD)/optional/base/%.o,context image scalar)
@@ -33,7 +32,7 @@ $(BUILD)/planecut/$1.so: $(BUILD)/optional/$3.o $(OPTIONAL_BASE)
 	@echo "link $$@"
 	@$$(LINK) -Wl,-z,nodelete -Wl,--gc-sections $2 -lm
 else
-UNBUILT += src/$3.c
+UNBUILT += src/$3.c spec/peers/$1.c
 endif
 endef
 $(eval $(call optional,geos,$(GEOS),bind/geos))

@@ -1,4 +1,4 @@
-// A libFuzzer target for the readers. PLANECUT_FUZZ is the input's extension. Whatever reads as a
+// A libFuzzer target for the readers. PLANECUT_FUZZ ends the input's name. Whatever reads as a
 // cloud is written again, so that the writers see odd names and types too.
 #include "io/clouds.h"
 #include "io/images.h"
@@ -21,21 +21,28 @@ static void *keep(pc_context *ctx, size_t bytes) { return pc_scratch(ctx, bytes,
 static bool share(pc_context *ctx, const void *kept) { return ctx && kept; }
 static bool cancelled(const pc_context *ctx) { return !ctx; }
 
-static void read_as(int what, const char *path, const char *name) {
-  static pc_emitter *const emitters[] = {pc_emit_pcd, pc_emit_ply, pc_emit_vtk, pc_emit_csv, pc_emit_npy};
+static void write_cloud(pc_context *ctx, const pc_cloud *cloud) {
+  static pc_emitter *const emitters[] = {pc_emit_pcd, pc_emit_ply, pc_emit_vtk,
+                                         pc_emit_csv, pc_emit_npy, pc_emit_las};
+  for (size_t k = 0; k < sizeof emitters / sizeof *emitters; k++) {
+    pc_encoding encoding = cloud->count % 2 && k < 4 ? PC_ASCII : PC_BINARY;
+    ctx->failed = false;
+    pc_write_file(ctx, "/dev/null", emitters[k], &(pc_cloud_output){cloud, encoding, PC_SUFFICIENT});
+  }
+}
+
+enum { CLOUD, FRAME, COLOURS, LABELS, KINDS };
+
+static void read_as(int kind, const char *path, const char *name) {
   pc_context ctx = {
       .allocator = {resize, NULL}, .threads = &(pc_threads){.count = 1}, keep, share, cancelled};
   pc_text file;
-  const pc_cloud *cloud = what == 0 && pc_read_file(&ctx, path, &file)
-                              ? pc_parse_cloud(&ctx, name, file, (pc_cloud_hints){0})
-                              : NULL;
-  for (size_t k = 0; cloud && k < sizeof emitters / sizeof *emitters; k++) {
-    ctx.failed = false;
-    pc_write_file(&ctx, "/dev/null", emitters[k],
-                  &(pc_cloud_output){cloud, cloud->count % 2 && k < 4 ? PC_ASCII : PC_BINARY});
-  }
-  if (what == 1) pc_read_image(&ctx, path, (pc_frame_hints){0}, &(pc_type){PC_F32});
-  if (what == 2) pc_read_labels(&ctx, path, "label");
+  if (!pc_read_file(&ctx, path, &file)) abort();
+  const pc_cloud *cloud = kind == CLOUD ? pc_parse_cloud(&ctx, name, file, (pc_cloud_hints){0}) : NULL;
+  if (cloud) write_cloud(&ctx, cloud);
+  if (kind == FRAME) pc_parse_image(&ctx, name, file, (pc_frame_hints){true, 4, 3, NULL}, &(pc_type){PC_F32});
+  if (kind == COLOURS) pc_read_colours(&ctx, path);
+  if (kind == LABELS) pc_read_labels(&ctx, path, "label");
   pc_release(&ctx, 0);
 }
 
@@ -45,7 +52,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
   if (descriptor < 0 || write(descriptor, data, size) != (ssize_t)size) abort();
   snprintf(path, sizeof path, "/proc/self/fd/%d", descriptor);
   snprintf(name, sizeof name, "input.%s", getenv("PLANECUT_FUZZ"));
-  for (int what = 0; what < 3; what++) read_as(what, path, name);
+  for (int kind = 0; kind < KINDS; kind++) read_as(kind, path, name);
   close(descriptor);
   return 0;
 }

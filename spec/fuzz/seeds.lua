@@ -17,6 +17,8 @@ local depth, truth = pc.simulate.image(pc.scenes.desk(), { width = 4, height = 3
 local plain = depth:cloud()
 local rich =
   plain:vote():without("plate"):coloured(truth.labels):with("time", ("\1"):rep(16 * #plain), { type = "u64" })
+local crs = samples.las_record("LASF_Projection", 2112, "WKT")
+local extras = samples.las_record("LASF_Spec", 4, samples.las_extra("height", 4, "\1", 0.01), true)
 local ENCODINGS = {
   pcd = { "binary", "ascii", "binary_compressed" },
   ply = { "binary", "ascii", "binary_big_endian" },
@@ -48,6 +50,17 @@ save("vtk", "modern", samples.VTK_51)
 save("ply", "mesh", samples.PLY_MESH)
 save("las", "old", samples.las(2, { { 1, 2, 3 }, { 4, 5, 6 } }))
 save("las", "new", samples.las(4, { { 1, 2, 3 }, { 4, 5, 6 } }))
+assert(rich:write(place("las", "ours.las")))
+save("las", "records", samples.las_file(4, 6, { ("\1"):rep(32) }, { crs }, { extras }))
+save("ptx", "scans", samples.PTX:rep(2))
+save("obj", "mesh", samples.OBJ)
+save("points3D.txt", "model", samples.COLMAP)
+save("csv", "times", 't,x,y,z,stamp,note\n1700000000123456789,1,2,3,1700000000.123456789,"a ""b"""\n')
+save("csv", "matrix", ",0,1,2,3\n" .. ("0,1000,,3000,2\n"):rep(3))
+save("pgm", "binary", "P5\n# note\n2 1\n65535\nabcd")
+save("pgm", "plain", "P2 2 1 4000 1000 2000")
+save("pgm", "floats", "PF\n1 1\n-1.0\n" .. ("<fff"):pack(1, 1, 1))
+save("pgm", "raw", ("\0\1"):rep(12))
 save("bin", "scan.bin", ("<ffffffff"):pack(1, 2, 3, 0.5, 4, 5, 6, 1))
 save("dat", "wall", samples.swissranger(3, 2))
 save(
