@@ -37,7 +37,7 @@ static void read_as(int kind, const char *path, const char *name) {
   pc_context ctx = {
       .allocator = {resize, NULL}, .threads = &(pc_threads){.count = 1}, keep, share, cancelled};
   pc_text file;
-  if (!pc_read_file(&ctx, path, &file)) abort();
+  if (!pc_read_file(&ctx, path, &file)) kind = KINDS; // it is empty
   const pc_cloud *cloud = kind == CLOUD ? pc_parse_cloud(&ctx, name, file, (pc_cloud_hints){0}) : NULL;
   if (cloud) write_cloud(&ctx, cloud);
   if (kind == FRAME) pc_parse_image(&ctx, name, file, (pc_frame_hints){true, 4, 3, NULL}, &(pc_type){PC_F32});

@@ -6,6 +6,8 @@
 // In the order tried: a comma may also be a decimal mark.
 #define PC_SEPARATORS ";\t,| "
 
+enum { PC_MAX_PREAMBLE = 1000 }; // lines above the first row
+
 typedef struct {
   pc_text rest;
   char separator; // a space stands for any run of blanks

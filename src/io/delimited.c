@@ -5,8 +5,6 @@
 #include "io/cells.h"
 #include "io/clouds.h"
 
-enum { MAX_PREAMBLE = 1000 }; // lines
-
 typedef struct {
   int cells, filled, numbers; // `cells` stops at the last one that is filled
   int all, missing;           // the second counts what stands for no value, or for an error
@@ -55,6 +53,8 @@ static char separator_of(pc_text line, int least, bool headed) {
   char best = 0;
   int most = least - 1;
   for (const char *separator = PC_SEPARATORS; *separator && !pc_is_comment(line); separator++) {
+    if (*separator != ' ' && !pc_contains(pc_trim(line), (char[]){*separator, 0}))
+      continue; // 7,3 is two cells
     line_shape shape = shape_of(line, *separator);
     if (shape.numbers >= least && shape.numbers == shape.filled) return *separator;
     bool title = *separator == ' ' && !headed && (least == 1 || shape.filled > shape.numbers + 1);
@@ -351,7 +351,7 @@ bool pc_read_delimited(pc_context *ctx, pc_text file, int least, pc_column_names
   reader r = {.ctx = ctx, .file = file, .table = table, .least = least, .promised = -1};
   pc_text rest = file, first = file;
   bool headed = false;
-  for (int lines = 0; pc_length(rest) && !r.separator && lines < MAX_PREAMBLE; lines++) {
+  for (int lines = 0; pc_length(rest) && !r.separator && lines < PC_MAX_PREAMBLE; lines++) {
     first = pc_take_line(&rest);
     r.separator = separator_of(first, least, headed);
     headed = headed || names_axes(first);

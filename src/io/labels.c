@@ -34,14 +34,25 @@ static pc_labels *read_npy(pc_context *ctx, pc_text file) {
   return make_labels(ctx, array.values, array.fields.rows, array.rank == 2 ? array.shape[1] : 0);
 }
 
+// Words are numbered from 1. One among numbers is more likely damage than a name.
+static pc_labels *labels_of_column(pc_context *ctx, const pc_table_column *column, long long rows) {
+  const pc_blob *list = column->words;
+  for (size_t at = 0; list && at < list->size; at += strlen(list->bytes + at) + 1)
+    if (pc_parse_number(pc_text_of(list->bytes + at), &(double){0}))
+      pc_fail(ctx, "has both words and numbers as labels: \"%.40s\" and %.40s", list->bytes,
+              list->bytes + at);
+  return make_labels(ctx, column->values, rows, 0);
+}
+
 static pc_labels *read_text(pc_context *ctx, pc_text file) {
   pc_table table = {0};
   if (!pc_decode_text(ctx, &file) || !pc_read_delimited(ctx, file, 1, (pc_column_names){0}, &table))
     return NULL;
   for (size_t c = 0; c < table.count; c++)
     if (table.count == 1 || pc_equals(pc_text_of(table.columns[c].name), "label"))
-      return make_labels(ctx, table.columns[c].values, table.rows, 0);
-  return pc_fail(ctx, "has %zu columns, and none is called \"label\"", table.count), NULL;
+      return labels_of_column(ctx, &table.columns[c], table.rows);
+  pc_fail(ctx, "has %zu columns, and none is called \"label\"", table.count);
+  return NULL;
 }
 
 pc_labels *pc_read_labels(pc_context *ctx, const char *path, const char *array) {

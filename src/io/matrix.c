@@ -1,5 +1,6 @@
 // A depth image as text, with a line for each row of pixels.
 #include "io/cells.h"
+#include "io/clouds.h"
 #include "io/raster.h"
 
 // A row of empty cells is a row of holes, but a line without a separator is none.
@@ -50,8 +51,8 @@ static bool read_row(reader *r, pc_text row, int width, float *out) {
     double value;
     char point = pc_cell_number(cell, &value);
     if (!point && !pc_cell_is_missing(cell))
-      return pc_fail(r->ctx, "line %ld: \"%.*s\" is no depth", pc_line_number(r->file, row.at),
-                     PC_QUOTE(cell));
+      return pc_fail(r->ctx, "line %ld: \"%.*s\" is no depth, and a title needs # before it",
+                     pc_line_number(r->file, row.at), PC_QUOTE(cell));
     r->has_fractions |= point == '.' || point == ',';
     if (column >= 0 && column < width) out[column] = point ? (float)value : NAN;
   }
@@ -60,14 +61,25 @@ static bool read_row(reader *r, pc_text row, int width, float *out) {
                  column, width + r->open_ended);
 }
 
+static long long count_cells(pc_text row, long long *words) {
+  long long count = 0;
+  pc_text cell;
+  *words = 0;
+  for (pc_cells cells = pc_cells_of(row, separator_of(row)); pc_next_cell(&cells, &cell); count++)
+    *words += !pc_cell_is_missing(cell) && !pc_starts_with_error(cell) && !pc_cell_number(cell, &(double){0});
+  return count;
+}
+
+// Words above the numbers make a table of points, unless the rows are too wide for the words to name.
 long long pc_matrix_width(pc_text file) {
-  pc_text row, cell;
-  long long width = 0;
-  if (!take_row(&file, ' ', &row)) return 0;
-  for (pc_cells cells = pc_cells_of(row, separator_of(row)); pc_next_cell(&cells, &cell); width++)
-    if (!pc_cell_is_missing(cell) && !pc_starts_with_error(cell) && !pc_cell_number(cell, &(double){0}))
-      return 0;
-  return width;
+  long long names = 0, words;
+  pc_text row;
+  for (int line = 0; line < PC_MAX_PREAMBLE && take_row(&file, ' ', &row); line++) {
+    long long width = count_cells(row, &words);
+    if (!words) return !names || (width > PC_MAX_PLAIN_COLUMNS && width > 2 * names) ? width : 0;
+    names = words > names ? words : names;
+  }
+  return 0;
 }
 
 bool pc_decode_matrix(pc_context *ctx, pc_text file, pc_raster *raster) {
