@@ -153,6 +153,34 @@ describe("voting", function()
     h.at_most(9, mean_error(box:vote { method = "stick" }))
   end)
 
+  it("spans the floor between a lidar's rings, and a plane whose noise is wider than its spacing", function()
+    local uniform, normal = require "planecut.sim.random"(1)
+    local rings = h.fill(16 * 1800, function(i)
+      local around, down = i // 16 * 2 * math.pi / 1800, math.rad(5 + 2 * (i % 16))
+      local range = 1 / math.sin(down) + 0.005 * normal()
+      return vector.scale(
+        range,
+        { math.cos(down) * math.cos(around), math.cos(down) * math.sin(around), -math.sin(down) }
+      )
+    end)
+    local thick = h.fill(40000, function()
+      return { uniform(), uniform(), 0.01 * normal() }
+    end)
+    for _, points in ipairs { rings, thick } do
+      local cloud = pc.cloud.new(points)
+      local function level(voted)
+        return (voted:channels("normal"):pick(3):abs():above(math.cos(math.rad(5))):counts()[1] or 0) / #cloud
+      end
+      h.at_least(0.99, level(cloud:vote()))
+      h.at_most(0.5, level(cloud:vote { neighbours = 32 }))
+    end
+  end)
+
+  it("refuses what a method would ignore", function()
+    h.raises("'max_scatter' is for the method 'plane'", box.vote, box, { method = "fit", max_scatter = 0.5 })
+    h.raises("'seed'", box.sample, box, { method = "voxel", spacing = 0.1, seed = 2 })
+  end)
+
   it("has the ball pass's saliencies", function()
     -- Two voters along x and one along y give a diagonal tensor.
     local voted = pc.cloud

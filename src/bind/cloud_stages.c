@@ -26,7 +26,7 @@ static int cloud_vote(lua_State *L) {
   static const char *const methods[] = {"plane", "ball", "stick", "fit", NULL};
   const pc_cloud *cloud = check_object(L, 1, CLOUD);
   pc_context *ctx = begin_call(L, 2);
-  pc_vote_options o = {.max_scatter = 1};
+  pc_vote_options o = {.max_scatter = -1};
   int method = PC_VOTE_PLANE;
   READ_OPTIONS(L, 2, CHOICE_OPTION("method", &method, methods), POSITIVE_OPTION("sigma", &o.sigma),
                INTEGER_OPTION("neighbours", &o.neighbours, 3, PC_MAX_NEIGHBOURS / 4.0),
@@ -35,6 +35,9 @@ static int cloud_vote(lua_State *L) {
   bool by_radius = method == PC_VOTE_BALL || method == PC_VOTE_STICK;
   luaL_argcheck(L, by_radius ? !o.neighbours : o.sigma == 0, 2,
                 "'sigma' is for the methods 'ball' and 'stick', and 'neighbours' for 'plane' and 'fit'");
+  luaL_argcheck(L, method == PC_VOTE_PLANE || o.max_scatter < 0, 2,
+                "'max_scatter' is for the method 'plane'");
+  if (o.max_scatter < 0) o.max_scatter = 1;
   return push_object(ctx, pc_vote(ctx, cloud, &o), CLOUD);
 }
 
@@ -42,11 +45,14 @@ static int cloud_sample(lua_State *L) {
   static const char *const methods[] = {"density", "voxel", "random", NULL};
   const pc_cloud *cloud = check_object(L, 1, CLOUD);
   pc_context *ctx = begin_call(L, 2);
-  pc_sample_options o = {.seed = 1};
+  pc_sample_options o = {.seed = -1};
   int method = PC_BY_DENSITY;
   READ_OPTIONS(L, 2, INTEGER_OPTION("count", &o.count, 1, INT_MAX), POSITIVE_OPTION("spacing", &o.spacing),
                CHOICE_OPTION("method", &method, methods), INTEGER_OPTION("seed", &o.seed, 0, INT_MAX));
   luaL_argcheck(L, (o.count > 0) != (o.spacing > 0), 2, "one of the options 'count' and 'spacing' is needed");
+  luaL_argcheck(L, method != PC_BY_VOXEL || o.count || o.seed < 0, 2,
+                "voxels of a given 'spacing' need no 'seed'");
+  if (o.seed < 0) o.seed = 1;
   o.method = method;
   return push_object(ctx, pc_sample(ctx, cloud, &o), CLOUD);
 }

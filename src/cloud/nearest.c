@@ -53,7 +53,7 @@ bool pc_nearest(pc_context *ctx, const pc_cloud *cloud, const pc_cloud *queries,
   *lists = (pc_neighbour_lists){PC_ZEROED(ctx, int, size), PC_ZEROED(ctx, double, size)};
   nearest_job job;
   if (!prepare(ctx, cloud, queries, k, &job)) return false;
-  job.lists = *lists,
+  job.lists = *lists;
   job.sorted = PC_SCRATCH(ctx, pc_ranked, (size_t)pc_workers(ctx) * job.batches->capacity);
   return pc_parallel(ctx, list_nearest, &job, pc_batch_count(&job.queries), PC_BATCH_CHUNK);
 }
@@ -94,7 +94,8 @@ pc_labels *pc_carry(pc_context *ctx, const pc_cloud *cloud, const pc_cloud *samp
   if (!out || !prepare(ctx, sample, cloud, 1, &job.search)) return NULL;
   double radius = pc_min(max_distance / job.search.tree.frame.unit, MAX_RADIUS);
   job.reach = pc_inclusive_reach((float)(radius + ROUNDING * (1 + radius)));
-  job.out = memset(out->data, 0, out->count * sizeof *out->data), out->top = labels->top;
+  job.out = memset(out->data, 0, out->count * sizeof *out->data);
+  out->top = labels->top;
   return pc_parallel(ctx, carry_labels, &job, pc_batch_count(&job.search.queries), PC_BATCH_CHUNK) ? out
                                                                                                    : NULL;
 }
@@ -118,7 +119,8 @@ static void visit_within(const nearest_job *job, int index, float radius, const 
 bool pc_within(pc_context *ctx, const pc_cloud *cloud, const pc_cloud *queries, double radius, size_t **first,
                int **counts, int **indices) {
   nearest_job job;
-  *first = PC_SCRATCH(ctx, size_t, queries->count), *counts = PC_ZEROED(ctx, int, queries->count);
+  *first = PC_SCRATCH(ctx, size_t, queries->count);
+  *counts = PC_ZEROED(ctx, int, queries->count);
   if (!prepare(ctx, cloud, queries, 1, &job)) return false;
   float reach = (float)pc_min(radius / job.tree.frame.unit, MAX_RADIUS);
   size_t total = 0;
@@ -127,21 +129,13 @@ bool pc_within(pc_context *ctx, const pc_cloud *cloud, const pc_cloud *queries, 
     visit_within(&job, index, reach, NULL, *counts, NULL);
     for (int lane = 0; lane < job.batches->lanes; lane++) {
       int query = job.queries.order[job.batches->first + lane];
-      (*first)[query] = total, total += (*counts)[query], (*counts)[query] = 0;
+      (*first)[query] = total;
+      total += (*counts)[query];
+      (*counts)[query] = 0;
     }
   }
   *indices = PC_SCRATCH(ctx, int, total);
   for (int index = 0; index < pc_batch_count(&job.queries) && pc_proceed(ctx); index++)
     visit_within(&job, index, reach, *first, *counts, *indices);
   return !ctx->failed;
-}
-
-pc_labels *pc_in_cloud_order(pc_context *ctx, const pc_cloud *cloud, const pc_tree *tree,
-                             const int32_t *labels, int top) {
-  pc_labels *out = pc_labels_of(ctx, cloud);
-  if (!out) return NULL;
-  out->top = top;
-  memset(out->data, 0, out->count * sizeof *out->data);
-  for (int i = 0; i < tree->count; i++) out->data[tree->order[i]] = pc_maxi(labels[i], 0);
-  return out;
 }

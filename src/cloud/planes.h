@@ -18,6 +18,14 @@ pc_node_shape *pc_measure_nodes(pc_context *ctx, const pc_tree *tree);
 // Whether a node is a single scan line, or part of one.
 bool pc_is_line(const pc_tree_node *node, const pc_node_shape *shape);
 
+// reduce.c. Runs of a tree's points that can be averaged, in scratch memory.
+typedef struct {
+  int count;
+  int *cell;    // of each point, in the tree's order
+  float *noise; // by cell: a point's variance
+} pc_cells;
+
+bool pc_find_cells(pc_context *ctx, const pc_tree *tree, int max_weight, pc_cells *cells);
 pc_cloud *pc_reduce_cloud(pc_context *ctx, const pc_cloud *cloud, int min_size);
 
 // project.c. NULL, with no failure, unless the cloud is one view from its viewpoint or the origin. Each point

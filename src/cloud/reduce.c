@@ -15,9 +15,7 @@ typedef struct {
   const pc_node_shape *shapes;
   bool *flat; // by node
   int max_weight;
-  int *cell; // of each point, in the tree's order
-  int count;
-  float *noise; // by cell
+  pc_cells *cells;
 } reducer;
 
 static int size_of(const pc_tree_node *node) { return node->end - node->begin; }
@@ -32,16 +30,17 @@ static bool mark_flat(const reducer *r, int index) {
 }
 
 // Consecutive points of a node lie close together.
-static void add_cells(reducer *r, int index, int weight) {
+static void add_cells(const reducer *r, int index, int weight) {
+  pc_cells *out = r->cells;
   const pc_tree_node *node = &r->tree->nodes[index];
   int size = size_of(node), cells = pc_ceil_div(size, pc_mini(weight, r->max_weight));
   for (int c = 0, i = node->begin; c < cells; c++) {
-    for (int end = node->begin + (int)((c + 1L) * size / cells); i < end; i++) r->cell[i] = r->count;
-    r->noise[r->count++] = r->shapes[index].noise;
+    for (int end = node->begin + (int)((c + 1L) * size / cells); i < end; i++) out->cell[i] = out->count;
+    out->noise[out->count++] = r->shapes[index].noise;
   }
 }
 
-static void visit(reducer *r, int index, int weight) {
+static void visit(const reducer *r, int index, int weight) {
   const pc_tree_node *node = &r->tree->nodes[index];
   const pc_node_shape *shape = &r->shapes[index];
   if (r->flat[index]) weight = pc_maxi(weight, pc_mini(size_of(node) / KEPT, PC_LEAF_SIZE));
@@ -57,19 +56,29 @@ static void visit(reducer *r, int index, int weight) {
   }
 }
 
+bool pc_find_cells(pc_context *ctx, const pc_tree *tree, int max_weight, pc_cells *cells) {
+  *cells = (pc_cells){0, PC_SCRATCH(ctx, int, tree->count), PC_SCRATCH(ctx, float, tree->count)};
+  reducer r = {tree, pc_measure_nodes(ctx, tree), PC_ZEROED(ctx, bool, tree->node_count), max_weight, cells};
+  if (ctx->failed) return false;
+  if (tree->count) {
+    mark_flat(&r, 0);
+    visit(&r, 0, 1);
+  }
+  return true;
+}
+
 // If each point is a cell, labels fit both clouds, and must then mean the same in both.
-static void keep_order(pc_context *ctx, reducer *r) {
+static void keep_order(pc_context *ctx, const pc_tree *tree, pc_cells *r) {
   float *noise = PC_SCRATCH(ctx, float, r->count);
   for (int i = 0; noise && i < r->count; i++) {
-    r->cell[i] = r->tree->order[i];
+    r->cell[i] = tree->order[i];
     noise[r->cell[i]] = r->noise[i];
   }
   r->noise = noise;
 }
 
 // A cell lies at its points' mean, and has the fields of the first.
-static pc_cloud *make_cells(pc_context *ctx, const pc_cloud *cloud, const reducer *r) {
-  const pc_tree *tree = r->tree;
+static pc_cloud *make_cells(pc_context *ctx, const pc_cloud *cloud, const pc_tree *tree, const pc_cells *r) {
   int *firsts = PC_SCRATCH(ctx, int, r->count);
   for (int i = tree->count - 1; firsts && i >= 0; i--) firsts[r->cell[i]] = tree->order[i];
   pc_cloud *cells = firsts ? pc_take_with_room(ctx, cloud, firsts, r->count, 2) : NULL;
@@ -95,21 +104,10 @@ pc_cloud *pc_reduce_cloud(pc_context *ctx, const pc_cloud *cloud, int min_size) 
   int max_weight = min_size < PC_MIN_REGION ? min_size : INT32_MAX; // a cell must not hide such a plane
   size_t mark = pc_mark(ctx);
   pc_tree tree;
-  if (!pc_tree_of(ctx, cloud, &tree)) return NULL;
-  reducer r = {&tree,
-               pc_measure_nodes(ctx, &tree),
-               PC_ZEROED(ctx, bool, tree.node_count),
-               max_weight,
-               PC_SCRATCH(ctx, int, tree.count),
-               0,
-               PC_SCRATCH(ctx, float, tree.count)};
-  if (ctx->failed) return NULL;
-  if (tree.count) {
-    mark_flat(&r, 0);
-    visit(&r, 0, 1);
-  }
-  if (r.count == cloud->count) keep_order(ctx, &r);
-  pc_cloud *cells = make_cells(ctx, cloud, &r);
+  pc_cells r;
+  if (!pc_tree_of(ctx, cloud, &tree) || !pc_find_cells(ctx, &tree, max_weight, &r)) return NULL;
+  if (r.count == cloud->count) keep_order(ctx, &tree, &r);
+  pc_cloud *cells = make_cells(ctx, cloud, &tree, &r);
   pc_release(ctx, mark);
   int32_t *links = PC_KEEP(ctx, int32_t, (size_t)r.count * PC_LINKS);
   if (!links || !pc_link_points(ctx, cells, links)) return NULL;

@@ -11,8 +11,12 @@ static pc_cloud *take_lowest(pc_context *ctx, const pc_cloud *cloud, const float
   float *copy = PC_SCRATCH(ctx, float, cloud->count);
   int *chosen = PC_SCRATCH(ctx, int, cloud->count), available = 0, taken = 0;
   if (ctx->failed) return NULL;
-  for (int i = 0; i < cloud->count; i++) copy[available] = keys[i], available += !isnan(keys[i]);
-  int ties = count = pc_mini(count, available);
+  for (int i = 0; i < cloud->count; i++) {
+    copy[available] = keys[i];
+    available += !isnan(keys[i]);
+  }
+  count = pc_mini(count, available);
+  int ties = count;
   float limit = count < available
                     ? pc_quantile(copy, available, pc_maxi(count - 1, 0) / pc_max(available - 1, 1))
                     : INFINITY;
@@ -66,7 +70,8 @@ static inline voxel voxel_of(const pc_cloud *cloud, int i, double over_side) {
   voxel v = {.point = i + 1};
   for (int k = 0; k < 3; k++) {
     double at = pc_min(pc_max(cloud->points[i][k] * over_side, -0x1p62), 0x1p62);
-    v.cell[k] = (int64_t)floor(at), v.distance += (float)pc_square(at - floor(at) - 0.5);
+    v.cell[k] = (int64_t)floor(at);
+    v.distance += (float)pc_square(at - floor(at) - 0.5);
   }
   return v;
 }
@@ -90,19 +95,23 @@ static bool make_room(pc_context *ctx, voxel_table *table, double progress) {
   while (old.count &&
          (double)table->capacity < pc_min(2.0 * old.count / progress, MAX_GROWTH * (double)old.capacity))
     table->capacity *= 2;
-  if (!(table->slots = PC_ZEROED(ctx, voxel, table->capacity))) return *table = old, false;
+  table->slots = PC_ZEROED(ctx, voxel, table->capacity);
+  if (!table->slots) {
+    *table = old;
+    return false;
+  }
   for (size_t s = 0; s < old.capacity; s++)
     if (old.slots[s].point) *slot_for(table, old.slots[s]) = old.slots[s];
   return true;
 }
 
 // Marks the point nearest the centre of each voxel, and returns how many there are.
-static int mark_voxels(pc_context *ctx, const pc_cloud *cloud, double side, int give_up, bool *marked) {
+static int mark_voxels(pc_context *ctx, const pc_cloud *cloud, double side, int limit, bool *marked) {
   size_t mark = pc_mark(ctx);
   voxel_table table = {0};
   memset(marked, 0, cloud->count);
-  for (int i = 0;
-       i < cloud->count && table.count < give_up && make_room(ctx, &table, (double)i / cloud->count); i++) {
+  for (int i = 0; i < cloud->count && table.count < limit && make_room(ctx, &table, (double)i / cloud->count);
+       i++) {
     if (!pc_is_valid(cloud->points[i])) continue;
     voxel v = voxel_of(cloud, i, 1 / side), *slot = slot_for(&table, v);
     table.count += !slot->point;
@@ -167,9 +176,9 @@ static void compare_reaches(void *data, pc_span span) {
     pc_floats sum = {0}, count = {0};
     for (int c = 0; c < b->count; c++) {
       float reach = job->reaches[b->point[c]];
-      if (reach > 0)
-        sum = pc_add_where(pc_reached(b, c), sum, pc_splat(1 / reach)),
-        count = pc_add_where(pc_reached(b, c), count, pc_splat(1));
+      if (!(reach > 0)) continue;
+      sum = pc_add_where(pc_reached(b, c), sum, pc_splat(1 / reach));
+      count = pc_add_where(pc_reached(b, c), count, pc_splat(1));
     }
     pc_store_lanes(job->sparseness, b, sum * b->reach / pc_higher(count, pc_splat(1)));
   }

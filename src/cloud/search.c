@@ -18,7 +18,8 @@ pc_batch *pc_make_batches(pc_context *ctx, const pc_tree *tree, int neighbours) 
 }
 
 void pc_load_batch(pc_batch *batch, const pc_tree *queries, int index) {
-  batch->first = index * PC_LANES, batch->lanes = pc_mini(PC_LANES, queries->count - batch->first);
+  batch->first = index * PC_LANES;
+  batch->lanes = pc_mini(PC_LANES, queries->count - batch->first);
   if (index % PC_BATCH_CHUNK == 0) batch->guess = 0; // whichever thread takes the chunk
   batch->foreign = queries->x != batch->tree->x;
   int last = batch->first + batch->lanes - 1;
@@ -39,7 +40,7 @@ static inline pc_floats box_distances(const pc_batch *b, const pc_tree_node *nod
 }
 
 // Adds the points that some lane reaches.
-static inline void offer(pc_batch *b, int begin, int end) {
+static inline void add_candidates(pc_batch *b, int begin, int end) {
   const pc_vectors at = b->at;
   const pc_floats reach = b->reach;
   const float *x = b->tree->x, *y = b->tree->y, *z = b->tree->z;
@@ -62,11 +63,16 @@ static inline void push_children(pc_batch *b, int node) {
   bool left_first = pc_count_bits(pc_bits(pc_at_most(to_left, to_right))) >= PC_LANES / 2;
   int wants_left = pc_bits(pc_less(to_left, b->reach)) != 0,
       wants_right = pc_bits(pc_less(to_right, b->reach)) != 0;
-  b->stack[b->height] = left_first ? right : left, b->height += left_first ? wants_right : wants_left;
-  b->stack[b->height] = left_first ? left : right, b->height += left_first ? wants_left : wants_right;
+  b->stack[b->height] = left_first ? right : left;
+  b->height += left_first ? wants_right : wants_left;
+  b->stack[b->height] = left_first ? left : right;
+  b->height += left_first ? wants_left : wants_right;
 }
 
-static inline void start_walk(pc_batch *b) { b->stack[0] = 0, b->height = b->tree->count > 0; }
+static inline void start_walk(pc_batch *b) {
+  b->stack[0] = 0;
+  b->height = b->tree->count > 0;
+}
 
 // The next leaf that some lane still reaches, nearer ones first.
 static inline const pc_tree_node *next_leaf(pc_batch *b) {
@@ -104,8 +110,10 @@ static unsigned shrink(pc_batch *b, int steps, float aim) {
     pc_floats trial = low + (b->reach - low) * (step % 4 == 3 ? pc_splat(0.5F) : share),
               counts = count_within(b, trial);
     pc_mask enough = pc_at_most(k, counts);
-    b->reach = pc_select(enough, trial, b->reach), above = pc_select(enough, counts, above);
-    low = pc_select(enough, low, trial), below = pc_select(enough, below, counts);
+    b->reach = pc_select(enough, trial, b->reach);
+    above = pc_select(enough, counts, above);
+    low = pc_select(enough, low, trial);
+    below = pc_select(enough, below, counts);
   }
   return pc_bits(pc_less(k, above));
 }
@@ -124,26 +132,29 @@ static void snap(pc_batch *b) {
 static void shrink_exactly(pc_batch *b) {
   for (unsigned lanes = shrink(b, FINE_STEPS, (float)b->wanted + 0.5F); lanes;) {
     int i = pc_take_bit(&lanes), count = 0;
-    for (int c = 0; c < b->count; c++)
-      b->column[count] = b->distances[c][i], count += b->distances[c][i] <= b->reach[i];
+    for (int c = 0; c < b->count; c++) {
+      b->column[count] = b->distances[c][i];
+      count += b->distances[c][i] <= b->reach[i];
+    }
     b->reach[i] = pc_quantile(b->column, count, (b->wanted - 1.0) / (count - 1));
   }
   snap(b);
 }
 
-// Drops the candidates that no lane reaches. With `ration`, a lane keeps only the ties it needs.
-static inline void compact(pc_batch *b, bool ration) {
+// Drops the candidates that no lane reaches. With `limit_ties`, a lane keeps only the ties it needs.
+static inline void compact(pc_batch *b, bool limit_ties) {
   const pc_floats reach = b->reach, k = pc_splat((float)b->wanted);
   pc_floats *distances = b->distances, held = {0};
   int kept = 0, count = b->count, *point = b->point;
-  for (int c = 0; ration && c < count; c++)
+  for (int c = 0; limit_ties && c < count; c++)
     held = pc_add_where(pc_less(distances[c], reach), held, pc_splat(1));
   for (int c = 0; c < count; c++) {
     pc_floats squared = distances[kept] = distances[c];
     pc_mask wanted = pc_at_most(squared, reach);
-    if (ration) {
+    if (limit_ties) {
       pc_mask tie = wanted & pc_at_most(reach, squared) & pc_less(held, k);
-      wanted = pc_less(squared, reach) | tie, held = pc_add_where(tie, held, pc_splat(1));
+      wanted = pc_less(squared, reach) | tie;
+      held = pc_add_where(tie, held, pc_splat(1));
     }
     point[kept] = point[c];
     kept += pc_bits(wanted) != 0;
@@ -163,14 +174,15 @@ static void make_room(pc_batch *b, int limit) {
 static int seed_window(pc_batch *b, int size) {
   const pc_tree *tree = b->tree;
   int middle = b->first + PC_LANES / 2;
-  b->reach = pc_splat(INFINITY), b->count = 0;
+  b->reach = pc_splat(INFINITY);
+  b->count = 0;
   if (b->foreign) {
     start_walk(b);
     const pc_tree_node *leaf = next_leaf(b);
     middle = (leaf->begin + leaf->end) / 2;
   }
   int begin = pc_clampi(middle - size / 2, 0, tree->count - size);
-  offer(b, begin, begin + size);
+  add_candidates(b, begin, begin + size);
   snap(b);
   shrink_roughly(b);
   return begin;
@@ -183,8 +195,8 @@ static void walk(pc_batch *b, int window, int window_end) {
   start_walk(b);
   for (const pc_tree_node *leaf; (leaf = next_leaf(b));) {
     int end = pc_mini(leaf->end, leaf->begin + most); // copies past the k-th add nothing
-    offer(b, leaf->begin, pc_mini(end, window));
-    offer(b, pc_maxi(leaf->begin, window_end), end);
+    add_candidates(b, leaf->begin, pc_mini(end, window));
+    add_candidates(b, pc_maxi(leaf->begin, window_end), end);
     if (b->count <= pc_mini(crowded, limit)) continue;
     make_room(b, limit);
     crowded = pc_maxi(crowded, 3 * b->count / 2);
@@ -200,7 +212,8 @@ static bool guess_reaches_enough(pc_batch *b) {
 }
 
 void pc_find_nearest(pc_batch *b, int k) {
-  b->count = 0, b->wanted = pc_mini(k, b->tree->count);
+  b->count = 0;
+  b->wanted = pc_mini(k, b->tree->count);
   if (!b->wanted) return;
   if (!guess_reaches_enough(b)) {
     int size = pc_mini(2 * b->wanted + PC_LANES, b->tree->count), window = seed_window(b, size);
@@ -214,7 +227,8 @@ void pc_find_nearest(pc_batch *b, int k) {
 
 pc_ints pc_find_closest(pc_batch *b, float reach) {
   pc_ints closest = pc_splati(-1);
-  b->reach = pc_splat(reach), start_walk(b);
+  b->reach = pc_splat(reach);
+  start_walk(b);
   for (const pc_tree_node *leaf; (leaf = next_leaf(b));) {
     pc_floats least = b->reach;
     for (int p = leaf->begin; p < pc_mini(leaf->end, leaf->begin + PC_LEAF_SIZE); p++) {
@@ -229,7 +243,8 @@ pc_ints pc_find_closest(pc_batch *b, float reach) {
 
 void pc_start_within(pc_batch *batch, float radius) {
   batch->reach = pc_splat(pc_inclusive_reach(radius));
-  start_walk(batch), batch->resume = batch->resume_end = 0;
+  start_walk(batch);
+  batch->resume = batch->resume_end = 0;
 }
 
 bool pc_next_within(pc_batch *b) {
@@ -237,10 +252,11 @@ bool pc_next_within(pc_batch *b) {
     if (b->resume == b->resume_end) {
       const pc_tree_node *leaf = next_leaf(b);
       if (!leaf) break;
-      b->resume = leaf->begin, b->resume_end = leaf->end;
+      b->resume = leaf->begin;
+      b->resume_end = leaf->end;
     }
     int end = pc_mini(b->resume + PC_LEAF_SIZE, b->resume_end);
-    offer(b, b->resume, end);
+    add_candidates(b, b->resume, end);
     b->resume = end;
   }
   return b->count > 0;

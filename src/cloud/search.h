@@ -65,3 +65,9 @@ static inline pc_vectors pc_offsets_to(const pc_batch *batch, int point) {
 static inline void pc_store_lanes(void *out, const pc_batch *batch, pc_floats values) {
   pc_store_first((float *)out + batch->first, values, batch->lanes);
 }
+
+static inline void pc_store_vectors(float *const out[3], const pc_batch *batch, pc_vectors values) {
+  pc_store_lanes(out[0], batch, values.x);
+  pc_store_lanes(out[1], batch, values.y);
+  pc_store_lanes(out[2], batch, values.z);
+}

@@ -1,14 +1,14 @@
 // The stages that start from a cloud. Each has a file of its own name.
 #pragma once
 
-#include "cloud/survey.h"
+#include "cloud/search.h"
 
 typedef enum { PC_VOTE_PLANE, PC_VOTE_BALL, PC_VOTE_STICK, PC_VOTE_FIT } pc_vote_method;
 
 typedef struct {
   pc_vote_method method;
   double sigma;       // ball and stick: the kernel's width, or 0 to take it from the spacing
-  int neighbours;     // plane and fit: or 0 for the default, over as few voters as look flat
+  int neighbours;     // plane and fit: points in a fit, or 0 for a default count of cells
   double max_scatter; // plane: no normal where few voters' roughness over breadth is this low
 } pc_vote_options;
 
@@ -41,8 +41,3 @@ bool pc_within(pc_context *ctx, const pc_cloud *cloud, const pc_cloud *queries, 
                int **counts, int **indices);
 pc_labels *pc_carry(pc_context *ctx, const pc_cloud *cloud, const pc_cloud *sample, const pc_labels *labels,
                     double max_distance);
-pc_labels *pc_in_cloud_order(pc_context *ctx, const pc_cloud *cloud, const pc_tree *tree,
-                             const int32_t *labels, int top);
-
-// A cloud's unit normals in a tree's order, in scratch memory; zero where there is none.
-bool pc_normals_in_order(pc_context *ctx, const pc_cloud *cloud, const pc_tree *tree, float *normals[3]);

@@ -57,11 +57,11 @@ static inline void pc_trust_bends(pc_tensors *t, pc_vectors own) {
 typedef struct {
   pc_vectors normal; // without a sign; zero where none stands out
   pc_floats stick, plate, ball;
-} pc_verdict;
+} pc_saliencies;
 
-static inline pc_verdict pc_count_votes(const pc_tensors *t) {
+static inline pc_saliencies pc_count_votes(const pc_tensors *t) {
   const float undefined = 1e-4F; // the stick over the first eigenvalue below which no normal stands out
   pc_decomposition d = pc_decompose(t, true);
   pc_floats stands_out = pc_only(pc_less(undefined * d.high, d.high - d.middle), pc_splat(1));
-  return (pc_verdict){pc_times(d.vector, stands_out), d.high - d.middle, d.middle - d.low, d.low};
+  return (pc_saliencies){pc_times(d.vector, stands_out), d.high - d.middle, d.middle - d.low, d.low};
 }
