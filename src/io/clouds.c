@@ -117,10 +117,8 @@ pc_cloud *pc_parse_cloud(pc_context *ctx, const char *path, pc_text file, pc_clo
   if (hints.scan && !(pc_decode_text(ctx, &text) && pc_is_ptx(text)))
     pc_fail(ctx, "is no PTX, so the option 'scan' has no use");
   if (ctx->failed) return NULL;
-  if (pc_is_swissranger(file)) {
-    const pc_image *image = pc_decode_text(ctx, &file) ? pc_read_swissranger(ctx, file) : NULL;
-    return image ? pc_cloud_from_image(ctx, image) : NULL;
-  }
+  if (pc_is_swissranger(file))
+    return pc_decode_text(ctx, &file) ? pc_read_swissranger_cloud(ctx, file) : NULL;
   pc_table table = {0};
   return read_table(ctx, path, file, hints, &table) ? pc_cloud_from_table(ctx, &table) : NULL;
 }

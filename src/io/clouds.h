@@ -46,6 +46,7 @@ bool pc_read_obj(pc_context *ctx, pc_text file, pc_table *table);
 bool pc_read_colmap(pc_context *ctx, pc_text file, pc_table *table);
 bool pc_read_ptx(pc_context *ctx, pc_text file, int scan, pc_table *table);
 bool pc_read_floats(pc_context *ctx, const char *path, pc_text file, pc_column_names names, pc_table *table);
+pc_cloud *pc_read_swissranger_cloud(pc_context *ctx, pc_text file);
 
 // Delimited text with at least `least` numbers a row. Columns have no names unless it has a header.
 bool pc_read_delimited(pc_context *ctx, pc_text file, int least, pc_column_names names, pc_table *table);

@@ -47,6 +47,8 @@ static const struct {
     {"\xFD\x37zXZ", ".xz", "xz data", "unpack it with unxz"},
     {"\x28\xB5\x2F\xFD", ".zst", "Zstandard data", "unpack it with unzstd"},
     {"7z\xBC\xAF", ".zip .7z .rar .tar", "an archive", "unpack it with 7-Zip"},
+    {NULL, ".json .geojson .yaml .yml", "JSON or YAML",
+     "if it is a calibration, pass it as a frame's camera"},
     {"<?xml", "", "XML", "if it is VTK data, save it as legacy .vtk or PLY with ParaView"},
     {"version https://git-lfs", "", "a Git LFS pointer", "fetch the data with `git lfs pull`"}};
 

@@ -1,9 +1,9 @@
 // SwissRanger text exports: rasters of numbers, each under a title that starts with "%".
+#include "io/clouds.h"
 #include "io/images.h"
-#include "io/text.h"
 
-enum { Z, X, Y, CONFIDENCE, SECTIONS };
-static const char *const TITLES[SECTIONS] = {"Distance", "xVector", "yVector", "Confidence"};
+enum { Z, X, Y, AMPLITUDE, CONFIDENCE, SECTIONS };
+static const char *const TITLES[SECTIONS] = {"Distance", "xVector", "yVector", "Amplitude", "Confidence"};
 
 // A pixel is dropped when the camera gives it under this share of its best confidence. Ranges
 // that have wrapped around come back weak for their apparent distance, so they go too.
@@ -13,6 +13,7 @@ typedef struct {
   float *values;
   size_t count, capacity;
   int width;
+  bool titled;
 } section;
 
 static bool read_row(pc_context *ctx, pc_text file, pc_text line, section *s) {
@@ -34,8 +35,7 @@ static bool read_row(pc_context *ctx, pc_text file, pc_text line, section *s) {
 }
 
 static bool read_sections(pc_context *ctx, pc_text file, section sections[SECTIONS]) {
-  section *current = NULL, amplitude = {0};
-  bool has_amplitude = false;
+  section *current = NULL;
   for (pc_text rest = file; pc_length(rest) && pc_proceed(ctx);) {
     pc_text line = pc_trim(pc_take_line(&rest));
     if (pc_has_magic(line, "%")) {
@@ -44,16 +44,11 @@ static bool read_sections(pc_context *ctx, pc_text file, section sections[SECTIO
         if (pc_contains(line, TITLES[k])) current = &sections[k];
       if (current && current->count)
         return pc_fail(ctx, "line %ld starts a second frame", pc_line_number(file, line.at));
-      if (pc_contains(line, "Amplitude")) {
-        current = &amplitude;
-        has_amplitude = true;
-      }
+      if (current) current->titled = true;
     } else if (current && pc_length(line)) {
       read_row(ctx, file, line, current);
     }
   }
-  if (has_amplitude && amplitude.count != sections[Z].count)
-    pc_fail(ctx, "its Amplitude section is cut short");
   return !ctx->failed;
 }
 
@@ -67,12 +62,11 @@ bool pc_is_swissranger(pc_text file) {
   return false;
 }
 
-pc_image *pc_read_swissranger(pc_context *ctx, pc_text file) {
-  section s[SECTIONS] = {{0}};
+static pc_image *read_frame(pc_context *ctx, pc_text file, section s[SECTIONS]) {
   if (!read_sections(ctx, file, s)) return NULL;
   for (int k = 0; k < SECTIONS; k++) {
-    if (!s[k].count && k != CONFIDENCE) pc_fail(ctx, "has no \"%% Calibrated %s\" section", TITLES[k]);
-    if (s[k].count && (s[k].count != s[Z].count || s[k].width != s[Z].width))
+    if (!s[k].count && k <= Y) pc_fail(ctx, "has no \"%% Calibrated %s\" section", TITLES[k]);
+    if (s[k].titled && (s[k].count != s[Z].count || s[k].width != s[Z].width))
       pc_fail(ctx, "its %s section has %zu numbers, but its Distance section has %zu", TITLES[k], s[k].count,
               s[Z].count);
   }
@@ -86,4 +80,21 @@ pc_image *pc_read_swissranger(pc_context *ctx, pc_text file) {
     pc_set_point(image, i, (double[]){s[X].values[i], s[Y].values[i], trusted ? s[Z].values[i] : NAN});
   }
   return image;
+}
+
+pc_image *pc_read_swissranger(pc_context *ctx, pc_text file) {
+  return read_frame(ctx, file, (section[SECTIONS]){{0}});
+}
+
+pc_cloud *pc_read_swissranger_cloud(pc_context *ctx, pc_text file) {
+  static const char *const FIELDS[SECTIONS] = {[AMPLITUDE] = "intensity", [CONFIDENCE] = "confidence"};
+  section s[SECTIONS] = {{0}};
+  const pc_image *image = read_frame(ctx, file, s);
+  const pc_cloud *points = image ? pc_cloud_from_image(ctx, image) : NULL;
+  pc_cloud *cloud = points ? pc_cloud_like(ctx, points, "", 2) : NULL;
+  for (int k = AMPLITUDE; cloud && k < SECTIONS; k++) {
+    const pc_field *field = s[k].count ? pc_add_field(ctx, cloud, FIELDS[k], PC_F32, 1) : NULL;
+    if (field) memcpy(field->data, s[k].values, s[k].count * sizeof(float));
+  }
+  return ctx->failed ? NULL : cloud;
 }

@@ -1,4 +1,5 @@
 -- From the command's arguments to its inputs: folders, standard input, and the flags for reading.
+local core = require "planecut.core"
 local files = require "planecut.base.files"
 local lfs = require "lfs"
 local options = require "planecut.base.options"
@@ -116,6 +117,8 @@ end
 ---@return string? message
 local function read_file(args, input, path)
   local reading = { columns = args.columns, scan = args.scan, array = args.array }
+  local whole = args.command == "convert" and files.kind(path) == "grid" and not (args.min_depth or args.max_depth)
+  if whole then return core.cloud.read(path, reading) end -- a range image has no fields
   local data, message = files.read(path, inputs.depth_options(args), reading)
   if options.kind(data) ~= "Cloud" then return data, message end
   ---@cast data planecut.Cloud
