@@ -24,12 +24,20 @@ static const pc_labels *check_grid(lua_State *L, int index) {
   return labels;
 }
 
-// (image) -> its values as colours
+// (image, range) -> its values as colours and, for one channel, the range that they span
 static int show(lua_State *L) {
   const pc_image *image = check_object(L, 1, IMAGE);
+  if (image->kind == PC_COLOURS) {
+    lua_settop(L, 1);
+    return 1;
+  }
+  double ends[2];
+  bool is_given = to_vector(L, 2, ends, 2);
+  pc_value_range range =
+      is_given ? (pc_value_range){(float)ends[0], (float)ends[1]} : pc_bulk_range(image, 0);
   pc_context *ctx = begin_call(L, 1);
-  return image->kind == PC_COLOURS ? (lua_pushvalue(L, 1), 1)
-                                   : push_object(ctx, pc_show_values(ctx, image), IMAGE);
+  push_object(ctx, pc_show_range(ctx, image, is_given ? &range : NULL), IMAGE);
+  return image->channels == 1 ? 1 + push_vector(L, (double[]){range.low, range.high}, 2) : 1;
 }
 
 // (depth) -> its surfaces lit from beside the sensor
@@ -54,6 +62,16 @@ static int splat(lua_State *L) {
   int width = check_side(L, 2, 1), height = check_side(L, 3, 1), size = check_side(L, 4, 1);
   pc_context *ctx = begin_call(L, 4);
   return push_object(ctx, pc_splat_points(ctx, cloud, width, height, size), LABELS);
+}
+
+// (vertices in pixels, three of them for each triangle, width, height) -> the triangle at each pixel
+static int fill(lua_State *L) {
+  const pc_cloud *cloud = check_object(L, 1, CLOUD);
+  const pc_labels *corners = check_object(L, 2, LABELS);
+  luaL_argcheck(L, corners->top <= cloud->count, 2, "a face has a corner that is no vertex");
+  int width = check_side(L, 3, 1), height = check_side(L, 4, 1);
+  pc_context *ctx = begin_call(L, 4);
+  return push_object(ctx, pc_fill_triangles(ctx, cloud, corners, width, height), LABELS);
 }
 
 // (a colour for each point, the point at each pixel)
@@ -106,6 +124,6 @@ static int compose(lua_State *L) {
   return push_object(ctx, canvas, IMAGE);
 }
 
-const luaL_Reg PICTURE_FUNCTIONS[] = {
-    {"show", show},     {"shade", shade},     {"paint", paint},     {"splat", splat},
-    {"gather", gather}, {"anchors", anchors}, {"compose", compose}, {0}};
+const luaL_Reg PICTURE_FUNCTIONS[] = {{"show", show},       {"shade", shade},     {"paint", paint},
+                                      {"splat", splat},     {"fill", fill},       {"gather", gather},
+                                      {"anchors", anchors}, {"compose", compose}, {0}};

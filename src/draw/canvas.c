@@ -1,22 +1,74 @@
 #include "draw/draw.h"
 
+// For each pixel, the nearest thing so far and its depth.
+typedef struct {
+  pc_labels *indices;
+  double *depths;
+} depth_buffer;
+
+static bool open_buffer(pc_context *ctx, int width, int height, int top, depth_buffer *buffer) {
+  if (!pc_check_size(ctx, width, height)) return false;
+  *buffer = (depth_buffer){pc_labels_on(ctx, &(pc_image){.width = width, .height = height}),
+                           PC_SCRATCH(ctx, double, (size_t)height *width)};
+  if (ctx->failed) return false;
+  buffer->indices->top = top;
+  memset(buffer->indices->data, 0, buffer->indices->count * sizeof(int32_t));
+  for (int i = 0; i < buffer->indices->count; i++) buffer->depths[i] = INFINITY;
+  return true;
+}
+
+static inline void plot(depth_buffer buffer, int pixel, double depth, int index) {
+  if (!(depth < buffer.depths[pixel])) return;
+  buffer.depths[pixel] = depth;
+  buffer.indices->data[pixel] = index;
+}
+
 pc_labels *pc_splat_points(pc_context *ctx, const pc_cloud *cloud, int width, int height, int size) {
-  pc_labels *indices = pc_check_size(ctx, width, height)
-                           ? pc_labels_on(ctx, &(pc_image){.width = width, .height = height})
-                           : NULL;
-  double *nearest = PC_SCRATCH(ctx, double, (size_t)width *height);
-  if (!indices || !nearest) return NULL;
-  indices->top = cloud->count;
-  for (int i = 0; i < indices->count; i++) indices->data[i] = 0, nearest[i] = INFINITY;
+  depth_buffer buffer;
+  if (!open_buffer(ctx, width, height, cloud->count, &buffer)) return NULL;
   for (int i = 0; i < cloud->count; i++) {
     const double *p = cloud->points[i];
     if (!(p[0] >= 0 && p[0] < width && p[1] >= 0 && p[1] < height)) continue;
     int left = (int)p[0] - size / 2, top = (int)p[1] - size / 2;
     for (int y = pc_maxi(top, 0); y < pc_mini(top + size, height); y++)
       for (int at = y * width + pc_maxi(left, 0); at < y * width + pc_mini(left + size, width); at++)
-        if (p[2] < nearest[at]) nearest[at] = p[2], indices->data[at] = i + 1;
+        plot(buffer, at, p[2], i + 1);
   }
-  return indices;
+  return buffer.indices;
+}
+
+// Twice the area of a triangle; positive if it is anticlockwise in the picture, whose y runs down.
+static double turn_of(const double *a, const double *b, const double *c) {
+  return (b[1] - a[1]) * (c[0] - a[0]) - (b[0] - a[0]) * (c[1] - a[1]);
+}
+
+static void fill_triangle(depth_buffer buffer, const double *a, const double *b, const double *c, int index) {
+  double whole = turn_of(a, b, c);
+  if (!(whole > 0 && whole < INFINITY)) return;
+  int low[2], high[2], sides[2] = {buffer.indices->width, buffer.indices->height};
+  for (int k = 0; k < 2; k++) {
+    low[k] = (int)pc_min(pc_max(pc_min(a[k], pc_min(b[k], c[k])), 0), sides[k]);
+    high[k] = (int)pc_min(pc_max(pc_max(a[k], pc_max(b[k], c[k])) + 1, 0), sides[k]);
+  }
+  for (int y = low[1]; y < high[1]; y++)
+    for (int x = low[0]; x < high[0]; x++) {
+      const double p[2] = {x + 0.5, y + 0.5}, u = turn_of(b, c, p), v = turn_of(c, a, p),
+                   w = turn_of(a, b, p);
+      if (u >= 0 && v >= 0 && w >= 0)
+        plot(buffer, y * sides[0] + x, (u * a[2] + v * b[2] + w * c[2]) / whole, index);
+    }
+}
+
+pc_labels *pc_fill_triangles(pc_context *ctx, const pc_cloud *cloud, const pc_labels *corners, int width,
+                             int height) {
+  depth_buffer buffer;
+  if (!open_buffer(ctx, width, height, corners->count / 3, &buffer)) return NULL;
+  for (int t = 0; t < corners->count / 3 && pc_proceed(ctx); t++) {
+    const int32_t *c = corners->data + 3 * t;
+    if (c[0] && c[1] && c[2])
+      fill_triangle(buffer, cloud->points[c[0] - 1], cloud->points[c[1] - 1], cloud->points[c[2] - 1], t + 1);
+  }
+  return buffer.indices;
 }
 
 pc_image *pc_gather_pixels(pc_context *ctx, const pc_image *colours, const pc_labels *indices) {

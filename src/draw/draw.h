@@ -7,6 +7,14 @@
 // One channel through a colour scale, or three stretched over red, green and blue.
 pc_image *pc_show_values(pc_context *ctx, const pc_image *image);
 
+typedef struct {
+  float low, high;
+} pc_value_range;
+
+// The same over a given range or, for NULL, over the bulk of each channel.
+pc_image *pc_show_range(pc_context *ctx, const pc_image *image, const pc_value_range *range);
+pc_value_range pc_bulk_range(const pc_image *image, int channel);
+
 // Turns a range image's local planes, in place, into a picture of its surfaces under a light.
 void pc_shade(pc_image *planes, const pc_image *depth);
 
@@ -22,6 +30,9 @@ bool pc_darken_borders(pc_context *ctx, pc_image *canvas, const pc_labels *label
 // canvas.c
 // For each pixel, the nearest point that covers it, from 1. Points are in pixels, with z as depth.
 pc_labels *pc_splat_points(pc_context *ctx, const pc_cloud *cloud, int width, int height, int size);
+// The same for triangles, each three of the cloud's points from 1. Those that face away are left out.
+pc_labels *pc_fill_triangles(pc_context *ctx, const pc_cloud *cloud, const pc_labels *corners, int width,
+                             int height);
 pc_image *pc_gather_pixels(pc_context *ctx, const pc_image *colours, const pc_labels *indices);
 pc_image *pc_blank(pc_context *ctx, int width, int height);
 

@@ -1,6 +1,7 @@
 -- Pictures of any stage's output, alone or on a sheet.
 local core = require "planecut.core"
 local options = require "planecut.base.options"
+local text = require "planecut.base.text"
 local vector = require "planecut.base.vector"
 
 local pictures = {}
@@ -10,12 +11,19 @@ local GLYPH_WIDTH, GLYPH_HEIGHT = 6, 9
 local MAX_SHADED = 2048 -- pixels across; finer shading shows only noise
 local MAX_STEP = 64 -- of image:reduce
 local MAX_NUMBERS = 200 -- more would hide the picture
+local FROM = { 0.5, -0.85, 0.7 } -- the direction that a cloud is seen from
+local LEGEND_STEPS = 64
 local VIEW_SAMPLE, VIEW_TAIL = 2000, 0.01 -- points that frame a cloud, and the share left outside
 
 local RULES = {
   over = options.of_kind("Image"),
   labels = options.of_kind("Labels"),
   field = options.string,
+  range = options.rule("{ low, high }", function(value)
+    local valid = type(value) == "table" and #value == 2
+    return valid and options.number.test(value[1]) and options.number.test(value[2]) and value[1] < value[2]
+  end),
+  legend = options.boolean,
   borders = options.boolean,
   numbers = options.boolean,
   title = options.string,
@@ -33,7 +41,7 @@ local SHEET_RULES = { columns = options.integer(1), size = options.integer(16, M
 ---@param height integer
 ---@return number[][]
 local function projection(cloud, chosen, width, height)
-  local from, up = chosen.from or { 0.5, -0.85, 0.7 }, chosen.up or { 0, 0, 1 }
+  local from, up = chosen.from or FROM, chosen.up or { 0, 0, 1 }
   options.expect(vector.length(from) > 0, "picture", 2, "a direction as 'from'", from)
   local axes = vector.look_at(from, { 0, 0, 0 }, up)
   local sample, middle, scale = cloud:sample { count = VIEW_SAMPLE, method = "random" }:points(), {}, math.huge
@@ -56,6 +64,16 @@ local function projection(cloud, chosen, width, height)
   return matrix
 end
 
+---Values as colours. Notes their range for the legend.
+---@param values planecut.Image
+---@param chosen table
+---@return planecut.Image
+local function show(values, chosen)
+  local picture, range = core.show(values, chosen.range)
+  chosen.shown_range = range
+  return picture
+end
+
 ---A colour for each point: a field's, or else its own colour, or else its height.
 ---@param cloud planecut.Cloud
 ---@param chosen table
@@ -65,13 +83,13 @@ local function point_colours(cloud, chosen)
     if field.name == (chosen.field or "colour") then
       local layout = { type = field.type, width = #cloud, channels = field.width }
       local values = core.image.new(cloud:pack(field.name), layout)
-      return field.name == "colour" and field.type == "u8" and values or core.show(values)
+      return field.name == "colour" and field.type == "u8" and values or show(values, chosen)
     end
   end
   if chosen.field then error(("there is no field '%s' in this %s"):format(chosen.field, cloud), 0) end
   local up = chosen.up or { 0, 0, 1 }
   local heights = core.heights(cloud, { up[1], up[2], up[3], 0 }, true)
-  return core.show(core.image.new(heights, { type = "f64", width = #cloud }))
+  return show(core.image.new(heights, { type = "f64", width = #cloud }), chosen)
 end
 
 ---@param cloud planecut.Cloud
@@ -91,6 +109,30 @@ local function of_cloud(cloud, chosen)
   local shown = chosen.labels and indices:relabel(chosen.labels) or indices
   local grey = #cloud > 0 and core.image.new(("\220"):rep(3 * #cloud), { type = "u8", width = #cloud, channels = 3 })
   return grey and core.gather(grey, indices) or nil, shown
+end
+
+---Faces that look away are left out, so that a room shows its inside.
+---@param model planecut.Model
+---@param chosen table
+---@return planecut.Image? picture
+---@return planecut.Labels shown
+local function of_model(model, chosen)
+  local width, vertices = chosen.size or SIZE, core.cloud.new(model.vertices)
+  local corners, labels, greys = {}, {}, {}
+  local light = vector.unit(vector.add(vector.unit(chosen.from or FROM), 1, vector.unit(chosen.up or { 0, 0, 1 })))
+  for _, face in ipairs(model.faces) do
+    for k = 3, #face do
+      local a, b, c = model.vertices[face[1]], model.vertices[face[k - 1]], model.vertices[face[k]]
+      local angle = vector.angle(vector.cross(vector.add(b, -1, a), vector.add(c, -1, a)), light)
+      table.move({ face[1], face[k - 1], face[k] }, 1, 3, #corners + 1, corners)
+      labels[#labels + 1], greys[#greys + 1] = face.label, { 255 - angle, 255 - angle, 255 - angle }
+    end
+  end
+  local placed = vertices:transform(projection(vertices, chosen, width, width * 3 // 4))
+  local indices = core.fill(placed, core.labels.new(corners), width, width * 3 // 4)
+  if #labels == 0 then return nil, indices end
+  local shades = core.image.new(greys, { width = #greys, channels = 3 })
+  return core.gather(shades, indices), indices:relabel(core.labels.new(labels))
 end
 
 ---A range image's surfaces, in no more detail than a picture of some size shows.
@@ -117,7 +159,7 @@ local function of_labels(labels, chosen)
   elseif full_width ~= width or full_height ~= height then
     error("the labels and the image under them differ in size", 0)
   end
-  return over:is_range() and shaded(over, chosen.size) or core.show(over), labels
+  return over:is_range() and shaded(over, chosen.size) or show(over, chosen), labels
 end
 
 ---Each label's number, on a spot well inside it.
@@ -129,13 +171,38 @@ local function add_numbers(labels, zoom, scale, layers)
   local width, height = labels:size()
   for label, place in ipairs(core.anchors(labels)) do
     if place > 0 and label <= MAX_NUMBERS then
-      local text = tostring(label)
-      local across, down = (#text * GLYPH_WIDTH + 1) * scale, GLYPH_HEIGHT * scale
+      local number = tostring(label)
+      local across, down = (#number * GLYPH_WIDTH + 1) * scale, GLYPH_HEIGHT * scale
       local left = math.min(((place - 1) % width + 0.5) * zoom - across / 2, width * zoom - across)
       local top = math.min(((place - 1) // width + 0.5) * zoom - down / 2, height * zoom - down)
-      layers[#layers + 1] = { text, math.floor(math.max(left, 0)), math.floor(math.max(top, 0)), scale }
+      layers[#layers + 1] = { number, math.floor(math.max(left, 0)), math.floor(math.max(top, 0)), scale }
     end
   end
+end
+
+---A bar of the colour scale at the bottom left, under the field's name and between its two ends.
+---@param chosen table
+---@param width integer
+---@param height integer
+---@param scale integer
+---@param layers table[]
+local function add_legend(chosen, width, height, scale, layers)
+  local ramp, range, line = {}, chosen.range or chosen.shown_range, GLYPH_HEIGHT * scale
+  for step = 1, LEGEND_STEPS do
+    ramp[step] = step
+  end
+  local digits = 2
+  local low, high
+  repeat
+    digits = digits + 1
+    low, high = text.number("%." .. digits .. "g", range[1]), text.number("%." .. digits .. "g", range[2])
+  until digits == 9 or 10 ^ (2 - digits) * math.abs(range[1]) <= range[2] - range[1]
+  local left, length, top = (#low * GLYPH_WIDTH + 1) * scale, math.max(width // 4, 1), math.max(height - line, 0)
+  layers[#layers + 1] = chosen.field and { chosen.field, 0, math.max(top - line, 0), scale }
+  layers[#layers + 1] = { low, 0, top, scale }
+  local bar = core.show(core.image.new(ramp, { width = LEGEND_STEPS }), { 1, LEGEND_STEPS })
+  layers[#layers + 1] = { bar, left, top, length, line }
+  layers[#layers + 1] = { high, left + length, top, scale }
 end
 
 ---Labels tint a picture. Either may be missing.
@@ -154,27 +221,35 @@ local function finish(picture, labels, chosen)
   layers[#layers + 1] = picture and labels and { labels, "tint" }
   layers[#layers + 1] = chosen.borders and labels and { labels, "borders" } or nil
   if labels and chosen.numbers then add_numbers(labels, zoom, scale, layers) end
+  if (chosen.range or chosen.legend) and not chosen.shown_range then
+    error("the options 'range' and 'legend' are for a picture that one value colours", 0)
+  end
+  local wanted = chosen.legend or chosen.legend == nil and (chosen.field or chosen.range)
+  if wanted and chosen.shown_range then add_legend(chosen, width, height, scale, layers) end
   layers[#layers + 1] = chosen.title and { chosen.title, 0, 0, scale }
   return core.compose(width, height, layers)
 end
 
----A colour picture of depth, an ERI, labels, a cloud, or a result.
----@param subject planecut.Image|planecut.Labels|planecut.Cloud|planecut.Result
+local DRAWERS = { Image = show, Labels = of_labels, Cloud = of_cloud, Model = of_model }
+
+---A colour picture of depth, an ERI, labels, a cloud, a result or a model.
+---@param subject planecut.Image|planecut.Labels|planecut.Cloud|planecut.Result|planecut.Model
 ---@param given? table
 ---@return planecut.Image
 function pictures.picture(subject, given)
   local chosen, kind = options.check("picture", given, RULES), options.kind(subject)
   ---@cast subject any
-  if kind == "Result" then
+  if kind == "Result" and chosen.field then
+    subject, kind = subject:cloud(), "Cloud"
+  elseif kind == "Result" then
     chosen.numbers, chosen.labels, chosen.over = chosen.numbers ~= false, subject.labels, subject.source
     local as_cloud = chosen.from or options.kind(subject.source) == "Cloud"
     subject, kind = as_cloud and subject:cloud() or subject.labels, as_cloud and "Cloud" or "Labels"
   elseif kind == "Image" and chosen.labels then
     subject, kind, chosen.over = chosen.labels, "Labels", subject
   end
-  local drawable = kind == "Image" or kind == "Labels" or kind == "Cloud"
-  options.expect(drawable, "picture", 1, "image, labels, cloud or result", subject)
-  local picture, labels = (kind == "Cloud" and of_cloud or kind == "Labels" and of_labels or core.show)(subject, chosen)
+  options.expect(DRAWERS[kind], "picture", 1, "image, labels, cloud, result or model", subject)
+  local picture, labels = DRAWERS[kind](subject, chosen)
   return finish(picture, labels, chosen)
 end
 
