@@ -89,7 +89,7 @@ describe("pictures", function()
     assert(result:write_outlines(h.path "outlines.ply"))
     local mesh = assert(pc.cloud.read(h.path "outlines.ply"))
     for i, label in ipairs(mesh:field("label")) do
-      h.near(0, result.planes[label]:distance { mesh:point(i) }, 1e-9)
+      h.near(0, result.planes[label]:distance { mesh:point(i) }, 1e-6) -- they are floats
     end
     assert.are.equal(#result.planes, #mesh:labels():counts())
   end)

@@ -5,12 +5,16 @@ local options = require "planecut.base.options"
 local pictures = require "planecut.pictures"
 local tracking = require "planecut.result.tracker"
 
-local PIPELINES = { planes = require "planecut.planes", clusters = require "planecut.clusters" }
+local PIPELINES = {
+  planes = require "planecut.planes",
+  surfaces = require "planecut.surfaces",
+  clusters = require "planecut.clusters",
+}
 
----@param name "planes"|"clusters"
+---@param name "planes"|"surfaces"|"clusters"
 ---@return planecut.Pipeline
 local function pipeline(name)
-  options.expect(PIPELINES[name], "pipeline", 1, "'planes' or 'clusters'", name)
+  options.expect(PIPELINES[name], "pipeline", 1, "'planes', 'surfaces' or 'clusters'", name)
   return PIPELINES[name]
 end
 
@@ -30,6 +34,7 @@ local pc = {
   planes = pipeline("planes").run,
   model = require "planecut.model",
   clusters = pipeline("clusters").run,
+  surfaces = pipeline("surfaces").run,
   result = require "planecut.result",
   plane = require "planecut.result.plane",
   match = tracking.match,

@@ -13,6 +13,7 @@
 #define WORKSPACE "planecut.geos"
 
 enum { MAX_CUTS = 24 }; // each halves a polygon that GEOS cannot triangulate
+enum { SLIVER = 8 };    // corners: such a polygon fails only if its area is rounding error
 
 // To be closed, so that an error frees whatever GEOS has made.
 typedef struct {
@@ -155,7 +156,8 @@ static void add_triangles(lua_State *L, workspace *w, const GEOSGeometry *shape,
       add_polygons(L, w, w->piece);
       continue;
     }
-    for (int side = 0; side < 2 && cuts < MAX_CUTS; side++) {
+    if (cuts == MAX_CUTS || GEOSGetNumCoordinates_r(w->geos, polygon) <= SLIVER) continue;
+    for (int side = 0; side < 2; side++) {
       keep_half(L, w, polygon, side, &w->halves[cuts]);
       add_triangles(L, w, w->halves[cuts], cuts + 1);
     }

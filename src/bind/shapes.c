@@ -108,7 +108,7 @@ static int members(lua_State *L) {
   const pc_labels *labels = check_object(L, 1, LABELS);
   pc_context *ctx = begin_call(L, 1);
   pc_members list;
-  pc_sort_by_label(ctx, labels, &list);
+  pc_sort_by_label(ctx, labels, 1, &list);
   check_call(ctx);
   lua_createtable(L, labels->top, 0);
   for (int label = 1; label <= labels->top; label++) {
@@ -159,5 +159,7 @@ const luaL_Reg SHAPE_FUNCTIONS[] = {
     {"supports", weigh_supports},
     {"view", view_directions},
     {"components", cloud_components},
+    {"objects", find_objects},
+    {"surfaces", find_surfaces},
     {0},
 };

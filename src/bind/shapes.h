@@ -18,3 +18,7 @@ int label_scatters(lua_State *L);
 int weigh_supports(lua_State *L);
 int view_directions(lua_State *L);
 int cloud_components(lua_State *L);
+
+// solids.c
+int find_objects(lua_State *L);
+int find_surfaces(lua_State *L);

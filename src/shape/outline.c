@@ -7,13 +7,14 @@
 
 static const double TOLERANCE = 0.025; // of the side of a square of the plane's area
 static const double MIN_TOLERANCE_PIXELS = 2, MIN_TOLERANCE_CELLS = 1.5;
-static const double MIN_RING =
-    0.004;                      // the share of a plane's area below which a hole or an island is dropped
-static const double THIN = 0.4; // of a ring's mean width: the tolerance that leaves it a shape
+static const double MIN_RING = 0.004;    // of a plane's area: a smaller hole or island is dropped
+static const double THIN = 0.4;          // of a ring's mean width: the tolerance that leaves it a shape
 enum { MIN_PIXELS = 12, MIN_CELLS = 3 }; // in a ring
-enum { SPACING_NEIGHBOURS = 8, SPACING_PROBES = 4096, CELLS_A_POINT = 16 };
-static const double SPACING_QUANTILE = 0.9,
-                    CELL = 1.25; // a cell's side over that reach: it holds some 7 points
+enum { SPACING_NEIGHBOURS = 8, CELLS_A_POINT = 16 };
+enum { SPACING_POINTS = 8192 };     // that fill the cells; these are then about as wide as the tolerance
+static const double COVERED = 0.8;  // of a plane's area is dense enough for its cells
+static const double STRAYS = 0.005; // of its points may lie apart
+static const double CELL = 1.25;    // a cell's side over a point's reach: it holds some 7 points
 
 static const int OUTWARD[4][2] = {{-1, 0}, {0, -1}, {1, 0}, {0, 1}};
 
@@ -93,30 +94,45 @@ static bool locate_cell(const void *state, int label, int column, int row, int s
   return label;
 }
 
-// The squared distance within which a point of the sparser parts has its neighbours.
-static bool choose_cell(pc_context *ctx, raster *r) {
+// A point stands for an area in proportion to its squared reach. In a scan, few points cover most of it.
+static double covering_reach(float *reaches, int count) {
+  float most = pc_quantile(reaches, count, 1 - STRAYS), low = 0, high = most;
+  double total = 0;
+  for (int i = 0; i < count; i++) total += reaches[i] <= most ? reaches[i] : 0;
+  while (high - low > 0.02F * high) {
+    float middle = (low + high) / 2;
+    double covered = 0;
+    for (int i = 0; i < count; i++) covered += reaches[i] <= middle ? reaches[i] : 0;
+    *(covered < COVERED * total ? &low : &high) = middle;
+  }
+  return high;
+}
+
+// With a tolerance, the cells are as fine as all the points allow.
+static bool choose_cell(pc_context *ctx, raster *r, double tolerance) {
   pc_tree tree;
   pc_frame frame = pc_cloud_frame(&r->flat);
-  double share = pc_min(8.0 * SPACING_PROBES / r->flat.count, 1), high[3];
-  float *reaches = pc_build_tree(ctx, &r->flat, &frame, share, &tree)
-                       ? pc_reaches(ctx, &tree, SPACING_NEIGHBOURS + 1)
-                       : NULL;
-  if (!reaches || !pc_bounds(&r->flat, r->low, high)) return false;
-  double to_area = share * frame.unit * frame.unit, width = high[0] - r->low[0], height = high[1] - r->low[1];
-  double area_a_point = M_PI / SPACING_NEIGHBOURS * to_area * pc_quantile(reaches, tree.count, 0.5),
+  double share = pc_min((double)SPACING_POINTS / r->flat.count, 1), high[3];
+  if (!pc_build_tree(ctx, &r->flat, &frame, share, &tree) || !pc_bounds(&r->flat, r->low, high)) return false;
+  float *reaches = pc_reaches(ctx, &tree, SPACING_NEIGHBOURS + 1);
+  if (!reaches) return false;
+  double width = high[0] - r->low[0], height = high[1] - r->low[1],
          cells = (double)CELLS_A_POINT * r->flat.count;
-  r->side = CELL * sqrt(to_area * pc_quantile(reaches, tree.count, SPACING_QUANTILE));
-  r->side = pc_max(r->side, pc_max(sqrt(width * height / cells),
-                                   (width + height) / cells)); // a stray cannot blow the grid up
+  double typical = share * pc_square(frame.unit) * pc_quantile(reaches, tree.count, 0.5);
+  r->side = CELL * frame.unit * sqrt(covering_reach(reaches, tree.count));
+  if (tolerance > 0) r->side = pc_min(r->side, pc_max(r->side * sqrt(share), tolerance));
+  double least =
+      pc_max(sqrt(width * height / cells), (width + height) / cells); // a stray cannot blow the grid up
+  r->side = pc_max(r->side, least);
   if (!(r->side > 0)) return false;
-  r->margin = area_a_point / r->side, r->grid.width = (int)(width / r->side) + 1,
-  r->grid.height = (int)(height / r->side) + 1;
+  r->margin = M_PI / SPACING_NEIGHBOURS * typical / r->side;
+  r->grid = (pc_labels){.width = (int)(width / r->side) + 1, .height = (int)(height / r->side) + 1};
   return pc_check_size(ctx, r->grid.width, r->grid.height);
 }
 
 static bool fill_cells(pc_context *ctx, raster *r, int label) {
   r->grid.count = r->grid.width * r->grid.height;
-  r->grid.data = PC_ZEROED(ctx, int32_t, r->grid.count),
+  r->grid.data = PC_ZEROED(ctx, int32_t, r->grid.count);
   r->outermost = pc_scratch(ctx, r->grid.count, sizeof *r->outermost);
   for (int i = 0; !ctx->failed && i < r->flat.count; i++) {
     const double *at = r->flat.points[i];
@@ -133,22 +149,21 @@ static bool fill_cells(pc_context *ctx, raster *r, int label) {
 
 bool pc_outline_cloud(pc_context *ctx, const pc_cloud *cloud, const pc_labels *labels, const pc_chart *charts,
                       int count, double tolerance, pc_rings *rings) {
-  int *ends = PC_ZEROED(ctx, int, count + 2);
+  pc_members members;
   double(*flat)[3] = pc_scratch(ctx, cloud->count, sizeof *flat);
-  if (ctx->failed) return false;
-  for (int pass = 0; pass < 2; pass++) { // counts each label's points, then sorts them by label
-    for (int i = 0; i < cloud->count; i++) {
-      int label = labels->data[i];
-      if (!label || label > count || !pc_is_valid(cloud->points[i])) continue;
-      if (pass)
-        pc_to_chart(&charts[label - 1], cloud->points[i], flat[ends[label]]), flat[ends[label]][2] = 0;
-      ends[label + !pass]++;
+  if (!flat || !pc_sort_by_label(ctx, labels, 1, &members)) return false;
+  for (int label = 1; label <= pc_mini(count, labels->top) && pc_proceed(ctx); label++) {
+    raster r = {.flat = {.points = flat}};
+    for (int k = members.first[label]; k < members.first[label + 1]; k++) {
+      const double *point = cloud->points[members.items[k]];
+      pc_to_chart(&charts[label - 1], point, flat[r.flat.count]);
+      flat[r.flat.count][2] = 0;
+      r.flat.count += pc_is_valid(point);
     }
-    for (int label = 1; !pass && label <= count; label++) ends[label + 1] += ends[label];
-  }
-  for (int label = 1; label <= count && !ctx->failed; label++) {
-    raster r = {.flat = {.count = ends[label] - ends[label - 1], .points = flat + ends[label - 1]}};
-    if (r.flat.count >= 3 && choose_cell(ctx, &r) && fill_cells(ctx, &r, label))
+    size_t mark = pc_mark(ctx);
+    bool has_area = r.flat.count >= 3 && choose_cell(ctx, &r, tolerance);
+    pc_release(ctx, mark);
+    if (has_area && fill_cells(ctx, &r, label))
       pc_trace_rings(ctx, &r.grid, MIN_CELLS, locate_cell, &r, rings);
   }
   return !ctx->failed && finish_rings(ctx, rings, 0, count, tolerance, MIN_TOLERANCE_CELLS);

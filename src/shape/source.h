@@ -22,12 +22,13 @@ static inline int pc_probe(int k, int probes, int count) {
   return count <= probes ? k : (int)((uint64_t)(k * 0x9E3779B9U) * count >> 32);
 }
 
-// Items sorted by label: label l has items[first[l]] to items[first[l + 1] - 1]. Label 0 is left out.
+// Items sorted by label: label l has items[first[l]] to items[first[l + 1] - 1].
 typedef struct {
   int *first, *items;
 } pc_members;
 
-bool pc_sort_by_label(pc_context *ctx, const pc_labels *labels, pc_members *members);
+// Labels below `least` are left out.
+bool pc_sort_by_label(pc_context *ctx, const pc_labels *labels, int least, pc_members *members);
 
 // Some valid points from all over a source.
 typedef struct {

@@ -1,9 +1,7 @@
 #include "shape/support.h"
 
-enum { PROBES = 2048 };          // a plane of 1% of the scene gets 20
-enum { VIEW_PROBES = 128 };      // for the two directions
-static const double SIGMAS = 3;  // of a plane's rms, within which a point is on it
-static const double WARP = 0.02; // and a share of the point's distance from its centroid
+enum { PROBES = 2048 };     // a plane of 1% of the scene gets 20
+enum { VIEW_PROBES = 128 }; // for the two directions
 
 pc_scatter *pc_scatters(pc_context *ctx, const pc_source *source) {
   pc_probes probes;
@@ -30,10 +28,8 @@ pc_scatter *pc_scatters(pc_context *ctx, const pc_source *source) {
 // Each probe's height over a face, or 0 if it is on the face.
 static void clear_heights(const pc_probes *probes, const pc_face *face, float *heights) {
   for (int i = 0; i < probes->count; i++) {
-    double height = pc_height(&face->plane, probes->points[i]), offset[3];
-    pc_subtract(probes->points[i], face->centroid, offset);
-    double squared_margin = pc_square(SIGMAS * face->rms) + WARP * WARP * pc_dot(offset, offset);
-    heights[i] = height * height > squared_margin ? (float)height : 0;
+    double height = pc_height(&face->plane, probes->points[i]);
+    heights[i] = pc_is_on(height, face->rms, probes->points[i], face->centroid) ? 0 : (float)height;
   }
 }
 

@@ -11,6 +11,13 @@ typedef struct {
 // For each label from 0 to the top, in scratch memory.
 pc_scatter *pc_scatters(pc_context *ctx, const pc_source *source);
 
+// Within three times the plane's rms, and 2% of the distance from its centroid, since sensors warp.
+static inline bool pc_is_on(double height, double rms, const double point[3], const double centroid[3]) {
+  double offset[3];
+  pc_subtract(point, centroid, offset);
+  return height * height <= pc_square(3 * rms) + pc_square(0.02) * pc_dot(offset, offset);
+}
+
 // Shares of the scene's points.
 typedef struct {
   double on, behind;

@@ -1,7 +1,7 @@
 -- What a pipeline returns: labels, their planes, and ways to search them.
 local core = require "planecut.core"
 local floors = require "planecut.result.floor"
-local objects = require "planecut.result.objects"
+local model_of = require "planecut.result.model"
 local options = require "planecut.base.options"
 local outlines = require "planecut.result.outlines"
 local remember = require "planecut.result.remember"
@@ -14,7 +14,7 @@ local vector = require "planecut.base.vector"
 ---@field source planecut.Image|planecut.Cloud what was segmented
 ---@field noise? planecut.Noise of the cells that the decisions were made on
 ---@field superpixels? planecut.Labels from the baselines that make them
----@field surfaces? planecut.Surface[] from `pc.surfaces`: for each label, the planes first
+---@field surfaces? (planecut.Plane|planecut.Curve)[] from `pc.surfaces`: for each label, the planes first
 ---@field last_floor? planecut.Plane from a tracker: the floor of the frames before, in this one's frame
 ---@field times? planecut.Times
 local Result = {}
@@ -47,6 +47,12 @@ local FIND_RULES = {
   max_height = options.number,
   min_area = options.not_negative,
   max_area = options.not_negative,
+}
+local OBJECT_RULES = {
+  min_height = options.positive,
+  max_height = options.positive,
+  gap = options.positive,
+  min_size = options.integer(1),
 }
 local ANGLE = 10 -- degrees
 
@@ -124,6 +130,15 @@ function Result:table()
   return plain
 end
 
+---An upright box: `axes` are its length, its width and the plane's normal.
+---@class planecut.Object
+---@field label integer
+---@field kind "box"|"wall"|"other"
+---@field count integer
+---@field centre planecut.Vector
+---@field size planecut.Vector
+---@field axes planecut.Vector[]
+
 ---The things that stand on a plane.
 ---@param plane planecut.Plane
 ---@param given? table
@@ -132,7 +147,11 @@ end
 function Result:objects(plane, given)
   options.expect(getmetatable(self) == RESULT, "objects", 1, "result", self)
   options.expect(values.is_plane(plane), "objects", 2, "plane", plane)
-  return objects.on(self, plane, options.check("objects", given, objects.RULES))
+  local chosen = options.check("objects", given, OBJECT_RULES)
+  local source = self.source
+  local labelled = options.kind(source) == "Cloud" and source:with("label", self.labels) or source
+  local cells, planes = labelled:reduce { min_size = chosen.min_size }, self.surfaces or self.planes
+  return core.objects(source, self.labels, cells, planes, outlines.chart(plane), plane.rms, chosen)
 end
 
 ---The source as a cloud with the fields `label` and `colour`, for a viewer.
@@ -140,6 +159,24 @@ end
 function Result:coloured()
   options.expect(getmetatable(self) == RESULT, "coloured", 1, "result", self)
   return require("planecut.pictures").coloured(self:cloud(), self.labels)
+end
+
+---The planes that a caller lists, each once, or else all.
+---@param result planecut.Result
+---@param planes any
+---@param caller string
+---@param position integer
+---@return planecut.Plane[]
+local function chosen_planes(result, planes, caller, position)
+  local valid = planes == nil or type(planes) == "table" and not options.kind(planes)
+  options.expect(valid, caller, position, "list of planes", planes, 1)
+  local chosen, listed = {}, {}
+  for _, plane in ipairs(planes or result.planes) do
+    options.expect(values.result_of(plane) == result, caller, position, "planes of this result", plane, 1)
+    chosen[#chosen + 1] = plane.normal and not listed[plane.label] and plane or nil
+    listed[plane.label] = true
+  end
+  return chosen
 end
 
 ---Writes outlines as a PLY mesh of coloured triangles.
@@ -150,12 +187,18 @@ end
 function Result:write_outlines(path, planes)
   options.expect(getmetatable(self) == RESULT, "write_outlines", 1, "result", self)
   options.expect(type(path) == "string", "write_outlines", 2, "string", path)
-  options.expect(planes == nil or type(planes) == "table", "write_outlines", 3, "list of planes", planes)
-  for _, plane in ipairs(planes or {}) do
-    options.expect(values.result_of(plane) == self, "write_outlines", 3, "planes of this result", plane)
-  end
+  planes = chosen_planes(self, planes, "write_outlines", 3)
   if not path:lower():find("%.ply$") then return nil, path .. ": outlines are written as .ply" end
-  return core.write_text(path, outlines.mesh(self, planes or self.planes))
+  return core.write_text(path, outlines.ply(self, planes))
+end
+
+---The outlines, snapped to where their planes meet, as faces with shared vertices.
+---@param given? { planes?: planecut.Plane[], gap?: number }
+---@return planecut.Model
+function Result:model(given)
+  options.expect(getmetatable(self) == RESULT, "model", 1, "result", self)
+  local chosen = options.check("model", given, { planes = options.table, gap = options.not_negative })
+  return model_of(self, chosen_planes(self, chosen.planes, "model", 2), chosen.gap)
 end
 
 ---The result of any labels: fits their planes.

@@ -1,5 +1,6 @@
 -- The outlines of a result's planes: traced in C, and made into valid polygons by GEOS.
 local core = require "planecut.core"
+local mesh = require "planecut.result.mesh"
 local remember = require "planecut.result.remember"
 local values = require "planecut.result.values"
 local vector = require "planecut.base.vector"
@@ -16,14 +17,14 @@ local outlines = {}
 ---@field length? number
 ---@field width? number
 
-local NO_PLANE = { normal = { 0, 0, 1 }, centroid = { 0, 0, 0 }, d = 0 }
+local NO_PLANE = { normal = { 0, 0, 1 }, d = 0 }
 
 ---@param plane planecut.Plane
 ---@return planecut.Vector[] axes
 ---@return planecut.Vector origin on the plane
 function outlines.frame(plane)
-  local height = vector.dot(plane.normal, plane.centroid) + plane.d
-  return vector.basis(plane.normal), vector.add(plane.centroid, -height, plane.normal)
+  local centroid = plane.centroid or { 0, 0, 0 }
+  return vector.basis(plane.normal), vector.add(centroid, -vector.dot(plane.normal, centroid) - plane.d, plane.normal)
 end
 
 ---@param plane planecut.Plane
@@ -77,26 +78,32 @@ end
 
 ---@return table
 function outlines.geos()
-  local loaded, module = pcall(require, "planecut.geos")
-  local missing = "outlines need GEOS 3.10 or later (Debian's libgeos-dev): install it, then build planecut again"
-  if not loaded then error(("%s\n(%s)"):format(missing, tostring(module):match("[^\n]*")), 0) end
-  return module
+  return remember(outlines, "geos", core.load_geos)
+end
+
+---Rings along a plane's own axes, as corners in the data's frame.
+---@param plane planecut.Plane
+---@param rings number[][]
+---@return planecut.Vector[][]
+function outlines.lift(plane, rings)
+  local axes, origin = outlines.frame(plane)
+  local lifted = {}
+  for r, ring in ipairs(rings) do
+    lifted[r] = {}
+    for i = 1, #ring // 2 do
+      lifted[r][i] = vector.add(vector.add(origin, ring[2 * i - 1], axes[1]), ring[2 * i], axes[2])
+    end
+  end
+  return lifted
 end
 
 ---@param plane planecut.Plane
 ---@param shapes table[] lists of rings with an `area`, the outer ring first
 ---@return planecut.Polygon[] polygons largest first
-local function lift(plane, shapes)
-  local axes, origin = outlines.frame(plane)
+local function polygons_of(plane, shapes)
   local polygons = {}
   for k, rings in ipairs(shapes) do
-    local lifted = {}
-    for r, ring in ipairs(rings) do
-      lifted[r] = {}
-      for i = 1, #ring // 2 do
-        lifted[r][i] = vector.add(vector.add(origin, ring[2 * i - 1], axes[1]), ring[2 * i], axes[2])
-      end
-    end
+    local lifted = outlines.lift(plane, rings)
     polygons[k] = { points = table.remove(lifted, 1), holes = lifted, area = rings.area, islands = {} }
   end
   table.sort(polygons, larger)
@@ -109,7 +116,7 @@ end
 ---@param tolerance? number
 ---@return planecut.Polygon
 function outlines.outline(result, plane, tolerance)
-  local polygons = lift(plane, outlines.geos().outline(outlines.rings(result, plane, tolerance)))
+  local polygons = polygons_of(plane, outlines.geos().outline(outlines.rings(result, plane, tolerance)))
   local largest = table.remove(polygons, 1) or { points = {}, holes = {}, area = 0, islands = {} }
   largest.islands = polygons
   return largest
@@ -125,47 +132,25 @@ function outlines.hull(result, plane)
     if ring.area > 0 then table.move(ring, 1, #ring, #corners + 1, corners) end
   end
   local hull, rectangle = core.hull(corners)
-  return lift(plane, { { hull, area = hull.area } })[1], lift(plane, { { rectangle, area = rectangle.area } })[1]
+  local function polygon(ring)
+    return polygons_of(plane, { { ring, area = ring.area } })[1]
+  end
+  return polygon(hull), polygon(rectangle)
 end
-
-local MESH_HEADER = [[
-ply
-format binary_little_endian 1.0
-comment planecut outlines
-element vertex %d
-property double x
-property double y
-property double z
-property uchar red
-property uchar green
-property uchar blue
-property int label
-element face %d
-property list uchar int vertex_indices
-end_header
-]]
 
 ---Outlines as a PLY mesh of coloured triangles.
 ---@param result planecut.Result
 ---@param planes planecut.Plane[]
 ---@return string
-function outlines.mesh(result, planes)
-  local vertices, faces, labels = {}, {}, {}
-  for k, plane in ipairs(planes) do
-    labels[k] = plane.label
-  end
-  local colours = #planes > 0 and core.paint(core.labels.new(labels)):pack("u8") or ""
-  for k, plane in ipairs(planes) do
-    local look = colours:sub(3 * k - 2, 3 * k) .. ("<i4"):pack(plane.label)
-    local triangles = plane.normal and lift(plane, outlines.geos().triangles(outlines.rings(result, plane))) or {}
-    for _, triangle in ipairs(triangles) do
-      faces[#faces + 1] = ("<Bi4i4i4"):pack(3, #vertices, #vertices + 1, #vertices + 2)
-      for _, corner in ipairs(triangle.points) do
-        vertices[#vertices + 1] = ("<ddd"):pack(table.unpack(corner)) .. look
-      end
+function outlines.ply(result, planes)
+  local vertices, faces = {}, {}
+  for _, plane in ipairs(planes) do
+    for _, triangle in ipairs(outlines.geos().triangles(outlines.rings(result, plane))) do
+      faces[#faces + 1] = { #vertices + 1, #vertices + 2, #vertices + 3, label = plane.label }
+      table.move(outlines.lift(plane, triangle)[1], 1, 3, #vertices + 1, vertices)
     end
   end
-  return MESH_HEADER:format(#vertices, #faces) .. table.concat(vertices) .. table.concat(faces)
+  return mesh.ply(vertices, faces, "outlines")
 end
 
 return outlines

@@ -23,12 +23,6 @@
 ---@field strays? number a share of the pixels
 ---@field seed? integer default 1
 
----x, y, x, y, ... along a plane's own axes.
----@class planecut.Ring
----@field [integer] number
----@field label integer
----@field area number negative for a hole
-
 ---@class planecut.Core
 ---@field instruction_set string that the loaded kernels were built for
 ---@field image planecut.ImageLibrary
@@ -90,32 +84,12 @@ function core.sweep(data, options) end
 ---@return planecut.Labels faces
 function core.simulate(rays, shapes, sensor) end
 
----The simplified borders of every label, each in its own plane.
----@param source planecut.Image|planecut.Cloud
----@param labels planecut.Labels
----@param charts planecut.Bulk three axes and an origin for each label
----@param tolerance? number
----@return planecut.Ring[]
-function core.rings(source, labels, charts, tolerance) end
-
----The 3x3 covariance of a plane's two slopes and its height, or nil if the points lie on a line.
----@param points planecut.Cloud
----@param chart planecut.Bulk
----@param along_rays boolean whether the noise runs along the sensor's rays
----@return planecut.Vector[]?
-function core.covariance(points, chart, along_rays) end
-
----Each point's signed distance from a plane, or NaN.
----@param cloud planecut.Cloud
----@param plane number[] nx, ny, nz and d
----@param packed? boolean as a string of f64, in place of a list
----@return any
-function core.heights(cloud, plane, packed) end
-
 ---An image's values as colours.
 ---@param image planecut.Image
+---@param range? number[] the values at the two ends of the scale
 ---@return planecut.Image
-function core.show(image) end
+---@return number[]? range for one channel
+function core.show(image, range) end
 
 ---A range image's surfaces under a light.
 ---@param depth planecut.Image
@@ -134,6 +108,14 @@ function core.paint(labels) end
 ---@param point_size integer
 ---@return planecut.Labels
 function core.splat(cloud, width, height, point_size) end
+
+---For each pixel, the index of the triangle seen there, or 0. Those that face away are left out.
+---@param vertices planecut.Cloud whose x and y are in pixels
+---@param corners planecut.Labels three vertices for each triangle
+---@param width integer
+---@param height integer
+---@return planecut.Labels
+function core.fill(vertices, corners, width, height) end
 
 ---A picture in which each pixel has the colour of its point.
 ---@param colours planecut.Image one for each point

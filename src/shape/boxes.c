@@ -1,0 +1,327 @@
+// A box is a level top with the upright sides that fall away from its edges, or sides that meet at a
+// convex corner. A concave edge or a step joins nothing, so boxes that touch stay apart. A box ends
+// at the plane of each side that was seen, and elsewhere where its faces do.
+#include "shape/boxes.h"
+
+#include "base/order.h"
+#include "regions/borders.h"
+#include "shape/support.h"
+
+enum { FACE_POINTS = 1024, DIRECTIONS = 24, SCENE_PROBES = 1024, MIN_FACE_CELLS = 4 };
+static const double SQUARE = 0.26;   // the sine of 15 degrees, by which faces may miss a right angle
+static const double MIN_FILL = 0.87; // of its rectangle by a lone top; a disc fills 0.79
+static const double SIGMAS = 4;
+static const double TAIL = 0.02; // the share of values at each end that may be strays
+
+// Evenly spread values end as far beyond one quantile as the next lies before it.
+void pc_span_of(float *values, int count, double *low, double *high) {
+  double ends[2];
+  for (int side = 0; side < 2; side++) {
+    double outer = pc_quantile(values, count, side ? 1 - TAIL : TAIL);
+    double inner = pc_quantile(values, count, side ? 1 - 3 * TAIL : 3 * TAIL);
+    double guess = outer + (outer - inner); // twice that, for values that thin out towards a corner
+    ends[side] = outer;
+    for (int i = 0; i < count; i++)
+      if (side ? values[i] > ends[1] && values[i] <= guess : values[i] < ends[0] && values[i] >= guess)
+        ends[side] = values[i];
+  }
+  *low = ends[0];
+  *high = ends[1];
+}
+
+static void find_outermost(const pc_point2 *points, int count, pc_point2 outermost[DIRECTIONS]) {
+  double x[DIRECTIONS], y[DIRECTIONS], most[DIRECTIONS];
+  int64_t best[DIRECTIONS] = {0};
+  for (int k = 0; k < DIRECTIONS; k++) {
+    x[k] = cos(2 * M_PI * k / DIRECTIONS);
+    y[k] = sin(2 * M_PI * k / DIRECTIONS);
+    most[k] = -INFINITY;
+  }
+  for (int i = 0; i < count; i++)
+    for (int k = 0; k < DIRECTIONS; k++) {
+      double reach = x[k] * points[i].x + y[k] * points[i].y;
+      best[k] = reach > most[k] ? i : best[k];
+      most[k] = pc_max(reach, most[k]);
+    }
+  for (int k = 0; count && k < DIRECTIONS; k++) outermost[k] = points[best[k]];
+}
+
+pc_rectangle pc_footprint_of(pc_context *ctx, const pc_point2 *points, int count, pc_point2 along,
+                             double *fill) {
+  size_t mark = pc_mark(ctx);
+  float *values = PC_SCRATCH(ctx, float, count);
+  pc_rectangle r = {.along = along};
+  if (!values) return r;
+  if (along.x == 0 && along.y == 0) {
+    pc_point2 outermost[DIRECTIONS];
+    pc_ring hull;
+    find_outermost(points, count, outermost);
+    if (!pc_convex_hull(ctx, outermost, count ? DIRECTIONS : 0, &hull)) return r;
+    r = pc_least_rectangle(&hull);
+    *fill = hull.area / pc_rectangle_area(&r);
+  }
+  pc_point2 origin =
+      count ? pc_turned(points[0], r.along) : (pc_point2){0, 0}; // floats hold only the offsets
+  for (int i = 0; i < count; i++) values[i] = (float)(pc_turned(points[i], r.along).x - origin.x);
+  pc_span_of(values, count, &r.low.x, &r.high.x);
+  for (int i = 0; i < count; i++) values[i] = (float)(pc_turned(points[i], r.along).y - origin.y);
+  pc_span_of(values, count, &r.low.y, &r.high.y);
+  r.low = (pc_point2){r.low.x + origin.x, r.low.y + origin.y};
+  r.high = (pc_point2){r.high.x + origin.x, r.high.y + origin.y};
+  pc_release(ctx, mark);
+  return r;
+}
+
+typedef struct {
+  pc_context *ctx;
+  pc_layout *layout;
+  pc_levelled *faces;
+  int top;
+  pc_members members; // of the source
+  pc_borders edges;   // between the labels of faces that touch
+  int *groups;        // sets of faces
+  int *next;          // by label: the next face of its group, or 0
+} finder;
+
+static int face_at(const pc_layout *l, int cell) {
+  int label = l->raised[cell] ? l->search.net->cells.labels.data[cell] : 0;
+  return l->faces[label].raised >= MIN_FACE_CELLS ? label : 0;
+}
+
+// Faces also touch across one cell without a plane, since an edge is seldom sharp.
+static bool find_edges(finder *f) {
+  const pc_layout *l = f->layout;
+  const pc_net *net = l->search.net;
+  pc_start_borders(f->ctx, &f->edges, f->top);
+  for (int cell = 0; cell < net->count && !f->ctx->failed; cell++) {
+    if (!l->raised[cell]) continue;
+    int32_t room[PC_GRID_LINKS], own = face_at(l, cell);
+    const int32_t *near = pc_neighbours(&net->lattice, cell, room);
+    for (int link = 0; link < pc_link_count(&net->lattice); link++) {
+      int other = face_at(l, near[link]);
+      if (!other || other == own || !pc_is_beside(net, cell, net->at[near[link]])) continue;
+      if (own) pc_border_of(f->ctx, &f->edges, own, other);
+      own = own ? own : other;
+    }
+  }
+  return !f->ctx->failed;
+}
+
+// Each edge has two ends, which are numbered in turn: end ^ 1 is the other.
+static int face_of_end(const finder *f, size_t end) {
+  return end % 2 ? f->edges.list[end / 2].b : f->edges.list[end / 2].a;
+}
+
+static double margin_of(const finder *f, const pc_levelled *face) {
+  return pc_max(SIGMAS * face->rms, f->layout->search.min_height);
+}
+
+static bool is_behind(const pc_levelled *face, const pc_levelled *other) {
+  return pc_height(&other->plane, face->centroid) < -other->rms;
+}
+
+static bool falls_from(const finder *f, const pc_levelled *side, const pc_levelled *top) {
+  return top->pose == PC_TOP && side->pose == PC_SIDE && is_behind(top, side) &&
+         side->low < top->centroid[2] - margin_of(f, top);
+}
+
+static bool is_one_face(const pc_levelled *a, const pc_levelled *b) {
+  return pc_dot(a->plane.n, b->plane.n) > cos(pc_radians(5)) &&
+         fabs(pc_height(&a->plane, b->centroid)) < 2 * pc_max(a->rms, b->rms);
+}
+
+static bool is_corner(const pc_levelled *a, const pc_levelled *b) {
+  return a->pose == PC_SIDE && b->pose == PC_SIDE && fabs(pc_dot(a->plane.n, b->plane.n)) < SQUARE &&
+         is_behind(a, b) && is_behind(b, a);
+}
+
+static bool bounds_scene(const finder *f, const pc_levelled *face) {
+  const pc_layout *l = f->layout;
+  int count = l->search.net->count, probes = pc_mini(count, SCENE_PROBES), behind = 0;
+  for (int k = 0; k < probes; k++) {
+    const double *at = l->at[pc_probe(k, SCENE_PROBES, count)];
+    double height = pc_height(&face->plane, at);
+    behind += height < 0 && !pc_is_on(height, face->rms, at, face->centroid);
+  }
+  return pc_bounds_scene(&(pc_support){(double)face->raised / count, (double)behind / probes, 0});
+}
+
+// A wall has no top, and either hides all behind it or holds up a ceiling.
+static void find_walls(finder *f, const int *tops) {
+  bool *is_wall = PC_ZEROED(f->ctx, bool, f->top + 1);
+  if (!is_wall) return;
+  for (int label = 1; label <= f->top; label++) {
+    pc_levelled *face = &f->faces[label];
+    bool may_bound = face->pose == PC_UNDERSIDE || (face->pose == PC_SIDE && !tops[label]);
+    if (!may_bound || face->raised < MIN_FACE_CELLS || !bounds_scene(f, face)) continue;
+    is_wall[label] = face->pose == PC_SIDE;
+    if (face->pose == PC_UNDERSIDE) face->object = -1;
+  }
+  for (size_t end = 0; end < 2 * f->edges.count; end++) {
+    int side = face_of_end(f, end), other = face_of_end(f, end ^ 1);
+    is_wall[side] |= f->faces[side].pose == PC_SIDE && f->faces[other].object < 0;
+  }
+  for (int label = 1; label <= f->top; label++) {
+    if (!is_wall[label] || f->faces[label].low > f->layout->search.max_height) continue;
+    f->layout->objects[f->layout->count++] = (pc_object){.kind = PC_WALL};
+    f->faces[label].object = f->layout->count;
+  }
+}
+
+// For each side: the top that it falls from, 0 for none, or -1 if it is shared or rises past it.
+static int *find_tops(finder *f) {
+  int *tops = PC_ZEROED(f->ctx, int, f->top + 1);
+  for (size_t e = 0; e < f->edges.count; e++) {
+    int a = f->edges.list[e].a, b = f->edges.list[e].b;
+    if (f->faces[a].pose == PC_TOP && is_one_face(&f->faces[a], &f->faces[b])) pc_unite(f->groups, a, b);
+  }
+  for (size_t end = 0; tops && end < 2 * f->edges.count; end++) {
+    int side = face_of_end(f, end), top = pc_set_of(f->groups, face_of_end(f, end ^ 1));
+    const pc_levelled *face = &f->faces[side];
+    if (!falls_from(f, face, &f->faces[top])) continue;
+    bool is_own =
+        face->high <= f->faces[top].centroid[2] + margin_of(f, face) && (!tops[side] || tops[side] == top);
+    tops[side] = is_own ? top : -1;
+  }
+  return tops;
+}
+
+static void group_faces(finder *f, const int *tops) {
+  for (int label = 1; label <= f->top; label++)
+    if (tops[label] > 0 && !f->faces[label].object) pc_unite(f->groups, label, tops[label]);
+  for (size_t e = 0; e < f->edges.count; e++) {
+    int a = f->edges.list[e].a, b = f->edges.list[e].b;
+    if (!tops[a] && !tops[b] && !f->faces[a].object && !f->faces[b].object &&
+        is_corner(&f->faces[a], &f->faces[b]))
+      pc_unite(f->groups, a, b);
+  }
+  for (int label = f->top; label > 0; label--) {
+    int first = pc_set_of(f->groups, label);
+    if (first == label) continue;
+    f->next[label] = f->next[first];
+    f->next[first] = label;
+  }
+}
+
+// A face's points, moved along their rays onto its plane, so that their noise is gone. Points near
+// the support are left out: there a face takes in a strip of it.
+static int add_points(const finder *f, int label, pc_point2 *points, float *heights, int count) {
+  const pc_object_search *s = &f->layout->search;
+  const pc_source *source = s->net->source;
+  const pc_plane *plane = &f->faces[label].plane;
+  int first = f->members.first[label], size = f->members.first[label + 1] - first;
+  double sensor[3] = {0}, point[3], at[3];
+  if (source->depth) pc_to_chart(&s->chart, source->depth->rays.origin, sensor);
+  for (int k = 0; k < pc_mini(size, FACE_POINTS); k++) {
+    if (!pc_source_point(source, f->members.items[first + pc_probe(k, FACE_POINTS, size)], point)) continue;
+    pc_to_chart(&s->chart, point, at);
+    double height = pc_height(plane, at), share = height / (height - pc_height(plane, sensor));
+    for (int a = 0; a < 3; a++) at[a] -= source->depth ? share * (at[a] - sensor[a]) : height * plane->n[a];
+    if (!(at[2] > s->min_height && at[2] <= s->max_height)) continue;
+    points[count] = (pc_point2){at[0], at[1]};
+    heights[count++] = (float)at[2];
+  }
+  return count;
+}
+
+// The mean of the sides' directions, which count alike at every right angle.
+static pc_point2 direction_of(const finder *f, int first) {
+  double x = 0, y = 0;
+  for (int label = first; label; label = f->next[label]) {
+    const pc_levelled *face = &f->faces[label];
+    if (face->pose != PC_SIDE) continue;
+    double angle = 4 * atan2(face->plane.n[1], face->plane.n[0]), weight = pc_square(face->raised);
+    x += weight * cos(angle);
+    y += weight * sin(angle);
+  }
+  return x == 0 && y == 0 ? (pc_point2){0, 0} : (pc_point2){cos(atan2(y, x) / 4), sin(atan2(y, x) / 4)};
+}
+
+// False if the side is not at an edge of the rectangle.
+static bool end_at_side(const finder *f, const pc_levelled *side, pc_rectangle *r) {
+  pc_point2 n = pc_turned((pc_point2){side->plane.n[0], side->plane.n[1]}, r->along);
+  pc_point2 at = pc_turned((pc_point2){side->centroid[0], side->centroid[1]}, r->along);
+  bool is_x = fabs(n.x) > fabs(n.y);
+  double *end = is_x ? (n.x > 0 ? &r->high.x : &r->low.x) : (n.y > 0 ? &r->high.y : &r->low.y);
+  if (pc_min(fabs(n.x), fabs(n.y)) > SQUARE || fabs(*end - (is_x ? at.x : at.y)) > 2 * margin_of(f, side))
+    return false;
+  *end = is_x ? at.x : at.y;
+  return true;
+}
+
+// Whether the group is a box. Walls are measured alike.
+static bool measure_group(finder *f, int first, pc_object *box) {
+  int faces = 0, count = 0, sides = 0, squared = 0;
+  for (int label = first; label; label = f->next[label]) faces++;
+  size_t mark = pc_mark(f->ctx);
+  pc_point2 *points = PC_SCRATCH(f->ctx, pc_point2, (size_t)faces * FACE_POINTS);
+  float *heights = PC_SCRATCH(f->ctx, float, (size_t)faces *FACE_POINTS);
+  if (f->ctx->failed) return false;
+  for (int label = first; label; label = f->next[label]) count = add_points(f, label, points, heights, count);
+  double fill = 1;
+  box->footprint = pc_footprint_of(f->ctx, points, count, direction_of(f, first), &fill);
+  pc_span_of(heights, count, &box->base, &box->top);
+  for (int label = first, most = 0; label; label = f->next[label]) {
+    const pc_levelled *face = &f->faces[label];
+    sides += face->pose == PC_SIDE;
+    squared += face->pose == PC_SIDE && end_at_side(f, face, &box->footprint);
+    if (face->pose == PC_TOP && face->raised > most) box->top = face->centroid[2];
+    if (face->pose == PC_TOP) most = pc_maxi(most, face->raised);
+  }
+  pc_release(f->ctx, mark);
+  return count && squared == sides && fill > MIN_FILL;
+}
+
+// An object takes the cells that are linked to it and lie inside it: edges, and its part of a shared face.
+static void claim_cells(finder *f, int *queue, const double *margins) {
+  pc_layout *l = f->layout;
+  const pc_net *net = l->search.net;
+  int count = 0;
+  for (int cell = 0; cell < net->count; cell++) {
+    l->owners[cell] = l->raised[cell] ? l->faces[net->cells.labels.data[cell]].object : 0;
+    if (l->owners[cell] > 0) queue[count++] = cell;
+  }
+  for (int k = 0; k < count; k++) {
+    int32_t room[PC_GRID_LINKS], owner = l->owners[queue[k]];
+    const int32_t *near = pc_neighbours(&net->lattice, queue[k], room);
+    for (int link = 0; link < pc_link_count(&net->lattice); link++) {
+      int cell = near[link];
+      if (l->owners[cell] || !l->raised[cell]) continue;
+      const pc_object *object = &l->objects[owner - 1];
+      if (pc_distance_outside(&object->footprint, l->at[cell]) > margins[owner]) continue;
+      if (object->kind == PC_BOX && l->at[cell][2] > object->top + margins[owner]) continue;
+      l->owners[cell] = owner;
+      queue[count++] = cell;
+    }
+  }
+}
+
+bool pc_find_boxes(pc_context *ctx, pc_layout *layout) {
+  const pc_net *net = layout->search.net;
+  int top = net->source->labels.top, *queue = PC_SCRATCH(ctx, int, net->count);
+  double *margins = PC_ZEROED(ctx, double, top + 1);
+  finder f = {ctx,
+              layout,
+              layout->faces,
+              top,
+              .groups = pc_identity(ctx, top + 1),
+              .next = PC_ZEROED(ctx, int, top + 1)};
+  const int *tops = !ctx->failed && find_edges(&f) ? find_tops(&f) : NULL;
+  if (!tops || !pc_sort_by_label(ctx, &net->source->labels, 1, &f.members)) return false;
+  find_walls(&f, tops);
+  group_faces(&f, tops);
+  for (int first = 1; first <= top && pc_proceed(ctx); first++) {
+    const pc_levelled *face = &f.faces[first];
+    if (f.groups[first] != first || face->raised < MIN_FACE_CELLS || face->object < 0) continue;
+    pc_object box = {.kind = PC_BOX};
+    if (face->object) {
+      measure_group(&f, first, &layout->objects[face->object - 1]);
+    } else if ((face->pose == PC_TOP || f.next[first]) && measure_group(&f, first, &box)) {
+      layout->objects[layout->count++] = box;
+      for (int label = first; label; label = f.next[label]) f.faces[label].object = layout->count;
+    }
+    margins[face->object] = margin_of(&f, face);
+  }
+  if (!ctx->failed) claim_cells(&f, queue, margins);
+  return !ctx->failed;
+}
