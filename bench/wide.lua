@@ -82,7 +82,7 @@ local CLOUDS = {
   "data:affinity { lambda = 0 }",
   "data:kmeans { k = 8, lambda = 0, restarts = 1 }",
   "data:nic(labels, { pairs = 1e7, lambda = 0 })",
-  "data:cef(labels, { pairs = 1e7, lambda = 0 })",
+  "data:cef(labels, { pairs = 1e7 })",
   "data:select(labels, 1)",
   "data:crop()",
   "data:transform(result.planes[1]:level())",

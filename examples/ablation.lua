@@ -1,25 +1,17 @@
--- What each stage of pc.planes is worth: the pipeline again, with one thing left out at a time.
+-- What each stage of pc.planes is worth: the pipeline with one of them left out, or made simpler.
 -- lua5.4 examples/ablation.lua [FOLDER...]
 local pc = require "planecut"
 
----@param depth planecut.Image
----@param chosen { without: string }
----@return planecut.Labels
-local function pipeline(depth, chosen)
-  local without, cells = chosen.without, depth:reduce()
-  local function merge(segments, method)
-    method = method or without:find("best") and "transitive" or "best"
-    return segments:relabel(cells:graph(segments, { max_sigmas = 3 }):merge { method = method })
-  end
-  local segments = cells:eri():meanshift(without == "meanshift" and { radius = 0, join = 0.8 } or nil)
-  local graph = cells:graph(segments)
-  if without == "cuts and merges" then return depth:refine(segments:relabel(graph:components())) end
-  segments = segments:relabel(graph:merge { tolerance = without:find("best") and 0 or 0.3 })
-  segments = without:find("cuts") and merge(segments) or segments:relabel(cells:graph(segments):ncut())
-  segments = without == "refinement" and merge(segments) or cells:refine(merge(cells:refine(segments)))
-  segments = without == "warp" and segments or merge(segments, "warp")
-  segments = without == "bridge" and segments or cells:bridge(segments)
-  return depth:refine(without == "curvature" and segments or cells:drop_curved(segments))
+local planes = pc.pipeline "planes"
+local pipelines = {
+  ["all stages"] = planes,
+  ["no mean shift"] = planes:replace("superpixels", function(state)
+    state.labels = state.features:meanshift { radius = 0, join = 0.8 } -- only the fill is left
+  end),
+  ["merges for cuts"] = { planes, method = "msd" },
+}
+for _, name in ipairs { "merge", "ncut", "refine", "join", "classify" } do
+  pipelines["no " .. name] = planes:without(name)
 end
 
 local inputs = { table.unpack(arg) }
@@ -30,18 +22,5 @@ for _, kind in ipairs(#arg == 0 and { "hallway", "stairway", "obstacles", "desk"
   end
 end
 
-local left_out = {
-  "nothing",
-  "meanshift",
-  "cuts",
-  "best-first",
-  "cuts and best-first",
-  "cuts and merges",
-  "refinement",
-  "warp",
-  "bridge",
-  "curvature",
-}
-local pipelines = { planes = { pipeline, without = left_out } }
 local report = pc.experiment { inputs = inputs, pipelines = pipelines, pictures = 0 }
 print(report:table { columns = { "f1", "coverage", "curved", "ms" } })

@@ -49,7 +49,7 @@ local report = pc.experiment {
   measure = function(result, input)
     return {
       nic = input.voted:nic(result.labels, { signed = true }),
-      cef = input.voted:cef(result.labels, { signed = true }),
+      cef = input.voted:cef(result.labels),
       ari = pc.metrics.ari(input.truth, result.labels),
     }
   end,

@@ -15,11 +15,12 @@ local function tiles(cells, side)
   return pc.labels.new(labels, { width = width })
 end
 
-local depth = assert(pc.image.read("examples/data/desk.depth.png", { camera = "examples/data/desk.json" }))
-local cells = depth:reduce()
-local segments = tiles(cells, 4)
-segments = segments:relabel(cells:graph(segments):merge())
-segments = cells:drop_curved(cells:refine(segments))
-local result = pc.result(depth, depth:refine(segments))
+local tiled = pc.pipeline("planes"):without("features"):replace("superpixels", function(state)
+  state.labels = tiles(state.cells, 4)
+end)
 
-print(("%d planes from tiles, %d from pc.planes"):format(#result.planes, #pc.planes(depth).planes))
+local depth, truth = pc.simulate.image(pc.scenes.desk())
+for _, run in ipairs { { "tiles", tiled }, { "mean shift", pc.planes } } do
+  local result = run[2](depth)
+  print(("%s: %d planes, F1 %.2f"):format(run[1], #result.planes, pc.metrics.hoover(truth, result).f1))
+end

@@ -12,4 +12,5 @@ local segments = superpixels:relabel(graph:ncut { segments = 75 }) -- d
 local merged = smooth:graph(segments, { max_rms = planar }):merge { method = "transitive", angle = 15, distance = 0.05 }
 local labels = segments:relabel(merged):rank { min_size = 40 } -- e, f: eq. 7
 
-print(("%d superpixels, %d planes, SQI %.2f"):format(#graph, #depth:fit(labels), pc.metrics.sqi(truth, labels)))
+local sqi, f1 = pc.metrics.sqi(truth, labels), pc.metrics.hoover(truth, labels).f1
+print(("%d superpixels, %d planes, SQI %.2f, F1 %.2f"):format(#graph, #depth:fit(labels), sqi, f1))

@@ -74,8 +74,15 @@ describe("NIC and CEF", function()
   it("equal a plain double loop", function()
     local nic, cef = double_loop(4 * radius(), false, 0.1 * radius())
     h.near({ nic, cef }, { voted:nic(labels), voted:cef(labels) }, 1e-4)
-    local given = { lambda = 0.7, signed = true, sigma = 0.5 }
-    h.near({ double_loop(0.7, true, 0.5) }, { voted:nic(labels, given), voted:cef(labels, given) }, 1e-4)
+    local chosen = { voted:nic(labels, { lambda = 0.7, signed = true }), voted:cef(labels, { sigma = 0.5 }) }
+    h.near({ double_loop(0.7, true, 0.5) }, chosen, 1e-4)
+  end)
+
+  it("refuse each other's options", function()
+    h.raises("'sigma' is for cef", voted.nic, voted, labels, { sigma = 1 })
+    h.raises("no part in the CEF", voted.cef, voted, labels, { lambda = 1 })
+    h.raises("no part in the CEF", voted.cef, voted, labels, { signed = true })
+    h.raises("needs a 'lambda' above 0", voted.nic, voted, labels, { lambda = 0, signed = true })
   end)
 
   it("are estimated from sampled pairs", function()
@@ -134,6 +141,19 @@ describe("pc.clusters", function()
       right = right + (found.k == scene % 8 + 1 and pc.metrics.ari(truth, found.labels) > 0.95 and 1 or 0)
     end
     h.at_least(22, right)
+  end)
+
+  it("is a pipeline, whose stages can be replaced", function()
+    local cloud, truth = pc.scenes.patches { k = 3 }
+    local pipeline = pc.pipeline "clusters"
+    local found = pc.clusters(cloud)
+    assert.are.same(pipeline.names, { table.unpack(found.times) })
+    assert.are.equal(found.labels:pack(), pipeline(cloud).labels:pack())
+    local spectral = pipeline:replace("sweep", function(state)
+      state.labels = state.cells:affinity():spectral { k = 3 }
+    end)(cloud)
+    assert.are.equal(3, spectral.k)
+    h.at_least(0.99, pc.metrics.ari(truth, spectral.labels))
   end)
 
   it("answers at once for degenerate clouds", function()

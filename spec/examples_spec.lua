@@ -8,6 +8,15 @@ local function number_after(words, output)
   return tonumber(output:match(words .. " +(%-?[%d.]+)"))
 end
 
+-- The numbers in the row of a report's table that starts with this name.
+local function row(name, output)
+  local numbers = {}
+  for number in assert(output:match("\n" .. name:gsub("%p", "%%%0") .. "  ([^\n]*)"), name):gmatch("%S+") do
+    numbers[#numbers + 1] = tonumber(number)
+  end
+  return table.unpack(numbers)
+end
+
 describe("the examples", function()
   it("segment and draw a frame", function()
     local output = example("planes", "examples/data/desk.depth.png examples/data/desk.json " .. h.path "demo.png")
@@ -20,10 +29,16 @@ describe("the examples", function()
     assert.are.same({ 968, 240, 25 }, { (">I4I4"):unpack(h.load(h.path "readme.png"), 17) })
   end)
 
-  it("follow the papers, and swap a stage", function()
-    h.near(0, number_after("SQI", example "paper_pipeline"), 0.5)
+  it("follow the papers", function()
+    local output = example "paper_pipeline"
+    h.near(250, tonumber(output:match("^%d+")), 50)
+    h.near(0, number_after("SQI", output), 0.5)
+    h.at_least(0.6, number_after("F1", output))
     h.at_least(0.85, number_after("K = 6, adjusted Rand index", example "paper_clusters"))
-    h.near(19, tonumber(example("lua_stage"):match("^%d+")), 6)
+  end)
+
+  it("swap a stage", function()
+    h.at_least(0.9, number_after("^tiles: %d+ planes, F1", example "lua_stage"))
   end)
 
   it("measure the stairs", function()
@@ -42,25 +57,50 @@ describe("the examples", function()
     assert.are.equal(8, (select(2, example("stream"):gsub("floor is 1,", ""))))
   end)
 
-  it("run the experiments #unsanitized", function()
-    assert.matches("ENC .*MSD .*USF .*planecut +%S+ +[01]%.[09]", example("experiment_planes", h.path "sheet.png"))
+  it("rank the first paper's methods as it does #unsanitized", function()
+    local output = example("experiment_planes", h.path "sheet.png")
+    local worse_sqi, worse_f1 = math.huge, 0.4
+    for _, name in ipairs { "USF", "MSD", "ENC", "planecut" } do
+      local sqi, f1 = row(name, output)
+      h.at_most(worse_sqi, sqi)
+      h.at_least(worse_f1, f1)
+      worse_sqi, worse_f1 = sqi, f1
+    end
+    h.at_most(0.1, worse_sqi)
+    h.at_least(0.97, worse_f1)
+  end)
+
+  it("show what normals and the sweep are worth #unsanitized", function()
     local output = example("experiment_clusters", h.path "sweep.svg")
-    h.at_most(number_after("\nkmeans", output), number_after("adapted_kmeans", output))
-    output = example "ablation"
-    h.at_most(number_after("=nothing", output) - 0.02, number_after("=refinement", output))
+    local _, plain_nic, _, plain_ari = row("kmeans", output)
+    local _, nic, _, ari = row("adapted_kmeans", output)
+    h.at_most(plain_nic - 2, nic)
+    h.at_least(math.max(0.85, plain_ari + 0.5), ari)
+    assert.matches("\n 6 [^\n]* chosen\n.*pc.clusters 18\n", output)
+  end)
+
+  it("show what each stage is worth #unsanitized", function()
+    local output = example "ablation"
+    local f1, coverage, curved = row("all stages", output)
+    h.at_least(0.97, f1)
+    h.at_most(0.1, curved)
+    h.at_most(f1 - 0.01, (row("no refine", output)))
+    h.at_most(coverage - 0.02, (select(2, row("no join", output))))
+    h.at_least(0.9, (select(3, row("no classify", output))))
   end)
 end)
 
+-- A block that loads the module is a whole program. Any other goes on from the one before it.
 describe("the manual", function()
   for page in h.succeed("ls README.md docs/*.md"):gmatch("[^\n]+") do
-    local code = {}
+    local programs = {}
     for block in h.load(page):gmatch("```lua\n(.-)```") do
-      code[#code + 1] = block
+      local starts = #programs == 0 or block:find('local pc = require "planecut"', 1, true)
+      programs[#programs + (starts and 1 or 0)] = (starts and "" or programs[#programs]) .. block
     end
-    if #code > 0 then
-      it("has examples that run, in " .. page, function()
-        local script = h.save("page.lua", table.concat(code))
-        h.succeed(("cd %s && ln -sfn $OLDPWD/examples . && lua5.4 %s"):format(h.path "", script))
+    for place, program in ipairs(programs) do
+      it(("has an example that runs: number %d in %s"):format(place, page), function()
+        h.succeed(("cd %s && ln -sfn $OLDPWD/examples . && lua5.4 %s"):format(h.path "", h.save("page.lua", program)))
       end)
     end
   end

@@ -208,6 +208,19 @@ describe("an experiment", function()
     assert.are.equal(0.5, scored.summary[1].scores.sqi)
   end)
 
+  it("hands a pipeline the colour beside its frame, and leaves out the SQI of a truth without planes", function()
+    h.succeed("mkdir " .. h.path "coloured")
+    assert(depth:write(h.path "coloured/a.depth.png", { depth_scale = 1000 }))
+    assert(pc.picture(depth, { size = 176 }):write(h.path "coloured/a.colour.png"))
+    assert(pc.labels.new(h.fill(#depth, 65535), { width = 176 }):write(h.path "coloured/a.truth.png"))
+    h.save("coloured/a.json", '{"fov": 47.5, "depth_scale": 1000}')
+    local function tones(_, _, input)
+      return (input.colour:kmeans { k = 3 })
+    end
+    local cells = pc.experiment({ inputs = h.path "coloured", pipelines = { tones = tones } }).cells
+    assert.are.same({ 1, 3 }, { #cells, cells[1].scores.planes, cells[1].scores.sqi })
+  end)
+
   it("takes callable tables, and ignores no option", function()
     local callable = setmetatable({}, {
       __call = function(_, data)

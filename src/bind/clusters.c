@@ -54,6 +54,8 @@ static void read_subject_options(lua_State *L, pc_context *ctx, subject *s, cons
   }
   read_options(L, s->options, all);
   if (s->names) select_named_fields(L, ctx, s);
+  luaL_argcheck(L, !s->metric.is_signed || s->metric.lambda != 0 || s->metric.offset > 0, s->options,
+                "option 'signed' needs a 'lambda' above 0");
 }
 
 #define READ_SUBJECT_OPTIONS(L, ctx, s, ...)                                                                 \
@@ -127,7 +129,7 @@ typedef struct {
   double pairs; // negative for the default
 } score_options;
 
-#define SCORE_OPTIONS(s) POSITIVE_OPTION("sigma", &(s).sigma), NUMBER_OPTION("pairs", &(s).pairs, 1, INFINITY)
+#define SCORE_OPTIONS(s) NUMBER_OPTION("pairs", &(s).pairs, 1, INFINITY), POSITIVE_OPTION("sigma", &(s).sigma)
 
 static pc_scorer *make_scorer(pc_context *ctx, const pc_items *items, int top, score_options s, int seed) {
   if (s.pairs < 0) s.pairs = items->count > EXACT_ITEMS ? SAMPLED_PAIRS : INFINITY;
@@ -139,13 +141,22 @@ static pc_scorer *make_scorer(pc_context *ctx, const pc_items *items, int top, s
   return scorer;
 }
 
-static pc_scores score(lua_State *L) {
+// CEF's kernel falls with the distance between normals only where there is no other field.
+static void check_score_options(lua_State *L, const subject *s, score_options o, bool is_cef) {
+  bool only_normals = s->names && s->fields.normal >= 0 && s->fields.count == 3;
+  luaL_argcheck(L, is_cef || o.sigma == 0, 3, "option 'sigma' is for cef");
+  luaL_argcheck(L, !is_cef || only_normals || (s->metric.lambda < 0 && !s->metric.is_signed), 3,
+                "'lambda' and 'signed' have no part in the CEF of other fields than 'normal'");
+}
+
+static pc_scores score(lua_State *L, bool is_cef) {
   subject s = check_subject(L, 3, false);
   const pc_labels labels = s.image ? check_labels_on(L, s.image) : *check_labels_for(L, 2, s.cloud);
   pc_context *ctx = begin_call(L, 3);
   score_options o = {.pairs = -1};
   int seed = 1;
   READ_SUBJECT_OPTIONS(L, ctx, &s, SCORE_OPTIONS(o), INTEGER_OPTION("seed", &seed, 0, INT_MAX));
+  check_score_options(L, &s, o, is_cef);
   if (s.cloud && !s.names && s.metric.lambda < 0 && !pc_find_field(s.cloud, "normal")) s.metric.lambda = 0;
   pc_check_dense(ctx, &labels);
   make_items(L, ctx, &s);
@@ -158,12 +169,12 @@ static pc_scores score(lua_State *L) {
 }
 
 static int nic(lua_State *L) {
-  lua_pushnumber(L, score(L).nic);
+  lua_pushnumber(L, score(L, false).nic);
   return 1;
 }
 
 static int cef(lua_State *L) {
-  lua_pushnumber(L, score(L).cef);
+  lua_pushnumber(L, score(L, true).cef);
   return 1;
 }
 
