@@ -57,7 +57,7 @@ describe("the tutorial's variants", function()
       return math.floor(math.abs(normal[1] + 2 * normal[2] + 3 * normal[3]) + 0.5)
     end)
     local true_directions = truth.labels:relabel(pc.labels.new(axes))
-    h.at_least(0.9, pc.metrics.ari(true_directions, directions.labels:mask(true_directions))) -- corners go by the nearest of the sample
+    h.at_least(0.9, pc.metrics.ari(true_directions, directions.labels:mask(true_directions)))
   end)
 end)
 
