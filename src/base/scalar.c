@@ -97,7 +97,22 @@ static bool change_sign(pc_column to, pc_column from, size_t count) {
   return exact;
 }
 
+static bool is_plain(pc_column column, pc_type type) {
+  return column.type == type && column.stride == pc_type_size(type) && !column.big_endian;
+}
+
+// A depth camera's frames are too many to go through doubles.
+static bool words_to_floats(char *to, const char *from, size_t count) {
+  for (size_t i = 0; i < count; i++) {
+    uint16_t word;
+    memcpy(&word, from + i * sizeof word, sizeof word);
+    memcpy(to + i * sizeof(float), &(float){word}, sizeof(float));
+  }
+  return true;
+}
+
 bool pc_convert(pc_column to, pc_column from, size_t count) {
+  if (is_plain(from, PC_U16) && is_plain(to, PC_F32)) return words_to_floats(to.data, from.data, count);
   if (to.type != from.type && pc_is_long(to.type) && pc_is_long(from.type))
     return change_sign(to, from, count);
   bool exact = true;

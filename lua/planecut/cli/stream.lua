@@ -139,6 +139,7 @@ end
 function stream.run(args, framing)
   local file = args.file == "-" and io.stdin or must(io.open(args.file, "rb"))
   local describe, all = describer(args), true
+  collectgarbage "incremental" -- a frame outweighs the heap, so the generational mode would make only full cycles
   ---@param bytes string
   ---@return table
   local function process(bytes)
