@@ -19,7 +19,7 @@ local function pipeline(name)
 end
 
 local pc = {
-  version = "0.2.0",
+  version = "0.3.0",
   instruction_set = core.instruction_set,
   threads = core.threads,
   clock = core.clock,

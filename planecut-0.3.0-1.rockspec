@@ -1,6 +1,6 @@
 rockspec_format = "3.0"
 package = "planecut"
-version = "0.2.0-1"
+version = "0.3.0-1"
 
 -- The repository has no public address yet. `luarocks make` builds from the checkout.
 source = { url = "git+file://." }
