@@ -34,6 +34,19 @@ describe("k-means", function()
     assert.are.equal(unsigned:get(10), unsigned:get(11))
   end)
 
+  it("ends with each item at its nearest centre, though it passes over most of them", function()
+    local uniform = require "planecut.sim.random"(1)
+    local points = h.fill(3000, function()
+      return { uniform(), uniform(), 0 }
+    end)
+    local cloud = pc.cloud.new(points)
+    local labels = cloud:kmeans { k = 7, lambda = 0, restarts = 1, iterations = 1000, start = "random" }
+    local centres = h.fill(7, function(label)
+      return cloud:fit(labels)[label].centroid
+    end)
+    assert.are.same(labels:values(), cloud:carry(pc.labels.new(h.fill(7, math.abs)), pc.cloud.new(centres)):values())
+  end)
+
   it("takes more clusters than points", function()
     assert.are.same({ 1, 1 }, pc.cloud.new({ 0, 0, 0, 1, 1, 1 }):kmeans({ k = 5, lambda = 0 }):counts())
   end)

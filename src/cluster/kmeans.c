@@ -1,10 +1,14 @@
 // Adapted k-means (eq. 12 of Liu and Siegwart), seeded by greedy k-means++ (Arthur and
 // Vassilvitskii 2007). The mean does not minimise eq. 12, so a run ends when no label changes.
+//
+// Late in a run the centres barely move. Items are then passed over until the centres have drifted far
+// enough for a second one to come as near as their own (after Hamerly 2010).
 #include "cluster/clusters.h"
 
 #include "base/eigen3.h"
 
-enum { POLL_ITEMS = 4096 }; // between two looks at whether the host wants to stop
+enum { POLL_ITEMS = 4096 };          // between two looks at whether the host wants to stop
+static const double ROUNDING = 1e-5; // of the largest distance: what floats may lose of one
 
 // Sums over a cluster. An item that changes cluster moves only its own share.
 typedef struct {
@@ -20,15 +24,31 @@ struct pc_lloyd {
   pc_item *centres;
   cluster *clusters;             // by label
   float *nearest, *trial, *best; // squared distances while seeding
+  double drift;                  // the most that any item's distance to any centre has changed
+  double *safe_drift;            // by vector of items: up to which none can change cluster
+  double extent;                 // no item is farther from any centre, in its channels
   uint64_t seed;
   int32_t *labels;
-  double cost;
 };
+
+// The items are centred, and each centre lies among them.
+static double extent_of(const pc_items *items) {
+  pc_floats most = {0};
+  for (int first = 0; first < items->count; first += PC_LANES) {
+    pc_item_lanes lanes;
+    pc_load_items(items, items->makeup, first, &lanes);
+    most = pc_higher(most, pc_squared_gaps(items->makeup, &lanes, &(pc_item){0}));
+  }
+  float squared = 0;
+  for (int i = 0; i < PC_LANES; i++) squared = pc_maxf(squared, most[i]);
+  return 2 * sqrtf(squared);
+}
 
 pc_lloyd *pc_make_lloyd(pc_context *ctx, const pc_items *items, int k, const pc_kmeans_options *options) {
   pc_lloyd *l = PC_SCRATCH(ctx, pc_lloyd, 1);
   if (!l) return NULL;
-  *l = (pc_lloyd){.ctx = ctx, .items = items, .options = *options, .k = k};
+  *l = (pc_lloyd){.ctx = ctx, .items = items, .options = *options, .k = k, .extent = extent_of(items)};
+  l->safe_drift = PC_SCRATCH(ctx, double, items->count / PC_LANES + 1);
   l->centres = PC_SCRATCH(ctx, pc_item, k);
   l->clusters = PC_SCRATCH(ctx, cluster, k + 1);
   l->nearest = PC_SCRATCH(ctx, float, items->count + PC_LANES);
@@ -135,22 +155,32 @@ PC_INLINE void move_item(pc_lloyd *l, const pc_items *items, pc_makeup makeup, i
   l->labels[i] = label;
 }
 
+// Each lane's cheapest centre. Notes how far the centres may drift before that can change.
+PC_INLINE pc_ints cheapest_centres(pc_lloyd *l, const pc_items *items, pc_makeup makeup, int first) {
+  pc_item_lanes lanes;
+  pc_load_items(items, makeup, first, &lanes);
+  pc_floats least = pc_splat(INFINITY), second = least;
+  pc_ints best = pc_splati(1);
+  for (int c = 0; c < l->k; c++) {
+    pc_floats costs = costs_to(items, makeup, &lanes, &l->centres[c]);
+    best = pc_selecti(pc_less(costs, least), pc_splati(c + 1), best);
+    second = pc_lower(pc_higher(costs, least), second);
+    least = pc_lower(costs, least);
+  }
+  pc_floats leads = pc_root(second) - pc_root(least);
+  float lead = INFINITY;
+  for (int i = 0; i < PC_LANES; i++) lead = pc_minf(lead, leads[i]);
+  l->safe_drift[first / PC_LANES] = l->drift + lead / 2;
+  return best;
+}
+
 // Returns how many items changed cluster.
 PC_INLINE int assign(pc_lloyd *l, const pc_items *items, pc_makeup makeup) {
   int changes = 0;
-  pc_floats sums = {0};
   for (int first = 0; first < items->count; first += PC_LANES) {
     if (first % POLL_ITEMS == 0 && pc_stopping(l->ctx)) return 0;
-    pc_item_lanes lanes;
-    pc_load_items(items, makeup, first, &lanes);
-    pc_floats least = pc_splat(INFINITY);
-    pc_ints best = pc_splati(1);
-    for (int c = 0; c < l->k; c++) {
-      pc_floats costs = costs_to(items, makeup, &lanes, &l->centres[c]);
-      best = pc_selecti(pc_less(costs, least), pc_splati(c + 1), best);
-      least = pc_lower(costs, least);
-    }
-    sums = pc_add_where(pc_first_lanes(items->count - first), sums, least);
+    if (l->drift < l->safe_drift[first / PC_LANES]) continue;
+    pc_ints best = cheapest_centres(l, items, makeup, first);
     unsigned moved =
         pc_bits(pc_differ(best, pc_loadi(l->labels + first))) & pc_first_bits(items->count - first);
     for (; moved; changes++) {
@@ -158,8 +188,24 @@ PC_INLINE int assign(pc_lloyd *l, const pc_items *items, pc_makeup makeup) {
       move_item(l, items, makeup, first + lane, best[lane]);
     }
   }
-  l->cost = (double)pc_sum(sums) / items->count;
   return changes;
+}
+
+// Each vector of items has few clusters, mostly one.
+PC_INLINE double mean_cost(const pc_lloyd *l, const pc_items *items, pc_makeup makeup) {
+  pc_floats sums = {0};
+  for (int first = 0; first < items->count; first += PC_LANES) {
+    pc_item_lanes lanes;
+    pc_load_items(items, makeup, first, &lanes);
+    pc_ints labels = pc_onlyi(pc_first_lanes(items->count - first), pc_loadi(l->labels + first));
+    for (unsigned left = pc_bits(pc_lessi(pc_splati(0), labels)); left;) {
+      int label = labels[__builtin_ctz(left)];
+      pc_mask members = pc_same(labels, pc_splati(label));
+      sums = pc_add_where(members, sums, costs_to(items, makeup, &lanes, &l->centres[label - 1]));
+      left &= ~pc_bits(members);
+    }
+  }
+  return (double)pc_sum(sums) / items->count;
 }
 
 // Normals without a sign average to the main axis of their outer products.
@@ -174,17 +220,34 @@ static void turn_centre(pc_item *centre, const cluster *sums, bool is_signed) {
   centre->normal = (pc_vec3){(float)n[0], (float)n[1], (float)n[2]};
 }
 
+// The most by which a centre's move can change the root of any item's cost to it.
+static double drift_between(const pc_lloyd *l, const pc_item *a, const pc_item *b) {
+  const pc_items *items = l->items;
+  double squares = 0;
+  for (int k = 0; k < items->makeup.channels; k++) squares += pc_square(a->at[k] - b->at[k]);
+  double n[3] = {a->normal.x, a->normal.y, a->normal.z}, m[3] = {b->normal.x, b->normal.y, b->normal.z};
+  double cosine = items->sign_mask < 0 ? pc_dot(n, m) : fabs(pc_dot(n, m));
+  double turn = sqrt(pc_max(pc_dot(n, n) + pc_dot(m, m) - 2 * cosine, 0)) + fabsf(a->loose - b->loose);
+  return (1 + items->offset) * (sqrt(squares) + ROUNDING * l->extent) +
+         (items->lambda + items->offset * l->extent) * (turn + ROUNDING);
+}
+
 static void move_centres(pc_lloyd *l) {
   const pc_items *items = l->items;
+  double drift = 0;
   for (int c = 0; c < l->k; c++) {
     const cluster *sums = &l->clusters[c + 1];
     if (sums->count == 0) continue;
+    pc_item before = l->centres[c];
     for (int k = 0; k < items->makeup.channels; k++) l->centres[c].at[k] = (float)(sums->at[k] / sums->count);
     if (items->makeup.oriented) turn_centre(&l->centres[c], sums, items->sign_mask < 0);
+    drift = pc_max(drift, drift_between(l, &before, &l->centres[c]));
   }
+  l->drift += drift;
 }
 
-PC_INLINE void run(pc_lloyd *l, pc_makeup makeup) {
+// Returns the cost.
+PC_INLINE double run(pc_lloyd *l, pc_makeup makeup) {
   const pc_items items = *l->items;
   if (l->options.start == PC_RANDOM_START)
     draw_centres(l);
@@ -192,21 +255,18 @@ PC_INLINE void run(pc_lloyd *l, pc_makeup makeup) {
     spread_centres(l, &items, makeup);
   memset(l->labels, 0, items.count * sizeof *l->labels);
   memset(l->clusters, 0, (l->k + 1) * sizeof *l->clusters);
-  for (int iteration = 0; iteration < l->options.iterations && assign(l, &items, makeup); iteration++)
-    move_centres(l);
+  memset(l->safe_drift, 0, (items.count / PC_LANES + 1) * sizeof *l->safe_drift);
+  l->drift = 0;
+  for (int left = l->options.iterations; assign(l, &items, makeup) && --left > 0;) move_centres(l);
+  return mean_cost(l, &items, makeup);
 }
 
 double pc_run_kmeans(pc_lloyd *lloyd, uint64_t seed, int32_t *labels) {
   const pc_makeup makeup = lloyd->items->makeup;
   lloyd->seed = seed;
   lloyd->labels = labels;
-  lloyd->cost = 0;
   if (!lloyd->items->count) return 0;
-  if (pc_is_oriented_points(makeup))
-    run(lloyd, PC_ORIENTED_POINTS);
-  else if (makeup.oriented)
-    run(lloyd, (pc_makeup){makeup.channels, true});
-  else
-    run(lloyd, (pc_makeup){makeup.channels, false});
-  return lloyd->cost;
+  if (pc_is_oriented_points(makeup)) return run(lloyd, PC_ORIENTED_POINTS);
+  if (makeup.oriented) return run(lloyd, (pc_makeup){makeup.channels, true});
+  return run(lloyd, (pc_makeup){makeup.channels, false});
 }

@@ -7,6 +7,8 @@
 #include <pthread.h>
 
 enum { ROWS_IN_CHUNK = 256, MEMOS = 4096 };
+enum { FACTORS = 4 };                    // distances, up to 10^7 R each, whose product a float holds
+static const float MAX_FALL = 17;        // past this, a kernel is under a float's rounding of its peak
 static const float MIN_DISTANCE = 1e-4F; // of R; copies of an item would give log 0
 static const double MAX_EXACT_PAIRS = 2e10;
 
@@ -54,30 +56,48 @@ PC_INLINE pc_floats kernel_distances(const pc_items *items, pc_makeup makeup, co
                          : pc_higher(2 - 2 * pc_cosines(items, lanes, item), pc_splat(0));
 }
 
-// Sums over the pairs of item i with items begin to end - 1. A logarithm is taken once for each
-// lane: the product's exponent is moved to an integer after each step.
+// A logarithm is taken once for each lane. Until then, the product's exponent moves to an integer.
+typedef struct {
+  pc_floats product, kernels;
+  pc_ints exponent;
+} row_sums;
+
+PC_INLINE void add_pairs(row_sums *sums, const pc_items *items, pc_makeup makeup, const pc_item *item,
+                         int first, int count, float over_width) {
+  pc_item_lanes lanes;
+  pc_load_items(items, makeup, first, &lanes);
+  pc_floats distances = pc_higher(pc_distances(items, makeup, &lanes, item), pc_splat(MIN_DISTANCE));
+  pc_floats falls = kernel_distances(items, makeup, &lanes, item) * over_width;
+  pc_mask inside = pc_first_lanes(count);
+  sums->product *= count < PC_LANES ? pc_select(inside, distances, pc_splat(1)) : distances;
+  if (!pc_bits(pc_less(falls, pc_splat(MAX_FALL)))) return;
+  sums->kernels += count < PC_LANES ? pc_only(inside, pc_decay(falls)) : pc_decay(falls);
+}
+
+static inline void take_exponent(row_sums *sums) {
+  const int32_t one = pc_float_bits(1), fraction = (1 << 23) - 1;
+  sums->exponent += ((pc_ints)sums->product - one) >> 23;
+  sums->product = (pc_floats)(((pc_ints)sums->product & fraction) | one);
+}
+
+// Sums over the pairs of item i with items begin to end - 1.
 PC_INLINE pair_sums sum_row(const pc_items *items, pc_makeup makeup, int i, int begin, int end,
                             float over_width) {
-  const int32_t one = pc_float_bits(1), fraction = (1 << 23) - 1;
-  pc_floats product = pc_splat(1), kernels = {0};
-  pc_ints exponent = {0};
+  row_sums sums = {.product = pc_splat(1)};
   pc_item item;
   pc_get_item(items, makeup, i, &item);
-  for (int j = begin; j < end; j += PC_LANES) {
-    pc_mask inside = pc_first_lanes(end - j);
-    pc_item_lanes lanes;
-    pc_load_items(items, makeup, j, &lanes);
-    pc_floats distances = pc_higher(pc_distances(items, makeup, &lanes, &item), pc_splat(MIN_DISTANCE));
-    pc_ints bits = (pc_ints)(product * pc_select(inside, distances, pc_splat(1)));
-    exponent += (bits - one) >> 23;
-    product = (pc_floats)((bits & fraction) | one);
-    kernels =
-        pc_add_where(inside, kernels, pc_decay(kernel_distances(items, makeup, &lanes, &item) * over_width));
+  int j = begin;
+  while (j + FACTORS * PC_LANES <= end) {
+    for (int k = 0; k < FACTORS; k++, j += PC_LANES)
+      add_pairs(&sums, items, makeup, &item, j, PC_LANES, over_width);
+    take_exponent(&sums);
   }
+  for (; j < end; j += PC_LANES) add_pairs(&sums, items, makeup, &item, j, end - j, over_width);
+  take_exponent(&sums);
   float quarters[4] = {1, 1, 1, 1};
-  for (int k = 0; k < PC_LANES; k++) quarters[k % 4] *= product[k];
+  for (int k = 0; k < PC_LANES; k++) quarters[k % 4] *= sums.product[k];
   float whole = (quarters[0] * quarters[1]) * (quarters[2] * quarters[3]);
-  return (pair_sums){logf(whole) + M_LN2 * pc_sum(pc_to_floats(exponent)), pc_sum(kernels)};
+  return (pair_sums){logf(whole) + M_LN2 * pc_sum(pc_to_floats(sums.exponent)), pc_sum(sums.kernels)};
 }
 
 PC_INLINE void sum_rows_as(const grouping *g, pc_makeup makeup, pc_span rows) {
