@@ -78,13 +78,14 @@ $(foreach isa,$(sort portable $(ISAS)),$(eval $(call variant,$(isa))))
 # ---- Using it
 
 APT = $(if $(filter 0,$(shell id -u)),,sudo) env DEBIAN_FRONTEND=noninteractive apt-get
+# The second argument is a package that only some releases have.
 install_packages = @test "$$(dpkg-query -W -f '$${db:Status-Status}\n' $1 2>/dev/null | grep -cx installed)" = $(words $1) || \
-  { $(APT) update && $(APT) install -y --no-install-recommends $1; }
+  { $(APT) update && $(APT) install -y --no-install-recommends $1 $(2:%='?exact-name(%)'); }
 
 deps:
 	$(call install_packages,gcc libc6-dev pkg-config lua5.4 liblua5.4-dev luarocks liblapacke-dev libarpack2-dev libsuitesparse-dev \
 	  libpng-dev zlib1g-dev liblzf-dev libyaml-dev lua-dkjson lua-yaml lua-argparse lua-filesystem lua-busted locales \
-	  $(OPTIONAL_PACKAGES))
+	  $(OPTIONAL_PACKAGES),liblaszip-dev)
 
 demo: all
 	$(LUA) examples/planes.lua

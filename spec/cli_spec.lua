@@ -23,12 +23,37 @@ describe("the command", function()
     assert.matches(header .. FRAME .. ",1,", h.succeed(command .. " --csv"))
   end)
 
-  it("writes labels, a picture, a cloud and outlines", function()
+  it("keeps planes to a flatness, and prints their confidence", function()
+    local flat = pc.planes(expected.source, { flatness = 0.003 }).planes
+    local planes = json.decode(h.succeed(PLANECUT .. "planes --json --flatness 0.003 " .. FRAME)).planes
+    assert.is_true(#planes == #flat and #planes > 0 and #planes < #expected.planes)
+    for k, plane in ipairs(planes) do
+      h.at_most(0.003, plane.rms)
+      h.near(flat[k].confidence, plane.confidence, 1e-12)
+    end
+  end)
+
+  it("prints all that is known of each surface, and draws them", function()
+    local command, result = PLANECUT .. "surfaces " .. FRAME, pc.surfaces(expected.source)
+    local printed = json.decode(h.succeed(("%s --json --picture %s"):format(command, h.path "surfaces.png"))).surfaces
+    assert.are.same({ "sphere", "cylinder" }, { printed[1].kind, printed[2].kind })
+    for k, surface in ipairs(result:table().surfaces) do
+      for key, value in pairs(surface) do
+        if key ~= "kind" then h.near(value, printed[k][key], 1e-9) end
+      end
+    end
+    assert(pc.draw(h.path "expected.png", result))
+    assert.is_true(h.load(h.path "expected.png") == h.load(h.path "surfaces.png"))
+    assert.matches(",cylinder,%d+" .. (",[%d.e-]+"):rep(8) .. "\n", h.succeed(command .. " --csv"))
+  end)
+
+  it("writes labels, a picture, a cloud, outlines and a model", function()
     local out = h.path "new/folder/"
-    h.succeed(
-      ("%s planes %s --labels %s --picture %s --cloud %s --outlines %s"):format(PLANECUT, FRAME, out, out, out, out)
+    h.succeed(PLANECUT .. "planes " .. FRAME .. ("labels picture cloud outlines model"):gsub("%a+", " --%0 " .. out))
+    assert.are.equal(
+      "desk.labelled.ply\ndesk.model.obj\ndesk.outlines.ply\ndesk.picture.png\ndesk.png\n",
+      h.succeed("ls " .. out)
     )
-    assert.are.equal("desk.labelled.ply\ndesk.outlines.ply\ndesk.picture.png\ndesk.png\n", h.succeed("ls " .. out))
     assert.are.equal(expected.labels:pack(), pc.labels.read(out .. "desk.png"):pack())
   end)
 
