@@ -20,3 +20,19 @@ for _, kind in ipairs { "pcd binary", "pcd binary_compressed", "ply binary", "pc
   row(kind, write, ours, theirs, theirs / ours)
   os.remove(path)
 end
+
+local survey = scan:transform { { 1, 0, 0, 500000 }, { 0, 1, 0, 5500000 }, { 0, 0, 1, 0 } }
+row = tools.table("A survey of a million points", "Read, ms", "Label and write, ms")
+for _, extension in ipairs { "las", package.searchpath("planecut.laszip", package.cpath) and "laz" } do
+  local path = tools.scratch("million." .. extension)
+  assert(survey:write(path))
+  local input, labels = assert(pc.cloud.read(path)), pc.planes(survey).labels
+  local read = tools.median(function()
+    assert(pc.cloud.read(path))
+  end)
+  local write = tools.median(function()
+    assert(input:with("label", labels):write(path))
+  end)
+  row(extension, read, write)
+  os.remove(path)
+end
