@@ -46,10 +46,15 @@ describe("the outline of a table with a hole", function()
 
   it("says what is missing without GEOS, and still has an area", function()
     local code = [[
-      package.cpath, package.preload["planecut.geos"] = "", error
       local plane = pc.planes((pc.simulate.image(pc.scenes.desk(), { sensor = "tof" }))).planes[1]
       print(plane:area() > 0, pcall(plane.outline, plane))]]
-    assert.matches("^true\tfalse\toutlines need GEOS", h.succeed(h.script(code)))
+    h.succeed(
+      ("mkdir -p %s && cp %s/planecut/[ck]*.so %s"):format(h.path "bare/planecut", h.BUILD, h.path "bare/planecut")
+    )
+    assert.matches(
+      "^true\tfalse\toutlines need GEOS",
+      h.succeed(("LUA_CPATH='%s/?.so' %s"):format(h.path "bare", h.script(code)))
+    )
   end)
 end)
 

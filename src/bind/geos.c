@@ -47,43 +47,86 @@ static void set(lua_State *L, workspace *w, GEOSGeometry **slot, GEOSGeometry *m
   if (!made) luaL_error(L, "GEOS failed: %s", w->message);
 }
 
-// The last point is the first again.
-static GEOSGeometry *polygon_of(const workspace *w, const double *xy, unsigned count) {
+// x, y, x, y, ... The last point is the first again.
+typedef struct {
+  const double *xy;
+  unsigned count;
+  bool is_hole;
+  int shell; // of a hole: the place of the smallest outer ring around it, or -1
+} ring_points;
+
+static GEOSGeometry *ring_of(const workspace *w, const double *xy, unsigned count) {
   GEOSCoordSequence *points = GEOSCoordSeq_copyFromBuffer_r(w->geos, xy, count, 0, 0);
-  GEOSGeometry *ring = points ? GEOSGeom_createLinearRing_r(w->geos, points) : NULL;
-  return ring ? GEOSGeom_createPolygon_r(w->geos, ring, NULL, 0) : NULL;
+  return points ? GEOSGeom_createLinearRing_r(w->geos, points) : NULL;
 }
 
-// Makes the ring on top of the stack the workspace's piece. A buffer of 0 keeps only what has area.
-static void make_piece(lua_State *L, workspace *w) {
-  size_t count = lua_rawlen(L, -1) / 2;
+// Reads the ring on top of the stack, and leaves its memory in its place.
+static ring_points read_ring(lua_State *L) {
+  size_t count = lua_istable(L, -1) ? lua_rawlen(L, -1) / 2 : 0;
   luaL_argcheck(L, count >= 3, 1, "a ring has at least 3 points");
+  lua_getfield(L, -1, "area");
+  bool is_hole = lua_tonumber(L, -1) < 0;
+  lua_pop(L, 1);
   double *xy = lua_newuserdatauv(L, 2 * (count + 1) * sizeof *xy, 0);
   for (size_t i = 0; i < 2 * (count + 1); i++) {
     lua_rawgeti(L, -2, (lua_Integer)(i % (2 * count)) + 1);
     xy[i] = lua_tonumber(L, -1);
     lua_pop(L, 1);
   }
-  set(L, w, &w->piece, polygon_of(w, xy, (unsigned)count + 1));
-  lua_pop(L, 1);
-  if (GEOSisValid_r(w->geos, w->piece) == 1) return;
-  set(L, w, &w->piece, GEOSMakeValid_r(w->geos, w->piece));
-  set(L, w, &w->piece, GEOSBuffer_r(w->geos, w->piece, 0, 1));
+  lua_replace(L, -2);
+  return (ring_points){xy, (unsigned)count + 1, is_hole, -1};
+}
+
+// Whether any corner of the second lies in the first. Simplified rings may cross a little.
+static bool surrounds(const ring_points *outer, const ring_points *inner) {
+  for (const double *p = inner->xy; p < inner->xy + (size_t)2 * inner->count; p += 2) {
+    bool inside = false;
+    for (const double *a = outer->xy, *b = a + 2; b < outer->xy + (size_t)2 * outer->count; a += 2, b += 2)
+      inside ^= (a[1] > p[1]) != (b[1] > p[1]) && p[0] < a[0] + (p[1] - a[1]) / (b[1] - a[1]) * (b[0] - a[0]);
+    if (inside) return true;
+  }
+  return false;
+}
+
+// `holes` is room for them all. GEOS owns whatever it is given.
+static GEOSGeometry *polygon_of(const workspace *w, const ring_points *rings, int count, int shell,
+                                GEOSGeometry **holes) {
+  GEOSGeometry *outer = ring_of(w, rings[shell].xy, rings[shell].count);
+  unsigned made = 0;
+  for (int r = shell + 1; outer && r < count; r++) {
+    holes[made] = rings[r].shell == shell ? ring_of(w, rings[r].xy, rings[r].count) : NULL;
+    made += holes[made] != NULL;
+  }
+  return outer ? GEOSGeom_createPolygon_r(w->geos, outer, holes, made) : NULL;
+}
+
+// Where rings cross, outer ones are merged and holes are taken away from them.
+static void repair(lua_State *L, workspace *w) {
+  GEOSMakeValidParams *how = GEOSMakeValidParams_create_r(w->geos);
+  bool is_set = how && GEOSMakeValidParams_setMethod_r(w->geos, how, GEOS_MAKE_VALID_STRUCTURE) &&
+                GEOSMakeValidParams_setKeepCollapsed_r(w->geos, how, 0);
+  GEOSGeometry *valid = is_set ? GEOSMakeValidWithParams_r(w->geos, w->shape, how) : NULL;
+  GEOSMakeValidParams_destroy_r(w->geos, how);
+  set(L, w, &w->shape, valid);
 }
 
 static void join_rings(lua_State *L, workspace *w) {
-  for (int r = 1; lua_rawgeti(L, 1, r) == LUA_TTABLE; r++, lua_pop(L, 1)) {
-    lua_getfield(L, -1, "area");
-    bool is_hole = lua_tonumber(L, -1) < 0;
-    lua_pop(L, 1);
-    make_piece(L, w);
-    if (w->shape) {
-      set(L, w, &w->shape, (is_hole ? GEOSDifference_r : GEOSUnion_r)(w->geos, w->shape, w->piece));
-    } else if (!is_hole) {
-      w->shape = w->piece;
-      w->piece = NULL;
-    }
+  int count = (int)lua_rawlen(L, 1), made = 0;
+  ring_points *rings = lua_newuserdatauv(L, count * sizeof *rings, 0);
+  GEOSGeometry **parts = lua_newuserdatauv(L, sizeof(GEOSGeometry *[2]) * count, 0);
+  luaL_checkstack(L, count + LUA_MINSTACK, "too many rings");
+  for (int r = 0; r < count; r++) {
+    lua_rawgeti(L, 1, r + 1);
+    rings[r] = read_ring(L);
+    for (int before = r - 1; rings[r].is_hole && rings[r].shell < 0 && before >= 0; before--)
+      if (!rings[before].is_hole && surrounds(&rings[before], &rings[r])) rings[r].shell = before;
   }
+  for (int r = 0; r < count; r++) {
+    parts[made] = rings[r].is_hole ? NULL : polygon_of(w, rings, count, r, parts + count);
+    made += parts[made] != NULL;
+  }
+  set(L, w, &w->shape, GEOSGeom_createCollection_r(w->geos, GEOS_MULTIPOLYGON, parts, made));
+  if (GEOSisValid_r(w->geos, w->shape) != 1) repair(L, w);
 }
 
 // Outer rings run anticlockwise, and holes clockwise.
@@ -141,7 +184,7 @@ static void keep_half(lua_State *L, workspace *w, const GEOSGeometry *polygon, i
   box[side][axis] = (box[0][axis] + box[1][axis]) / 2;
   const double xy[] = {box[0][0], box[0][1], box[1][0], box[0][1], box[1][0],
                        box[1][1], box[0][0], box[1][1], box[0][0], box[0][1]};
-  set(L, w, &w->piece, polygon_of(w, xy, 5));
+  set(L, w, &w->piece, polygon_of(w, &(ring_points){xy, 5, false, -1}, 1, 0, NULL));
   set(L, w, half, GEOSIntersection_r(w->geos, polygon, w->piece));
 }
 
@@ -181,13 +224,13 @@ static workspace *open_shape(lua_State *L) {
 
 static int outline(lua_State *L) {
   workspace *w = open_shape(L);
-  if (w->shape) add_polygons(L, w, w->shape);
+  add_polygons(L, w, w->shape);
   return 1;
 }
 
 static int triangles(lua_State *L) {
   workspace *w = open_shape(L);
-  if (w->shape) add_triangles(L, w, w->shape, 0);
+  add_triangles(L, w, w->shape, 0);
   return 1;
 }
 

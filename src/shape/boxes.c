@@ -7,26 +7,28 @@
 #include "regions/borders.h"
 #include "shape/support.h"
 
-enum { FACE_POINTS = 1024, DIRECTIONS = 24, SCENE_PROBES = 1024, MIN_FACE_CELLS = 4 };
+enum { FACE_POINTS = 1024, DIRECTIONS = 24, SCENE_PROBES = 1024, MIN_FACE_CELLS = 4, MAX_CUTS = 2 };
 static const double SQUARE = 0.26;   // the sine of 15 degrees, by which faces may miss a right angle
 static const double MIN_FILL = 0.87; // of its rectangle by a lone top; a disc fills 0.79
 static const double SIGMAS = 4;
-static const double TAIL = 0.02; // the share of values at each end that may be strays
+static const double RECESS = 0.1;   // of a wall's height: how deep a door or a window may lie in it
+static const double MIN_PART = 0.1; // of a top's points, on each side of a cut
+static const double TAIL = 0.02;    // the share of values at each end that may be strays
 
-// Evenly spread values end as far beyond one quantile as the next lies before it.
+// Evenly spread values end as far beyond one quantile as the next lies before it. Twice that allows for
+// values that thin out towards a corner.
+static double low_end(float *values, int count) {
+  int tail = (int)(3 * TAIL * (count - 1) + 0.5) + 1; // the quantile moves that many to the front
+  double inner = pc_quantile(values, count, 3 * TAIL), end = pc_quantile(values, tail, 1.0 / 3),
+         least = 2 * end - inner;
+  for (int i = 0; i < tail; i++) end = values[i] >= least ? pc_min(values[i], end) : end;
+  return end;
+}
+
 void pc_span_of(float *values, int count, double *low, double *high) {
-  double ends[2];
-  for (int side = 0; side < 2; side++) {
-    double outer = pc_quantile(values, count, side ? 1 - TAIL : TAIL);
-    double inner = pc_quantile(values, count, side ? 1 - 3 * TAIL : 3 * TAIL);
-    double guess = outer + (outer - inner); // twice that, for values that thin out towards a corner
-    ends[side] = outer;
-    for (int i = 0; i < count; i++)
-      if (side ? values[i] > ends[1] && values[i] <= guess : values[i] < ends[0] && values[i] >= guess)
-        ends[side] = values[i];
-  }
-  *low = ends[0];
-  *high = ends[1];
+  *low = count ? low_end(values, count) : 0;
+  for (int i = 0; i < count; i++) values[i] = -values[i];
+  *high = count ? -low_end(values, count) : 0;
 }
 
 static void find_outermost(const pc_point2 *points, int count, pc_point2 outermost[DIRECTIONS]) {
@@ -77,10 +79,11 @@ typedef struct {
   pc_layout *layout;
   pc_levelled *faces;
   int top;
-  pc_members members; // of the source
-  pc_borders edges;   // between the labels of faces that touch
-  int *groups;        // sets of faces
-  int *next;          // by label: the next face of its group, or 0
+  pc_members members;     // of the source
+  pc_borders edges;       // between the labels of faces that touch
+  int *groups;            // sets of faces
+  int *next;              // by label: the next face of its group, or 0
+  int *sides, *next_side; // by top, and then by end: the ends at which sides fall from it, from 1
 } finder;
 
 static int face_at(const pc_layout *l, int cell) {
@@ -141,35 +144,15 @@ static bool bounds_scene(const finder *f, const pc_levelled *face) {
   for (int k = 0; k < probes; k++) {
     const double *at = l->at[pc_probe(k, SCENE_PROBES, count)];
     double height = pc_height(&face->plane, at);
-    behind += height < 0 && !pc_is_on(height, face->rms, at, face->centroid);
+    behind += -height > RECESS * (face->high - face->low) && !pc_is_on(height, face->rms, at, face->centroid);
   }
   return pc_bounds_scene(&(pc_support){(double)face->raised / count, (double)behind / probes, 0});
 }
 
-// A wall has no top, and either hides all behind it or holds up a ceiling.
-static void find_walls(finder *f, const int *tops) {
-  bool *is_wall = PC_ZEROED(f->ctx, bool, f->top + 1);
-  if (!is_wall) return;
-  for (int label = 1; label <= f->top; label++) {
-    pc_levelled *face = &f->faces[label];
-    bool may_bound = face->pose == PC_UNDERSIDE || (face->pose == PC_SIDE && !tops[label]);
-    if (!may_bound || face->raised < MIN_FACE_CELLS || !bounds_scene(f, face)) continue;
-    is_wall[label] = face->pose == PC_SIDE;
-    if (face->pose == PC_UNDERSIDE) face->object = -1;
-  }
-  for (size_t end = 0; end < 2 * f->edges.count; end++) {
-    int side = face_of_end(f, end), other = face_of_end(f, end ^ 1);
-    is_wall[side] |= f->faces[side].pose == PC_SIDE && f->faces[other].object < 0;
-  }
-  for (int label = 1; label <= f->top; label++) {
-    if (!is_wall[label] || f->faces[label].low > f->layout->search.max_height) continue;
-    f->layout->objects[f->layout->count++] = (pc_object){.kind = PC_WALL};
-    f->faces[label].object = f->layout->count;
-  }
-}
-
 // For each side: the top that it falls from, 0 for none, or -1 if it is shared or rises past it.
 static int *find_tops(finder *f) {
+  f->sides = PC_ZEROED(f->ctx, int, f->top + 1);
+  f->next_side = PC_SCRATCH(f->ctx, int, 2 * f->edges.count);
   int *tops = PC_ZEROED(f->ctx, int, f->top + 1);
   for (size_t e = 0; e < f->edges.count; e++) {
     int a = f->edges.list[e].a, b = f->edges.list[e].b;
@@ -179,6 +162,8 @@ static int *find_tops(finder *f) {
     int side = face_of_end(f, end), top = pc_set_of(f->groups, face_of_end(f, end ^ 1));
     const pc_levelled *face = &f->faces[side];
     if (!falls_from(f, face, &f->faces[top])) continue;
+    f->next_side[end] = f->sides[top];
+    f->sides[top] = (int)end + 1;
     bool is_own =
         face->high <= f->faces[top].centroid[2] + margin_of(f, face) && (!tops[side] || tops[side] == top);
     tops[side] = is_own ? top : -1;
@@ -249,36 +234,127 @@ static bool end_at_side(const finder *f, const pc_levelled *side, pc_rectangle *
   return true;
 }
 
-// Whether the group is a box. Walls are measured alike.
-static bool measure_group(finder *f, int first, pc_object *box) {
-  int faces = 0, count = 0, sides = 0, squared = 0;
-  for (int label = first; label; label = f->next[label]) faces++;
-  size_t mark = pc_mark(f->ctx);
-  pc_point2 *points = PC_SCRATCH(f->ctx, pc_point2, (size_t)faces * FACE_POINTS);
-  float *heights = PC_SCRATCH(f->ctx, float, (size_t)faces *FACE_POINTS);
-  if (f->ctx->failed) return false;
-  for (int label = first; label; label = f->next[label]) count = add_points(f, label, points, heights, count);
+// Some of a group's points.
+typedef struct {
+  int first, sides; // its first face, and the first of the sides of its top
+  pc_point2 along, *points;
+  int count;
+} part;
+
+// Moves the points in front of a side to the end, and returns how many are left.
+static int cut_at(const pc_levelled *side, part p) {
+  int behind = 0;
+  for (int i = 0; i < p.count; i++) {
+    pc_point2 point = p.points[i];
+    if (pc_height(&side->plane, (double[]){point.x, point.y, side->centroid[2]}) > side->rms) continue;
+    p.points[i] = p.points[behind];
+    p.points[behind++] = point;
+  }
+  return behind;
+}
+
+static double area_of(const finder *f, part p, int begin, int end) {
+  pc_rectangle r = pc_footprint_of(f->ctx, p.points + begin, end - begin, p.along, NULL);
+  return pc_rectangle_area(&r);
+}
+
+// Boxes of one height share a top, which then reaches past a side at the concave edge between them.
+// Returns the side whose plane parts them most tightly, or NULL.
+static const pc_levelled *best_cut(const finder *f, part p, double area) {
+  const pc_levelled *best = NULL;
+  for (int end = p.sides; end; end = f->next_side[end - 1]) {
+    const pc_levelled *side = &f->faces[face_of_end(f, end - 1)];
+    int behind = cut_at(side, p);
+    if (pc_mini(behind, p.count - behind) < MIN_PART * p.count) continue;
+    double sum = area_of(f, p, 0, behind) + area_of(f, p, behind, p.count);
+    if (sum >= (best ? area : MIN_FILL * area)) continue;
+    area = sum;
+    best = side;
+  }
+  return best;
+}
+
+// Adds a copy of the object for each box of a part, within a number of cuts. Returns whether it is a box.
+static bool add_boxes(finder *f, part p, pc_object object, int cuts) {
   double fill = 1;
-  box->footprint = pc_footprint_of(f->ctx, points, count, direction_of(f, first), &fill);
-  pc_span_of(heights, count, &box->base, &box->top);
-  for (int label = first, most = 0; label; label = f->next[label]) {
+  object.footprint = pc_footprint_of(f->ctx, p.points, p.count, p.along, &fill);
+  const pc_levelled *cut = cuts ? best_cut(f, p, pc_rectangle_area(&object.footprint)) : NULL;
+  if (cut) {
+    int behind = cut_at(cut, p);
+    add_boxes(f, (part){p.first, p.sides, p.along, p.points, behind}, object, cuts - 1);
+    add_boxes(f, (part){p.first, p.sides, p.along, p.points + behind, p.count - behind}, object, cuts - 1);
+    return true;
+  }
+  bool is_square = true;
+  for (int label = p.first; label; label = f->next[label])
+    if (f->faces[label].pose == PC_SIDE) is_square &= end_at_side(f, &f->faces[label], &object.footprint);
+  f->layout->objects[f->layout->count++] = object;
+  return p.count && is_square && fill > MIN_FILL;
+}
+
+// Adds the boxes of a group of faces, if that is what they are. A wall is measured alike.
+static void add_group(finder *f, int first, pc_object_kind kind) {
+  pc_layout *l = f->layout;
+  int faces = 0, before = l->count;
+  for (int label = first; label; label = f->next[label]) faces++;
+  size_t mark = pc_mark(f->ctx), room = (size_t)faces * FACE_POINTS;
+  part p = {first, 0, direction_of(f, first), PC_SCRATCH(f->ctx, pc_point2, room), 0};
+  float *heights = PC_SCRATCH(f->ctx, float, room);
+  if (f->ctx->failed) return;
+  const pc_levelled *top = NULL;
+  for (int label = first; label; label = f->next[label]) {
     const pc_levelled *face = &f->faces[label];
-    sides += face->pose == PC_SIDE;
-    squared += face->pose == PC_SIDE && end_at_side(f, face, &box->footprint);
-    if (face->pose == PC_TOP && face->raised > most) box->top = face->centroid[2];
-    if (face->pose == PC_TOP) most = pc_maxi(most, face->raised);
+    p.count = add_points(f, label, p.points, heights, p.count);
+    p.sides = p.sides ? p.sides : f->sides[label];
+    if (face->pose == PC_TOP && (!top || face->raised > top->raised)) top = face;
+  }
+  pc_object object = {.kind = kind, .margin = margin_of(f, &f->faces[first])};
+  pc_span_of(heights, p.count, &object.base, &object.top);
+  if (top) object.top = pc_min(top->centroid[2], l->search.max_height);
+  if (!add_boxes(f, p, object, pc_mini(faces, MAX_CUTS)) && kind == PC_BOX) l->count = before;
+  for (int label = first; label && l->count > before; label = f->next[label]) {
+    f->faces[label].object = before + 1;
+    f->faces[label].parts = l->count - before;
   }
   pc_release(f->ctx, mark);
-  return count && squared == sides && fill > MIN_FILL;
+}
+
+// A wall has no top, and either hides all behind it or holds up a ceiling.
+static void find_walls(finder *f, const int *tops) {
+  bool *is_wall = PC_ZEROED(f->ctx, bool, f->top + 1);
+  if (!is_wall) return;
+  for (int label = 1; label <= f->top; label++) {
+    pc_levelled *face = &f->faces[label];
+    bool may_bound = face->pose == PC_UNDERSIDE || (face->pose == PC_SIDE && !tops[label]);
+    if (!may_bound || face->raised < MIN_FACE_CELLS || !bounds_scene(f, face)) continue;
+    is_wall[label] = face->pose == PC_SIDE;
+    if (face->pose == PC_UNDERSIDE) face->object = -1;
+  }
+  for (size_t end = 0; end < 2 * f->edges.count; end++) {
+    int side = face_of_end(f, end), other = face_of_end(f, end ^ 1);
+    is_wall[side] |= f->faces[side].pose == PC_SIDE && f->faces[other].object < 0;
+  }
+  for (int label = 1; label <= f->top && pc_proceed(f->ctx); label++)
+    if (is_wall[label]) add_group(f, label, PC_WALL);
+}
+
+static int owner_of(const pc_layout *l, int cell) {
+  const pc_levelled *face = &l->faces[l->search.net->cells.labels.data[cell]];
+  int best = face->object;
+  for (int k = face->object + 1; k < face->object + face->parts; k++)
+    if (pc_distance_outside(&l->objects[k - 1].footprint, l->at[cell]) <
+        pc_distance_outside(&l->objects[best - 1].footprint, l->at[cell]))
+      best = k;
+  return best;
 }
 
 // An object takes the cells that are linked to it and lie inside it: edges, and its part of a shared face.
-static void claim_cells(finder *f, int *queue, const double *margins) {
+static void claim_cells(finder *f, int *queue) {
   pc_layout *l = f->layout;
   const pc_net *net = l->search.net;
   int count = 0;
   for (int cell = 0; cell < net->count; cell++) {
-    l->owners[cell] = l->raised[cell] ? l->faces[net->cells.labels.data[cell]].object : 0;
+    l->owners[cell] = l->raised[cell] ? owner_of(l, cell) : 0;
     if (l->owners[cell] > 0) queue[count++] = cell;
   }
   for (int k = 0; k < count; k++) {
@@ -288,8 +364,8 @@ static void claim_cells(finder *f, int *queue, const double *margins) {
       int cell = near[link];
       if (l->owners[cell] || !l->raised[cell]) continue;
       const pc_object *object = &l->objects[owner - 1];
-      if (pc_distance_outside(&object->footprint, l->at[cell]) > margins[owner]) continue;
-      if (object->kind == PC_BOX && l->at[cell][2] > object->top + margins[owner]) continue;
+      if (pc_distance_outside(&object->footprint, l->at[cell]) > object->margin) continue;
+      if (object->kind == PC_BOX && l->at[cell][2] > object->top + object->margin) continue;
       l->owners[cell] = owner;
       queue[count++] = cell;
     }
@@ -299,7 +375,6 @@ static void claim_cells(finder *f, int *queue, const double *margins) {
 bool pc_find_boxes(pc_context *ctx, pc_layout *layout) {
   const pc_net *net = layout->search.net;
   int top = net->source->labels.top, *queue = PC_SCRATCH(ctx, int, net->count);
-  double *margins = PC_ZEROED(ctx, double, top + 1);
   finder f = {ctx,
               layout,
               layout->faces,
@@ -312,16 +387,9 @@ bool pc_find_boxes(pc_context *ctx, pc_layout *layout) {
   group_faces(&f, tops);
   for (int first = 1; first <= top && pc_proceed(ctx); first++) {
     const pc_levelled *face = &f.faces[first];
-    if (f.groups[first] != first || face->raised < MIN_FACE_CELLS || face->object < 0) continue;
-    pc_object box = {.kind = PC_BOX};
-    if (face->object) {
-      measure_group(&f, first, &layout->objects[face->object - 1]);
-    } else if ((face->pose == PC_TOP || f.next[first]) && measure_group(&f, first, &box)) {
-      layout->objects[layout->count++] = box;
-      for (int label = first; label; label = f.next[label]) f.faces[label].object = layout->count;
-    }
-    margins[face->object] = margin_of(&f, face);
+    bool is_free = f.groups[first] == first && face->raised >= MIN_FACE_CELLS && !face->object;
+    if (is_free && (face->pose == PC_TOP || f.next[first])) add_group(&f, first, PC_BOX);
   }
-  if (!ctx->failed) claim_cells(&f, queue, margins);
+  if (!ctx->failed) claim_cells(&f, queue);
   return !ctx->failed;
 }

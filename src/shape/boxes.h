@@ -12,7 +12,8 @@ typedef struct {
   pc_pose pose;
   int raised;       // its cells that are clear of the support
   double low, high; // their least and greatest height
-  int object;       // that has it whole, from 1; -1 for a ceiling
+  int parts;        // boxes that share it, from `object` on
+  int object;       // from 1, if it is known by this face; -1 for a ceiling
 } pc_levelled;
 
 typedef struct {
@@ -26,10 +27,10 @@ typedef struct {
 } pc_layout;
 
 // Sets the faces' `object`, the cells' owners, and the objects but for their counts and bases.
-// Needs room for an object a plane.
+// Needs room for two objects a plane.
 bool pc_find_boxes(pc_context *ctx, pc_layout *layout);
 
-// Where values that thin out, or have a few strays, really end. Reorders them.
+// Where values that thin out, or have a few strays, really end. Uses them up.
 void pc_span_of(float *values, int count, double *low, double *high);
 
 // The tightest rectangle around the bulk of some points, along a direction or, if that is zero, along

@@ -8,7 +8,7 @@
 #include "cloud/tree.h"
 #include "shape/boxes.h"
 
-enum { HULL_POINTS = 512, MEASURED = 1024 };
+enum { HULL_POINTS = 512, MEASURED = 512 };
 static const double CLEAR_SIGMAS = 4; // the plane's rms errors above which a point is off it
 static const double GAP = 0.035;      // between two objects, over the side of a square of the plane's area
 static const double TILT = 15;        // degrees within which a face is level, or upright
@@ -145,7 +145,7 @@ static pc_labels *label_source(pc_context *ctx, const pc_layout *l) {
     int label = net->cells.labels.data[i];
     const pc_levelled *face = &l->faces[label];
     if (!l->owners[i]) continue;
-    open[label] = face->object <= 0 || l->search.max_height < face->high + l->search.gap;
+    open[label] = face->parts != 1 || l->search.max_height < face->high + l->search.gap;
     map[label] = open[label] ? 0 : face->object;
   }
   open[0] = true;
@@ -173,13 +173,13 @@ static void find_bases(const pc_layout *l, double *bases) {
   const pc_net *net = l->search.net;
   for (int cell = 0; cell < net->count; cell++) {
     const pc_levelled *face = &l->faces[net->cells.labels.data[cell]];
-    if (face->pose != PC_TOP || face->object <= 0 || !l->owners[cell]) continue;
+    if (face->pose != PC_TOP || !face->parts || !l->owners[cell]) continue;
     int32_t room[PC_GRID_LINKS];
     const int32_t *near = pc_neighbours(&net->lattice, cell, room);
     for (int link = 0; link < pc_link_count(&net->lattice); link++) {
       int owner = l->owners[near[link]];
-      if (!owner || owner == face->object) continue;
-      const pc_object *box = &l->objects[face->object - 1], *object = &l->objects[owner - 1];
+      if (!owner || owner == l->owners[cell]) continue;
+      const pc_object *box = &l->objects[l->owners[cell] - 1], *object = &l->objects[owner - 1];
       const pc_rectangle *r = &object->footprint;
       pc_point2 middle =
           pc_turned_back((pc_point2){(r->low.x + r->high.x) / 2, (r->low.y + r->high.y) / 2}, r->along);
@@ -219,7 +219,7 @@ bool pc_find_objects(pc_context *ctx, pc_object_search search, pc_objects *found
                  PC_SCRATCH(ctx, bool, net->count),
                  PC_SCRATCH(ctx, pc_levelled, top + 1),
                  PC_SCRATCH(ctx, int32_t, net->count),
-                 PC_SCRATCH(ctx, pc_object, top),
+                 PC_SCRATCH(ctx, pc_object, 2 * (size_t)top),
                  0};
   pc_ring hull;
   *found = (pc_objects){0};

@@ -10,6 +10,7 @@ typedef struct {
   pc_object_kind kind;
   pc_rectangle footprint;
   double base, top;
+  double margin; // within which a cell beside a box or a wall is part of it
   int count;
 } pc_object;
 

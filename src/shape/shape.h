@@ -15,7 +15,7 @@ typedef struct {
 typedef struct {
   int label, count;
   pc_point2 *points;
-  double area; // negative for a hole
+  double area; // negative for a hole, which runs clockwise
 } pc_ring;
 
 // Grows in scratch memory.

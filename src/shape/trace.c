@@ -37,11 +37,21 @@ static long walk(pc_context *ctx, tracer *t, crack start, int label) {
   do {
     if (t->count == t->capacity && !(t->cracks = pc_grow(ctx, t->cracks, &t->capacity, sizeof c))) return 0;
     t->cracks[t->count++] = c;
-    if (c.side == 0) t->walked[c.row * t->grid->width + c.column] = true, enclosed -= c.column;
+    if (c.side == 0) t->walked[c.row * t->grid->width + c.column] = true;
+    if (c.side == 0) enclosed -= c.column;
     if (c.side == 2) enclosed += c.column + 1;
     c = next_crack(t->grid, c, label);
   } while (c.column != start.column || c.row != start.row || c.side != start.side);
   return enclosed;
+}
+
+static void reverse(pc_ring *ring) {
+  for (int i = 0, j = ring->count - 1; i < j; i++, j--) {
+    pc_point2 first = ring->points[i];
+    ring->points[i] = ring->points[j];
+    ring->points[j] = first;
+  }
+  ring->area = -ring->area;
 }
 
 static void add_ring(pc_context *ctx, const tracer *t, int label, bool is_hole, pc_locator *locate,
@@ -52,7 +62,8 @@ static void add_ring(pc_context *ctx, const tracer *t, int label, bool is_hole, 
   if (ctx->failed) return;
   for (const crack *c = t->cracks; c < t->cracks + t->count; c++)
     ring.count += locate(state, label, c->column, c->row, c->side, &ring.points[ring.count]);
-  ring.area = copysign(pc_ring_area(&ring), is_hole ? -1 : 1);
+  ring.area = pc_ring_area(&ring);
+  if ((ring.area < 0) != is_hole) reverse(&ring);
   if (ring.count >= 3) rings->list[rings->count++] = ring;
 }
 

@@ -39,8 +39,9 @@ local SHEET_RULES = { columns = options.integer(1), size = options.integer(16, M
 ---@param chosen table
 ---@param width integer
 ---@param height integer
+---@param tail number the share of the points that may be left outside at each side
 ---@return number[][]
-local function projection(cloud, chosen, width, height)
+local function projection(cloud, chosen, width, height, tail)
   local from, up = chosen.from or FROM, chosen.up or { 0, 0, 1 }
   options.expect(vector.length(from) > 0, "picture", 2, "a direction as 'from'", from)
   local axes = vector.look_at(from, { 0, 0, 0 }, up)
@@ -51,7 +52,7 @@ local function projection(cloud, chosen, width, height)
       along[i] = vector.dot(axes[k], point)
     end
     table.sort(along)
-    local skip = math.floor(VIEW_TAIL * #along)
+    local skip = math.floor(tail * #along)
     local low, high = along[1 + skip] or 0, along[#along - skip] or 0
     middle[k], scale = (low + high) / 2, math.min(scale, 0.9 * room / (high - low))
   end
@@ -100,7 +101,7 @@ local function of_cloud(cloud, chosen)
   local width = chosen.size or SIZE
   local height = width * 3 // 4
   local dot = chosen.point_size or math.min(math.max(math.ceil(math.sqrt(width * height / (#cloud + 1))), 1), 4)
-  local indices = core.splat(cloud:transform(projection(cloud, chosen, width, height)), width, height, dot)
+  local indices = core.splat(cloud:transform(projection(cloud, chosen, width, height, VIEW_TAIL)), width, height, dot)
   if chosen.labels then
     options.expect(#chosen.labels == #cloud, "picture", 2, "one label for each point", chosen.labels)
   elseif #cloud > 0 then
@@ -128,7 +129,7 @@ local function of_model(model, chosen)
       labels[#labels + 1], greys[#greys + 1] = face.label, { 255 - angle, 255 - angle, 255 - angle }
     end
   end
-  local placed = vertices:transform(projection(vertices, chosen, width, width * 3 // 4))
+  local placed = vertices:transform(projection(vertices, chosen, width, width * 3 // 4, 0))
   local indices = core.fill(placed, core.labels.new(corners), width, width * 3 // 4)
   if #labels == 0 then return nil, indices end
   local shades = core.image.new(greys, { width = #greys, channels = 3 })

@@ -193,12 +193,13 @@ function Result:write_outlines(path, planes)
 end
 
 ---The outlines, snapped to where their planes meet, as faces with shared vertices.
----@param given? { planes?: planecut.Plane[], gap?: number }
+---@param given? { planes?: planecut.Plane[], gap?: number, fill?: boolean }
 ---@return planecut.Model
 function Result:model(given)
   options.expect(getmetatable(self) == RESULT, "model", 1, "result", self)
-  local chosen = options.check("model", given, { planes = options.table, gap = options.not_negative })
-  return model_of(self, chosen_planes(self, chosen.planes, "model", 2), chosen.gap)
+  local chosen =
+    options.check("model", given, { planes = options.table, gap = options.not_negative, fill = options.boolean })
+  return model_of(self, chosen_planes(self, chosen.planes, "model", 2), chosen)
 end
 
 ---The result of any labels: fits their planes.

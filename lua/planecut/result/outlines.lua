@@ -122,16 +122,23 @@ function outlines.outline(result, plane, tolerance)
   return largest
 end
 
+---@param rings planecut.Ring[]
+---@return planecut.Ring hull
+---@return planecut.Ring rectangle
+function outlines.hull_of(rings)
+  local corners = {}
+  for _, ring in ipairs(rings) do
+    if ring.area > 0 then table.move(ring, 1, #ring, #corners + 1, corners) end
+  end
+  return core.hull(corners)
+end
+
 ---@param result planecut.Result
 ---@param plane planecut.Plane
 ---@return planecut.Polygon hull
 ---@return planecut.Polygon rectangle
 function outlines.hull(result, plane)
-  local corners = {}
-  for _, ring in ipairs(outlines.rings(result, plane)) do
-    if ring.area > 0 then table.move(ring, 1, #ring, #corners + 1, corners) end
-  end
-  local hull, rectangle = core.hull(corners)
+  local hull, rectangle = outlines.hull_of(outlines.rings(result, plane))
   local function polygon(ring)
     return polygons_of(plane, { { ring, area = ring.area } })[1]
   end
