@@ -37,14 +37,16 @@ describe("the tutorial's variants", function()
   end)
 
   it("make one region of each object, and keep the floor and the walls apart", function()
-    local objects, planes = run(4)
+    local objects = run(4)
     assert.are.equal(7, #objects.planes)
-    local _, things = planes:objects(planes:floor(), { max_height = 0.6 })
-    assert.are.equal(3, #things:counts())
-    for thing, size in ipairs(things:counts()) do
-      local only = h.fill(3, 0)
-      only[thing] = 1
-      h.at_least(0.85 * size, objects.labels:mask(things:relabel(pc.labels.new(only))):rank():counts()[1])
+    local function exact(scene)
+      return (pc.simulate.image(scene, { noise = 0, holes = 0 }))
+    end
+    for shape = 2, 4 do
+      local without = pc.scenes.obstacles()
+      table.remove(without, shape)
+      local pixels = (exact(without) - exact(pc.scenes.obstacles())):above(0)
+      h.at_least(0.85 * pixels:counts()[1], objects.labels:mask(pixels):rank():counts()[1])
     end
   end)
 

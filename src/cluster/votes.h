@@ -19,9 +19,9 @@ typedef struct {
 // The ball pass of Liu and Siegwart votes weight * (I - u u'): any normal across the line of sight.
 static inline pc_cast pc_ball_vote(pc_vectors offset, pc_floats squared_distance, float over_sigma2) {
   pc_floats z2 = squared_distance * over_sigma2;
-  pc_mask heard = pc_positive(z2) & pc_less(z2, pc_splat(PC_VOTE_REACH * PC_VOTE_REACH));
-  return (pc_cast){pc_times(offset, pc_only(heard, 1 / pc_root(squared_distance))),
-                   pc_only(heard, pc_decay(z2))};
+  pc_mask in_reach = pc_positive(z2) & pc_less(z2, pc_splat(PC_VOTE_REACH * PC_VOTE_REACH));
+  return (pc_cast){pc_times(offset, pc_only(in_reach, 1 / pc_root(squared_distance))),
+                   pc_only(in_reach, pc_decay(z2))};
 }
 
 // The normal at the receiver of the circle that leaves the voter along its plane, up to 45 degrees.
@@ -33,8 +33,8 @@ static inline pc_cast pc_stick_vote(pc_vectors offset, pc_floats squared_distanc
                    pc_only(pc_at_most(pc_splat(0.5F), cosine2), ball.weight * saliency * cosine4 * cosine4)};
 }
 
-// A voter offers its own plane, as loudly as it is flat, to the receivers that lie on it and whose
-// own rough normal leans its way. `height` is theirs over that plane.
+// A voter votes for its own plane. The weight is high where that is flat, and where the receiver lies on it
+// and has a similar rough normal of its own. `height` is the receiver's over that plane.
 static inline pc_cast pc_plane_vote(pc_vectors normal, pc_floats roughness, pc_floats height,
                                     float over_variance, pc_vectors own) {
   pc_floats miss = 1 + over_variance / (PC_PLANE_WIDTH * PC_PLANE_WIDTH) * height * height,

@@ -84,10 +84,10 @@ static inline void vote_lanes(const vote_job *job, int column, int row) {
   pc_vectors own = load_planes(job->narrow, column, row, &nearness);
   own = pc_add_where3(pc_at_most(nearness, pc_splat(0)), own, pc_load3(job->normal, at));
   pc_tensors t = gather_planes(job, at, own);
-  pc_saliencies verdict = pc_count_votes(&t);
-  pc_floats facing = -pc_dots(verdict.normal, pc_load3(job->sites, at));
-  pc_vectors normal = pc_times(verdict.normal, facing / pc_magnitude(facing)); // NaN where there is none
-  const pc_floats channels[] = {normal.x, normal.y, normal.z, verdict.stick, verdict.plate, verdict.ball};
+  pc_saliencies outcome = pc_count_votes(&t);
+  pc_floats facing = -pc_dots(outcome.normal, pc_load3(job->sites, at));
+  pc_vectors normal = pc_times(outcome.normal, facing / pc_magnitude(facing)); // NaN where there is none
+  const pc_floats channels[] = {normal.x, normal.y, normal.z, outcome.stick, outcome.plate, outcome.ball};
   pc_mask has_data = pc_positive(pc_loadf(job->sites[3] + at));
   for (int k = 0; k < job->out->channels; k++)
     pc_store_first(pc_channel(job->out, k) + (size_t)row * job->out->width + column,

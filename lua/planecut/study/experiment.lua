@@ -119,7 +119,7 @@ local function score(input, result, labels, chosen)
   if input.truth then
     scores = metrics.hoover(input.truth, labels, { tolerance = chosen.tolerance, min_size = chosen.min_size })
     local sqi = metrics.sqi(input.truth, labels)
-    scores.sqi = sqi < math.huge and sqi or nil -- a truth without a plane has none
+    if sqi < math.huge then scores.sqi = sqi end -- a truth without a plane has none
   end
   if input.truth and options.kind(result) == "Result" then
     local errors = metrics.plane_errors(input.truth, result, { tolerance = chosen.tolerance })

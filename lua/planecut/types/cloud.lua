@@ -17,7 +17,7 @@
 ---@class planecut.VoteOptions
 ---@field method? "plane"|"ball"|"stick"|"fit" default "plane"
 ---@field sigma? number for "ball" and "stick", the kernel's width; by default from the spacing
----@field neighbours? integer for "plane" and "fit"
+---@field neighbours? integer for "plane" and "fit": points in a fit; by default 32 cells
 ---@field max_scatter? number for "plane", from 0 to 1: rougher points get no normal; default 1
 
 ---Exactly one of `count` and `spacing` is needed.

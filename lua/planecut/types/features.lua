@@ -45,7 +45,7 @@
 ---@field compactness? number of an image: what a superpixel's side counts as; default 6 with a scale, or else 0
 
 ---@class planecut.ScoreOptions: planecut.MetricOptions
----@field sigma? number CEF's kernel width; by default a tenth of the features' rms radius
+---@field sigma? number not for `nic`: CEF's kernel width; by default a tenth of the features' rms radius
 ---@field pairs? number to sample; by default all up to 10000 items, then 4 million
 ---@field seed? integer default 1
 
