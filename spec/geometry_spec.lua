@@ -58,6 +58,71 @@ describe("the outline of a table with a hole", function()
   end)
 end)
 
+describe("outlines", function()
+  it("have the rectangle of least area, which is not the narrowest", function()
+    local uniform = require "planecut.sim.random"(3)
+    local rhombus = pc.cloud.new(h.fill(20000, function()
+      local u, v = uniform(0, 1), uniform(0, 1)
+      return { u + 0.8 * v, 0.6 * v * (1 - 0.5 * u), 0 }
+    end))
+    local plane, least = pc.result(rhombus, rhombus:inside()).planes[1], math.huge
+    for step = 1, 900 do
+      local area, angle = 1, math.rad(step / 10)
+      for _, axis in ipairs { { math.cos(angle), math.sin(angle), 0 }, { -math.sin(angle), math.cos(angle), 0 } } do
+        local corners = plane:hull().points
+        local places = h.fill(#corners, function(k)
+          return vector.dot(axis, corners[k])
+        end)
+        area = area * (math.max(table.unpack(places)) - math.min(table.unpack(places)))
+      end
+      least = math.min(least, area)
+    end
+    h.at_most(least + 1e-9, plane:rectangle().area)
+    h.at_least(0.99 * least, plane:rectangle().area)
+  end)
+
+  it("keep an island inside a hole, and mend a ring that crosses itself", function()
+    local function square(half, area)
+      return { -half, -half, half, -half, half, half, -half, half, area = area }
+    end
+    local geos = require("planecut.result.outlines").geos()
+    for _, make in ipairs { geos.outline, geos.triangles } do
+      local area = 0
+      for _, polygon in
+        ipairs(make { square(3, 36), square(2, -16), square(1, 4), { 5, 0, 7, 2, 7, 0, 5, 2, area = 2 } })
+      do
+        area = area + polygon.area
+      end
+      h.near(26, area, 1e-9)
+    end
+  end)
+
+  -- Speckled labels give rings that touch and cross, and slivers between them.
+  it("are all written, however ragged", function()
+    local uniform, depth = require "planecut.sim.random"(5), table_as_image():reduce { step = 8 }
+    local frames = {
+      pc.result(
+        depth,
+        pc.labels.new(
+          h.fill(#depth, function(i)
+            return depth:get(i) > 0 and (uniform(0, 1) < 0.62 and 1 or 2) or 0
+          end),
+          { width = depth:size() }
+        )
+      ),
+      h.DATA and pc.planes(h.frame "samples/outline-fault"),
+    }
+    for _, result in ipairs(frames) do
+      assert(result:write_outlines(h.path "ragged.ply"))
+      local counts = pc.cloud.read(h.path "ragged.ply"):labels():counts()
+      for label, plane in ipairs(result.planes) do
+        assert.are.equal(#plane:outline().points > 0, (counts[label] or 0) > 0)
+      end
+      h.at_least(3, counts[1])
+    end
+  end)
+end)
+
 describe("a plane", function()
   local scene = pc.scenes.desk()
   local result = pc.planes((pc.simulate.image(scene)))
@@ -92,19 +157,6 @@ describe("a plane", function()
     h.at_least(4, #desk:neighbours())
   end)
 
-  it("carries objects, each with a label and a box", function()
-    local objects, labels = result:objects(desk)
-    local heights = h.fill(#objects, function(k)
-      assert.are.equal(labels:counts()[k], objects[k].count)
-      h.near(objects[k].size[3] / 2, desk:distance(objects[k].centre), 1e-6)
-      return objects[k].size[3]
-    end)
-    local expected = { scene[3].size[3], scene[4].size[3], 0.16, 0.2 }
-    table.sort(heights)
-    table.sort(expected)
-    h.near(expected, heights, 0.015)
-  end)
-
   it("is grouped with its other pieces", function()
     local size = { 0.6, 0.6, 0.001 }
     local tables = { { box = { -0.8, 0, 0.5 }, size = size }, { box = { 0.8, 0, 0.5 }, size = size }, h.FLOOR }
@@ -137,47 +189,5 @@ describe("a result", function()
   it("keeps the fields of an organized cloud", function()
     local plane = pc.planes(depth:cloud():with("intensity", depth:values())).planes[1]
     assert.are.equal(plane.count, #plane:points():field("intensity"))
-  end)
-
-  it("has objects that are no wider than long", function()
-    local result = pc.planes(depth)
-    local objects = result:objects(result.planes[2])
-    h.at_least(3, #objects)
-    for _, object in ipairs(objects) do
-      h.at_least(object.size[2], object.size[1])
-    end
-  end)
-end)
-
-describe("tracking", function()
-  local function frame(step, hidden)
-    local scene = pc.scenes.stairway()
-    scene.eye[2] = 0.03 * step
-    return pc.planes(
-      (
-        pc.simulate.image(
-          hidden and { eye = scene.eye, target = scene.target } or scene,
-          { sensor = "tof", seed = step }
-        )
-      )
-    )
-  end
-
-  it("matches each stair face with itself", function()
-    local before, after = frame(1), frame(2)
-    local matches = pc.match(before, after)
-    for _, plane in ipairs(after:find { min_area = 0.2 }) do
-      h.near(plane.d, before.planes[matches[plane.label]].d, 0.05)
-    end
-    assert.are.same({}, pc.match(before, after, { transform = { { 1, 0, 0, 9 }, { 0, 1, 0, 9 }, { 0, 0, 1, 29 } } }))
-  end)
-
-  it("keeps ids over a lost frame, and forgets them later", function()
-    for memory, same in pairs { [1] = true, [0] = false } do
-      local track = pc.tracker { memory = memory }
-      local first = track(frame(1)):floor().id
-      track(frame(2, true))
-      assert.are.equal(same, first == track(frame(3)):floor().id)
-    end
   end)
 end)

@@ -74,6 +74,23 @@ describe("pictures", function()
     assert.are.same({ 255, 0, 0 }, { pc.picture(two, { from = { 0, 0, -1 }, size = 16 }):get(9, 7) })
   end)
 
+  it("colour a field over a given range, with a legend", function()
+    local two = pc.cloud.new({ -1, 0, 0, 1, 0, 0 }):with("gap", { 0.25, 0.75 })
+    local function colours(given)
+      given.field, given.size, given.from = "gap", 200, { 0, -1, 0 }
+      local picture = pc.picture(two, given)
+      return { picture:get(11, 76) }, { picture:get(191, 76) }, vector.length { picture:get(40, 146) }
+    end
+    local low, high, bar = colours {}
+    local middle, above = colours { range = { 0, 0.5 } }
+    assert.are.same(high, above)
+    assert.are_not.same(low, middle)
+    h.at_least(80, bar)
+    assert.are.equal(0, (select(3, colours { legend = false })))
+    h.raises("a picture that one value colours", pc.picture, result, { range = { 0, 1 } })
+    h.raises("{ low, high }", pc.picture, depth, { range = { 1, 0 } })
+  end)
+
   it("plot a sweep as SVG, with its title as text", function()
     local sweep = pc.scenes.patches({ count = 300 }):vote():sweep { k_max = 5, restarts = 4 }
     assert(pc.draw(h.path "sweep.svg", sweep, { title = "<b>&\xFF" }))

@@ -7,72 +7,12 @@
 #include "regions/borders.h"
 #include "shape/support.h"
 
-enum { FACE_POINTS = 1024, DIRECTIONS = 24, SCENE_PROBES = 1024, MIN_FACE_CELLS = 4, MAX_CUTS = 2 };
+enum { FACE_POINTS = 1024, SCENE_PROBES = 1024, MIN_FACE_CELLS = 4, MAX_CUTS = 2 };
 static const double SQUARE = 0.26;   // the sine of 15 degrees, by which faces may miss a right angle
 static const double MIN_FILL = 0.87; // of its rectangle by a lone top; a disc fills 0.79
 static const double SIGMAS = 4;
 static const double RECESS = 0.1;   // of a wall's height: how deep a door or a window may lie in it
 static const double MIN_PART = 0.1; // of a top's points, on each side of a cut
-static const double TAIL = 0.02;    // the share of values at each end that may be strays
-
-// Evenly spread values end as far beyond one quantile as the next lies before it. Twice that allows for
-// values that thin out towards a corner.
-static double low_end(float *values, int count) {
-  int tail = (int)(3 * TAIL * (count - 1) + 0.5) + 1; // the quantile moves that many to the front
-  double inner = pc_quantile(values, count, 3 * TAIL), end = pc_quantile(values, tail, 1.0 / 3),
-         least = 2 * end - inner;
-  for (int i = 0; i < tail; i++) end = values[i] >= least ? pc_min(values[i], end) : end;
-  return end;
-}
-
-void pc_span_of(float *values, int count, double *low, double *high) {
-  *low = count ? low_end(values, count) : 0;
-  for (int i = 0; i < count; i++) values[i] = -values[i];
-  *high = count ? -low_end(values, count) : 0;
-}
-
-static void find_outermost(const pc_point2 *points, int count, pc_point2 outermost[DIRECTIONS]) {
-  double x[DIRECTIONS], y[DIRECTIONS], most[DIRECTIONS];
-  int64_t best[DIRECTIONS] = {0};
-  for (int k = 0; k < DIRECTIONS; k++) {
-    x[k] = cos(2 * M_PI * k / DIRECTIONS);
-    y[k] = sin(2 * M_PI * k / DIRECTIONS);
-    most[k] = -INFINITY;
-  }
-  for (int i = 0; i < count; i++)
-    for (int k = 0; k < DIRECTIONS; k++) {
-      double reach = x[k] * points[i].x + y[k] * points[i].y;
-      best[k] = reach > most[k] ? i : best[k];
-      most[k] = pc_max(reach, most[k]);
-    }
-  for (int k = 0; count && k < DIRECTIONS; k++) outermost[k] = points[best[k]];
-}
-
-pc_rectangle pc_footprint_of(pc_context *ctx, const pc_point2 *points, int count, pc_point2 along,
-                             double *fill) {
-  size_t mark = pc_mark(ctx);
-  float *values = PC_SCRATCH(ctx, float, count);
-  pc_rectangle r = {.along = along};
-  if (!values) return r;
-  if (along.x == 0 && along.y == 0) {
-    pc_point2 outermost[DIRECTIONS];
-    pc_ring hull;
-    find_outermost(points, count, outermost);
-    if (!pc_convex_hull(ctx, outermost, count ? DIRECTIONS : 0, &hull)) return r;
-    r = pc_least_rectangle(&hull);
-    *fill = hull.area / pc_rectangle_area(&r);
-  }
-  pc_point2 origin =
-      count ? pc_turned(points[0], r.along) : (pc_point2){0, 0}; // floats hold only the offsets
-  for (int i = 0; i < count; i++) values[i] = (float)(pc_turned(points[i], r.along).x - origin.x);
-  pc_span_of(values, count, &r.low.x, &r.high.x);
-  for (int i = 0; i < count; i++) values[i] = (float)(pc_turned(points[i], r.along).y - origin.y);
-  pc_span_of(values, count, &r.low.y, &r.high.y);
-  r.low = (pc_point2){r.low.x + origin.x, r.low.y + origin.y};
-  r.high = (pc_point2){r.high.x + origin.x, r.high.y + origin.y};
-  pc_release(ctx, mark);
-  return r;
-}
 
 typedef struct {
   pc_context *ctx;
@@ -116,16 +56,21 @@ static int face_of_end(const finder *f, size_t end) {
 }
 
 static double margin_of(const finder *f, const pc_levelled *face) {
-  return pc_max(SIGMAS * face->rms, f->layout->search.min_height);
+  return pc_max(SIGMAS * face->rms, f->layout->search.gap / 4);
 }
 
 static bool is_behind(const pc_levelled *face, const pc_levelled *other) {
   return pc_height(&other->plane, face->centroid) < -other->rms;
 }
 
+static bool ends_at(const finder *f, const pc_levelled *side, const pc_levelled *top) {
+  return side->high <= top->centroid[2] + margin_of(f, side);
+}
+
+// A side that rises past a top in front of it is only what that top stands against.
 static bool falls_from(const finder *f, const pc_levelled *side, const pc_levelled *top) {
-  return top->pose == PC_TOP && side->pose == PC_SIDE && is_behind(top, side) &&
-         side->low < top->centroid[2] - margin_of(f, top);
+  return top->pose == PC_TOP && side->pose == PC_SIDE && side->low < top->centroid[2] - margin_of(f, top) &&
+         (is_behind(top, side) || ends_at(f, side, top));
 }
 
 static bool is_one_face(const pc_levelled *a, const pc_levelled *b) {
@@ -164,8 +109,7 @@ static int *find_tops(finder *f) {
     if (!falls_from(f, face, &f->faces[top])) continue;
     f->next_side[end] = f->sides[top];
     f->sides[top] = (int)end + 1;
-    bool is_own =
-        face->high <= f->faces[top].centroid[2] + margin_of(f, face) && (!tops[side] || tops[side] == top);
+    bool is_own = ends_at(f, face, &f->faces[top]) && (!tops[side] || tops[side] == top);
     tops[side] = is_own ? top : -1;
   }
   return tops;
@@ -285,6 +229,8 @@ static bool add_boxes(finder *f, part p, pc_object object, int cuts) {
     add_boxes(f, (part){p.first, p.sides, p.along, p.points + behind, p.count - behind}, object, cuts - 1);
     return true;
   }
+  for (int end = p.sides; end; end = f->next_side[end - 1]) // some may be shared with other boxes
+    end_at_side(f, &f->faces[face_of_end(f, end - 1)], &object.footprint);
   bool is_square = true;
   for (int label = p.first; label; label = f->next[label])
     if (f->faces[label].pose == PC_SIDE) is_square &= end_at_side(f, &f->faces[label], &object.footprint);

@@ -30,14 +30,6 @@ typedef struct {
 // Needs room for two objects a plane.
 bool pc_find_boxes(pc_context *ctx, pc_layout *layout);
 
-// Where values that thin out, or have a few strays, really end. Uses them up.
-void pc_span_of(float *values, int count, double *low, double *high);
-
-// The tightest rectangle around the bulk of some points, along a direction or, if that is zero, along
-// the best one. Sets the share of it that their hull fills, if it chose the direction.
-pc_rectangle pc_footprint_of(pc_context *ctx, const pc_point2 *points, int count, pc_point2 along,
-                             double *fill);
-
 // 0 inside.
 static inline double pc_distance_outside(const pc_rectangle *r, const double at[3]) {
   pc_point2 p = pc_turned((pc_point2){at[0], at[1]}, r->along);

@@ -128,7 +128,6 @@ static void add_member(grower *g, int cell) {
 
 static void prune(grower *g) {
   int count = g->count;
-  set_tolerance(g);
   g->count = 0;
   g->mark++;
   for (int k = 0; k < count; k++)
@@ -147,16 +146,19 @@ static void expand(grower *g) {
 
 static bool grow(grower *g) {
   for (int round = 0, largest = 0; round < MAX_ROUNDS && pc_proceed(g->ctx); round++) {
-    prune(g);
+    double before = round ? g->tolerance : INFINITY;
+    set_tolerance(g);
+    if (CLEARLY * g->tolerance < before) prune(g);
     expand(g);
     if (g->count < MIN_SEED) return false;
-    bool has_stopped = g->count <= largest + largest / 50;
+    bool has_stopped = g->count <= largest + largest / 16;
     gather(g, g->members, g->count, has_stopped ? PC_FIT_POINTS : 2 * FEW_POINTS);
     g->spread = pc_refine_round(&g->points, &g->round, g->tolerance / SPREADS, GROWTH_STEPS);
     if (g->spread == INFINITY) return false;
     if (has_stopped) break;
     largest = g->count;
   }
+  set_tolerance(g);
   prune(g);
   gather(g, g->members, g->count, PC_FIT_POINTS);
   return g->count >= MIN_CELLS;
@@ -287,7 +289,7 @@ static void try_seed(grower *g, const int *seed, int count, double bend, double 
 // Exact data also shows bends that are too slight for the planes' stage.
 static bool may_seed(const grower *g, int cell) {
   int label = g->labels[cell];
-  return !g->tried[cell] && !g->curves->owners[cell] && g->net->lattice.sites.w[cell] > 0 &&
+  return !g->tried[cell] && g->net->lattice.sites.w[cell] > 0 &&
          (!label || g->curves->planes[label].rms > g->tightest * g->curves->noise[cell]);
 }
 
@@ -316,7 +318,7 @@ static void seed_regions(grower *g, const pc_members *regions, int count) {
     int *cells = regions->items + regions->first[region], size = 0;
     for (int k = regions->first[region]; k < regions->first[region + 1]; k++) {
       int cell = regions->items[k];
-      if (!g->curves->owners[cell] && g->net->lattice.sites.w[cell] > 0) cells[size++] = cell;
+      if (!g->tried[cell] && g->net->lattice.sites.w[cell] > 0) cells[size++] = cell;
     }
     try_seed(g, cells, size, 0, size && g->labels[cells[0]] ? CLEARLY : 1);
   }

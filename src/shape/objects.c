@@ -5,13 +5,13 @@
 #include "base/order.h"
 #include "base/runs.h"
 #include "cloud/components.h"
-#include "cloud/tree.h"
 #include "shape/boxes.h"
 
 enum { HULL_POINTS = 512, MEASURED = 512 };
-static const double CLEAR_SIGMAS = 4; // the plane's rms errors above which a point is off it
-static const double GAP = 0.035;      // between two objects, over the side of a square of the plane's area
-static const double TILT = 15;        // degrees within which a face is level, or upright
+static const double CLEAR_SIGMAS = 4;  // the plane's rms errors above which a point is off it
+static const double GAP = 0.035;       // between two objects, over the side of a square of the plane's area
+static const double GAP_SPACINGS = 10; // but no more than so many cells, however wide the plane is
+static const double TILT = 15;         // degrees within which a face is level, or upright
 static const double MAX_BELOW =
     0.05; // of a plane's own cells: with more below it, it is a table and has edges
 
@@ -58,25 +58,47 @@ static bool find_hull(pc_context *ctx, const pc_layout *l, pc_ring *hull, int *s
   return pc_convex_hull(ctx, points, pc_mini(count, HULL_POINTS), hull);
 }
 
+// The typical distance between two linked cells.
+static double spacing_of(const pc_net *net) {
+  float distances[HULL_POINTS];
+  int found = 0;
+  for (int k = 0; k < pc_mini(net->count, HULL_POINTS); k++) {
+    int32_t room[PC_GRID_LINKS], cell = pc_probe(k, HULL_POINTS, net->count);
+    int next = pc_neighbours(&net->lattice, cell, room)[k % pc_link_count(&net->lattice)];
+    distances[found] = (float)pc_distance(net->at[cell], net->at[next]);
+    found += distances[found] > 0;
+  }
+  return pc_quantile(distances, found, 0.5);
+}
+
 static void choose_lengths(pc_layout *l, double area) {
   pc_object_search *s = &l->search;
-  if (!(area > 0)) { // the plane is not in view, so the scene gives the scale
-    pc_frame frame = pc_cloud_frame(&(pc_cloud){.count = s->net->count, .points = l->at});
-    area = pc_square(2 * frame.unit);
-  }
-  if (!(s->gap > 0)) s->gap = pc_max(GAP * sqrt(area), CLEAR_SIGMAS * s->rms);
-  if (!(s->min_height > 0)) s->min_height = pc_max(CLEAR_SIGMAS * s->rms, s->gap / 4);
+  double widest = GAP_SPACINGS * spacing_of(s->net);
+  if (!(s->gap > 0))
+    s->gap = pc_max(area > 0 ? pc_min(GAP * sqrt(area), widest) : widest, CLEAR_SIGMAS * s->rms);
+  if (!(s->min_height > 0)) s->min_height = s->rms > 0 ? CLEAR_SIGMAS * s->rms : s->gap / 4;
+}
+
+// A cell without a plane may be one of the support's that noise has lifted. A sensor's noise is along its
+// rays.
+static bool is_clear(const pc_layout *l, int cell, double sensor_height) {
+  const pc_net *net = l->search.net;
+  double share = net->cells.depth ? pc_min(fabs(sensor_height) / net->cells.depth->data[cell], 1) : 1;
+  return net->cells.labels.data[cell] || l->at[cell][2] > CLEAR_SIGMAS * share * pc_cell_noise(net, cell);
 }
 
 // Returns how many cells are below the plane.
 static int raise_cells(pc_layout *l) {
   const pc_object_search *s = &l->search;
   int below = 0;
+  double sensor[3];
+  pc_to_chart(&s->chart, s->net->lattice.frame.origin, sensor);
   for (int i = 0; i < s->net->count; i++) {
     pc_levelled *face = &l->faces[s->net->cells.labels.data[i]];
     double height = l->at[i][2];
     below += height < -s->gap && face->pose != PC_SUPPORT;
-    l->raised[i] = height > s->min_height && height <= s->max_height && face->pose != PC_SUPPORT;
+    l->raised[i] = height > s->min_height && height <= s->max_height && face->pose != PC_SUPPORT &&
+                   is_clear(l, i, sensor[2]);
     if (!l->raised[i] || face == l->faces) continue;
     face->raised++;
     face->low = pc_min(face->low, height);

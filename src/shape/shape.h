@@ -47,6 +47,14 @@ typedef struct {
 pc_rectangle pc_rectangle_along(const pc_ring *hull, pc_point2 along);
 pc_rectangle pc_least_rectangle(const pc_ring *hull);
 
+// Where values that thin out, or have a few strays, really end. Uses them up.
+void pc_span_of(float *values, int count, double *low, double *high);
+
+// The tightest rectangle around the bulk of some points, along a direction or, if that is zero, along
+// the best one. Sets the share of it that their hull fills, if it chose the direction.
+pc_rectangle pc_footprint_of(pc_context *ctx, const pc_point2 *points, int count, pc_point2 along,
+                             double *fill);
+
 static inline pc_point2 pc_turned(pc_point2 p, pc_point2 along) {
   return (pc_point2){p.x * along.x + p.y * along.y, p.y * along.x - p.x * along.y};
 }

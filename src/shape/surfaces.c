@@ -3,6 +3,7 @@
 #include "shape/surfaces.h"
 
 #include "base/order.h"
+#include "shape/shape.h"
 
 static const double SMOOTH = 25;    // degrees between neighbours' normals on one surface
 static const double ITEM_NOISE = 2; // a pixel or point may be this many times as far off as a cell
@@ -156,17 +157,17 @@ static pc_labels *label_source(pc_context *ctx, const pc_curves *curves) {
   return pc_label_source(ctx, net, &(pc_transfer){&labels, map, open, misfit, curves});
 }
 
-// From its pixels or points, which reach farther than its cells.
+// From its pixels or points, which tell its ends better than its cells.
 static void measure(const pc_source *source, const int *items, int count, pc_grown *grown) {
   int probes = pc_mini(count, MEASURED);
   double point[3], radial[3], squares = 0;
+  float places[MEASURED];
   for (int k = 0; k < probes; k++) {
     pc_source_point(source, items[pc_probe(k, MEASURED, count)], point);
-    double along = pc_radial(&grown->round, point, radial);
-    grown->ends[0] = pc_min(grown->ends[0], along);
-    grown->ends[1] = pc_max(grown->ends[1], along);
+    places[k] = (float)pc_radial(&grown->round, point, radial);
     squares += pc_square(sqrt(pc_dot(radial, radial)) - grown->round.radius);
   }
+  pc_span_of(places, probes, &grown->ends[0], &grown->ends[1]);
   grown->rms = sqrt(squares / pc_maxi(probes, 1));
 }
 

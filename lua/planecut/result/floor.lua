@@ -12,6 +12,7 @@ local MAX_TILT = 65 -- degrees from a known `up`
 local MIN_PITCH, STEEP, MAX_PITCH = -35, 70, 110 -- degrees by which a camera looks down
 local MAX_ROLL, USUAL_ROLL = 45, 25 -- degrees
 local PARALLEL = math.cos(math.rad(12))
+local MIN_CORNER = 60 -- degrees between a floor and a wall
 local WEIGHED = 8 -- the largest planes that could be level, and as many others
 local MIN_RESTING, MIN_CONTENTS = 0.005, 0.02 -- shares of the scene: on a floor seen from above, and in a bin
 local DROP = 0.25 -- of a plane's radius: a small plane that is less far below it is a ditch, and not a floor
@@ -110,12 +111,16 @@ local function best_of(candidates, worth)
 end
 
 ---A bin's near wall looks like a floor, and its floor like a wall. But its contents lie on its floor, and
----its wall has a rim, or faces another.
+---its wall has a rim, or faces another. Two planes far from a right angle are no floor and wall, so there
+---the contents alone decide.
 ---@param bottom planecut.Candidate
 ---@param wall planecut.Candidate
 ---@param candidates planecut.Candidate[]
 ---@return boolean
 local function is_bin(bottom, wall, candidates)
+  if vector.angle(bottom.plane.normal, wall.plane.normal) < MIN_CORNER then
+    return bottom.support.resting > math.max(MIN_CONTENTS, wall.support.resting)
+  end
   local enclosed = not wall.support.bounds
   for _, other in ipairs(candidates) do
     enclosed = enclosed or vector.dot(other.plane.normal, wall.plane.normal) < -0.5
@@ -138,7 +143,9 @@ local function most_level(candidates)
   end)
   local bottom = best_of(candidates, function(candidate)
     local support = assert(candidate.support)
-    return candidate.steep and support.resting > MIN_RESTING and support.resting * support.on ^ 2 / (support.on + support.behind)
+    return candidate.steep
+      and support.resting > MIN_RESTING
+      and support.resting * support.on ^ 2 / (support.on + support.behind)
   end)
   return bottom and (not level or is_bin(bottom, level, candidates)) and bottom or level
 end
@@ -167,9 +174,10 @@ end
 local function seen_floor(result, up)
   local candidates = candidates_of(result, up)
   local level = most_level(candidates)
-  local floor = level and best_of(candidates, function(candidate)
-    return is_parallel(candidate, level) and candidate.count
-  end)
+  local floor = level
+    and best_of(candidates, function(candidate)
+      return is_parallel(candidate, level) and candidate.count
+    end)
   if not (level and floor) then return nil end
   for _, candidate in ipairs(candidates) do
     if is_parallel(candidate, level) and supports(candidate, floor) then floor = candidate end
@@ -184,9 +192,10 @@ end
 ---@param sensor planecut.Vector
 ---@return boolean
 local function is_raised(plane, last, sensor)
-  local over_last, usual = height_over(last, sensor), remember(last, "usual height", function()
-    return height_over(last, sensor)
-  end)
+  local over_last, usual =
+    height_over(last, sensor), remember(last, "usual height", function()
+      return height_over(last, sensor)
+    end)
   local change = math.abs(height_over(plane, sensor) - usual)
   local climbed = change < math.min(STEP * usual, math.abs(over_last - usual))
   return vector.dot(plane.normal, last.normal) > PARALLEL

@@ -1,6 +1,7 @@
 -- The outlines of a result's planes: traced in C, and made into valid polygons by GEOS.
 local core = require "planecut.core"
 local mesh = require "planecut.result.mesh"
+local options = require "planecut.base.options"
 local remember = require "planecut.result.remember"
 local values = require "planecut.result.values"
 local vector = require "planecut.base.vector"
@@ -71,8 +72,14 @@ end
 ---@return planecut.Ring[]
 function outlines.rings(result, plane, tolerance)
   return remember(plane.pieces and plane or result, tolerance or "rings", function()
-    if plane.pieces then return trace(result.source, values.mask(result, plane), { plane }, tolerance) end
-    return trace(result.source, result.labels, result.planes, tolerance)
+    if not plane.pieces then return trace(result.source, result.labels, result.planes, tolerance) end
+    local points = options.kind(result.source) == "Cloud" and values.points(result, plane)
+    return trace(
+      points or result.source,
+      points and points:inside() or values.mask(result, plane),
+      { plane },
+      tolerance
+    )
   end)[plane.pieces and 1 or plane.label]
 end
 

@@ -150,11 +150,14 @@ end
 ---@param plane planecut.Plane
 ---@return planecut.Cloud
 function values.points(result, plane)
-  if plane.pieces then return result:cloud():select(result.labels, values.labels(plane)) end
   local members = remember(result, "members", function()
     return core.members(result.labels)
   end)
-  return core.take(result:cloud(), members[plane.label])
+  local indices = values.labels(plane) --[[@as any[] ]]
+  for k, label in ipairs(indices) do
+    indices[k] = members[label]
+  end
+  return core.take(result:cloud(), table.concat(indices))
 end
 
 ---@param result planecut.Result

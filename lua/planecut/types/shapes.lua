@@ -100,6 +100,14 @@ function core.view(depth) end
 ---@return planecut.Labels
 function core.components(cloud, options) end
 
+---@class planecut.Cloud
+local Cloud = {}
+
+---Groups the points that chains of steps no longer than `gap` connect, largest group first.
+---@param options { gap: number, min_size?: integer }
+---@return planecut.Labels
+function Cloud:components(options) end
+
 ---@param source planecut.Data
 ---@param labels planecut.Labels
 ---@param cells planecut.Data the source reduced; a cloud has the field `label`
