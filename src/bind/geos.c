@@ -69,7 +69,7 @@ static ring_points read_ring(lua_State *L) {
   lua_pop(L, 1);
   double *xy = lua_newuserdatauv(L, 2 * (count + 1) * sizeof *xy, 0);
   for (size_t i = 0; i < 2 * (count + 1); i++) {
-    lua_rawgeti(L, -2, (lua_Integer)(i % (2 * count)) + 1);
+    lua_rawgeti(L, -2, (lua_Integer)(i < 2 * count ? i : i - 2 * count) + 1);
     xy[i] = lua_tonumber(L, -1);
     lua_pop(L, 1);
   }

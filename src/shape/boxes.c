@@ -198,7 +198,7 @@ static int cut_at(const pc_levelled *side, part p) {
 }
 
 static double area_of(const finder *f, part p, int begin, int end) {
-  pc_rectangle r = pc_footprint_of(f->ctx, p.points + begin, end - begin, p.along, NULL);
+  pc_rectangle r = pc_footprint_of(f->ctx, p.points + begin, end - begin, p.along, &(double){0});
   return pc_rectangle_area(&r);
 }
 
@@ -222,6 +222,7 @@ static const pc_levelled *best_cut(const finder *f, part p, double area) {
 static bool add_boxes(finder *f, part p, pc_object object, int cuts) {
   double fill = 1;
   object.footprint = pc_footprint_of(f->ctx, p.points, p.count, p.along, &fill);
+  p.along = object.footprint.along;
   const pc_levelled *cut = cuts ? best_cut(f, p, pc_rectangle_area(&object.footprint)) : NULL;
   if (cut) {
     int behind = cut_at(cut, p);
