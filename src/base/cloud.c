@@ -38,7 +38,8 @@ pc_cloud *pc_cloud_new(pc_context *ctx, long long count, int room) {
 
 pc_cloud *pc_cloud_like(pc_context *ctx, const pc_cloud *model, const char *except, int room) {
   pc_cloud *cloud = new_header(ctx, model, model->field_count + room);
-  pc_share(ctx, model->points), pc_share(ctx, model->links);
+  pc_share(ctx, model->points);
+  pc_share(ctx, model->links);
   for (const pc_field *field = model->fields; cloud && field < model->fields + model->field_count; field++)
     if (strcmp(field->name, except) != 0) share_field(ctx, cloud, field);
   return ctx->failed ? NULL : cloud;

@@ -36,8 +36,10 @@ pc_labels *pc_labels_copy(pc_context *ctx, const pc_labels *labels) {
 bool pc_fill_labels(pc_labels *labels, pc_column values) {
   bool whole = pc_convert(pc_dense(labels->data, PC_I32), values, labels->count);
   int top = 0, bottom = 0;
-  for (int i = 0; i < labels->count; i++)
-    top = pc_maxi(top, labels->data[i]), bottom = pc_mini(bottom, labels->data[i]);
+  for (int i = 0; i < labels->count; i++) {
+    top = pc_maxi(top, labels->data[i]);
+    bottom = pc_mini(bottom, labels->data[i]);
+  }
   labels->top = top;
   return whole && bottom == 0;
 }

@@ -27,7 +27,9 @@ float pc_quantile(float *values, int count, double fraction) {
     }
     int through = below + partition(values + below, count - below, pivot, true);
     if (rank < through) return pivot;
-    values += through, count -= through, rank -= through;
+    values += through;
+    count -= through;
+    rank -= through;
   }
   return 0;
 }
@@ -41,7 +43,10 @@ static void sort_by_counting(pc_ranked *entries, int count) {
   double keys[SHORT_SORT];
   pc_ranked sorted[SHORT_SORT];
   int filled[SHORT_SORT];
-  for (int i = 0; i < count; i++) keys[i] = pc_min(entries[i].key, INFINITY), filled[i] = 0; // never NaN
+  for (int i = 0; i < count; i++) {
+    keys[i] = pc_min(entries[i].key, INFINITY); // never NaN
+    filled[i] = 0;
+  }
   for (int i = 0; i < count; i++) {
     long before = 0;
     for (int j = 0; j < count; j++) before += keys[j] < keys[i];
@@ -71,10 +76,12 @@ void pc_sort_ranked(pc_ranked *entries, int count) {
     int below = partition_ranked(entries, count, pivot, false);
     if (below == 0) {
       int equal = partition_ranked(entries, count, pivot, true);
-      entries += equal, count -= equal;
+      entries += equal;
+      count -= equal;
     } else if (below < count / 2) { // only the shorter side recurses, which bounds the stack
       pc_sort_ranked(entries, below);
-      entries += below, count -= below;
+      entries += below;
+      count -= below;
     } else {
       pc_sort_ranked(entries + below, count - below);
       count = below;

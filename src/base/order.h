@@ -33,6 +33,7 @@ static inline int pc_set_of(int *parent, int item) {
 
 // A set is named by its lowest item.
 static inline void pc_unite(int *parent, int a, int b) {
-  a = pc_set_of(parent, a), b = pc_set_of(parent, b);
+  a = pc_set_of(parent, a);
+  b = pc_set_of(parent, b);
   parent[a < b ? b : a] = a < b ? a : b;
 }

@@ -44,7 +44,10 @@ pc_overlap *pc_overlaps(pc_context *ctx, const pc_labels *a, const pc_labels *b,
     pc_overlap *slot = slot_for(table, capacity, a->data[begin], b->data[begin]);
     used += !slot->count;
     *slot = (pc_overlap){a->data[begin], b->data[begin], slot->count + end - begin};
-    if (2 * used > capacity) table = rehashed(ctx, table, capacity), capacity *= 2;
+    if (2 * used > capacity) {
+      table = rehashed(ctx, table, capacity);
+      capacity *= 2;
+    }
   }
   if (!table) return NULL;
   *count = 0;

@@ -56,7 +56,10 @@ static bool work(pc_context *ctx, const queue *q, int worker) {
     share *s = &q->shares[(worker + k) % q->workers];
     if (stopped) s->next = s->end;
     int index = s->next < s->end ? s->next++ : s->end;
-    if (index < s->end) return run_chunk(q, index, worker), true;
+    if (index < s->end) {
+      run_chunk(q, index, worker);
+      return true;
+    }
   }
   return false;
 }

@@ -36,12 +36,15 @@ static int close_call(lua_State *L) {
   pc_release(&c->context, 0);
   if (!c->module->spare.reserve) {
     c->module->spare = c->context.arena;
-    lua_getiuservalue(L, 1, MODULE), lua_getiuservalue(L, 1, RESERVE);
+    lua_getiuservalue(L, 1, MODULE);
+    lua_getiuservalue(L, 1, RESERVE);
     lua_setiuservalue(L, -2, 1);
   }
   c->module = NULL;
-  lua_pushnil(L), lua_setiuservalue(L, 1, KEPT);
-  lua_pushnil(L), lua_setiuservalue(L, 1, RESERVE);
+  lua_pushnil(L);
+  lua_setiuservalue(L, 1, KEPT);
+  lua_pushnil(L);
+  lua_setiuservalue(L, 1, RESERVE);
   return 0;
 }
 
@@ -93,8 +96,10 @@ static void *keep(pc_context *ctx, size_t bytes) {
 // Pushes what keeps an address alive, if the value at `index` is or holds it.
 static bool push_owner(lua_State *L, int index, const void *address) {
   if (lua_type(L, index) != LUA_TUSERDATA) return false;
-  if (lua_rawlen(L, index) == sizeof address && *(void **)lua_touserdata(L, index) == address)
-    return lua_pushvalue(L, index), true;
+  if (lua_rawlen(L, index) == sizeof address && *(void **)lua_touserdata(L, index) == address) {
+    lua_pushvalue(L, index);
+    return true;
+  }
   int top = lua_gettop(L);
   bool found = lua_getiuservalue(L, index, KEPT) == LUA_TTABLE && lua_rawgetp(L, -1, address) != LUA_TNIL;
   if (found) lua_remove(L, -2);
@@ -134,12 +139,15 @@ static int new_reserve(lua_State *L) {
 static void borrow_reserve(call *c) {
   lua_State *L = c->L;
   pc_arena *arena = &c->context.arena;
-  *arena = c->module->spare, c->module->spare = (pc_arena){0};
-  lua_getiuservalue(L, lua_upvalueindex(1), 1), lua_setiuservalue(L, c->index, RESERVE);
+  *arena = c->module->spare;
+  c->module->spare = (pc_arena){0};
+  lua_getiuservalue(L, lua_upvalueindex(1), 1);
+  lua_setiuservalue(L, c->index, RESERVE);
   if (arena->peak <= arena->capacity) return;
   size_t size = arena->peak + PC_ALIGN;
   arena->peak = 0;
-  lua_pushvalue(L, c->index), lua_pushinteger(L, (lua_Integer)size);
+  lua_pushvalue(L, c->index);
+  lua_pushinteger(L, (lua_Integer)size);
   void *block = protect(c, new_reserve, 2);
   if (block) pc_set_reserve(arena, block, size);
 }

@@ -23,7 +23,10 @@ static int select_labelled(lua_State *L, pc_context *ctx, const pc_cloud *cloud,
     if (label >= 0 && label <= labels->top) wanted[(int)label] = true;
   }
   int count = 0;
-  for (int i = 0; i < cloud->count; i++) chosen[count] = i, count += wanted[labels->data[i]];
+  for (int i = 0; i < cloud->count; i++) {
+    chosen[count] = i;
+    count += wanted[labels->data[i]];
+  }
   return count;
 }
 
@@ -37,7 +40,8 @@ static int select_masked(lua_State *L, const pc_cloud *cloud, int *chosen) {
   for (int i = 0; i < cloud->count; i++) {
     if (!bytes && lua_rawgeti(L, 2, i + 1) != LUA_TBOOLEAN)
       option_error(L, 2, "entry %d of the mask is not true or false", i + 1);
-    chosen[count] = i, count += bytes ? bytes[i] != 0 : lua_toboolean(L, -1);
+    chosen[count] = i;
+    count += bytes ? bytes[i] != 0 : lua_toboolean(L, -1);
     if (!bytes) lua_pop(L, 1);
   }
   return count;
@@ -80,7 +84,10 @@ static int cloud_crop(lua_State *L) {
   const pc_labels *marks = mark_inside(L, ctx, cloud);
   int *chosen = PC_SCRATCH(ctx, int, cloud->count), count = 0;
   check_call(ctx);
-  for (int i = 0; i < cloud->count; i++) chosen[count] = i, count += marks->data[i];
+  for (int i = 0; i < cloud->count; i++) {
+    chosen[count] = i;
+    count += marks->data[i];
+  }
   return push_object(ctx, pc_take(ctx, cloud, chosen, count), CLOUD);
 }
 
@@ -113,13 +120,19 @@ static int cloud_with_viewpoint(lua_State *L) {
 
 static int cloud_viewpoint(lua_State *L) {
   const pc_cloud *cloud = check_object(L, 1, CLOUD);
-  if (!cloud->has_viewpoint) return luaL_pushfail(L), 1;
+  if (!cloud->has_viewpoint) {
+    luaL_pushfail(L);
+    return 1;
+  }
   return push_vector(L, cloud->viewpoint, 3);
 }
 
 static int cloud_bounds(lua_State *L) {
   double low[3], high[3];
-  if (!pc_bounds(check_object(L, 1, CLOUD), low, high)) return luaL_pushfail(L), 1;
+  if (!pc_bounds(check_object(L, 1, CLOUD), low, high)) {
+    luaL_pushfail(L);
+    return 1;
+  }
   return push_vector(L, low, 3) + push_vector(L, high, 3);
 }
 

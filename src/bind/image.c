@@ -35,7 +35,9 @@ static int image_cloud(lua_State *L) {
 
 static int image_size(lua_State *L) {
   const pc_image *image = check_object(L, 1, IMAGE);
-  lua_pushinteger(L, image->width), lua_pushinteger(L, image->height), lua_pushinteger(L, image->channels);
+  lua_pushinteger(L, image->width);
+  lua_pushinteger(L, image->height);
+  lua_pushinteger(L, image->channels);
   return 3;
 }
 

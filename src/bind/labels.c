@@ -17,7 +17,8 @@ static int labels_new(lua_State *L) {
     option_error(L, 1, "%d labels do not fill a grid of %dx%d", count, width, height);
   pc_labels *labels = pc_labels_new(ctx, count);
   check_call(ctx);
-  labels->width = width, labels->height = height;
+  labels->width = width;
+  labels->height = height;
   luaL_argcheck(L, pc_fill_labels(labels, data.column), 1, "labels are whole numbers from 0 to 2147483647");
   return push_object(ctx, labels, LABELS);
 }

@@ -46,7 +46,10 @@ bool to_vector(lua_State *L, int index, double *vector, int length) {
 
 static bool to_choice(lua_State *L, const option *o) {
   for (int k = 0; lua_type(L, -1) == LUA_TSTRING && o->choices[k]; k++)
-    if (strcmp(o->choices[k], lua_tostring(L, -1)) == 0) return *(int *)o->target = k, true;
+    if (strcmp(o->choices[k], lua_tostring(L, -1)) == 0) {
+      *(int *)o->target = k;
+      return true;
+    }
   return false;
 }
 
@@ -56,11 +59,13 @@ static bool store(lua_State *L, const option *o) {
   bool in_range = number >= o->low && number <= o->high;
   switch (o->kind) {
   case NUMBER:
-    return *(double *)o->target = number, in_range;
+    *(double *)o->target = number;
+    return in_range;
   case INTEGER:
     return in_range && (*(int *)o->target = (int)number) == number;
   case BOOLEAN:
-    return *(bool *)o->target = lua_toboolean(L, -1), lua_isboolean(L, -1);
+    *(bool *)o->target = lua_toboolean(L, -1);
+    return lua_isboolean(L, -1);
   case CHOICE:
     return to_choice(L, o);
   case STRING:
@@ -68,7 +73,8 @@ static bool store(lua_State *L, const option *o) {
   case VECTOR:
     return to_vector(L, -1, o->target, 3) && (isinf(o->high) || pc_is_valid(o->target));
   default:
-    return *(int *)o->target = lua_gettop(L), true;
+    *(int *)o->target = lua_gettop(L);
+    return true;
   }
 }
 

@@ -123,7 +123,11 @@ void set_vector(lua_State *L, const char *key, const double *vector, int length)
 }
 
 int push_grid_size(lua_State *L, int width, int height) {
-  if (!width) return luaL_pushfail(L), 1;
-  lua_pushinteger(L, width), lua_pushinteger(L, height);
+  if (!width) {
+    luaL_pushfail(L);
+    return 1;
+  }
+  lua_pushinteger(L, width);
+  lua_pushinteger(L, height);
   return 2;
 }
