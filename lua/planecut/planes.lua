@@ -30,7 +30,7 @@ function stage.refine(state)
   state.labels = state.cells:refine(graph_of(state))
 end
 function stage.join(state) -- are these two regions one surface?
-  local graph = graph_of(state, is_frame(state))
+  local graph = graph_of(state, true)
   state.graph = graph:contract(graph:merge { method = "warp", flatness = state.options.flatness })
 end
 function stage.classify(state) -- is this surface a plane?

@@ -30,7 +30,9 @@ pc_image *pc_image_like(pc_context *ctx, const pc_image *model, pc_image_kind ki
 pc_image *pc_image_view(pc_context *ctx, const pc_image *depth) {
   const void *shared[] = {depth->data, depth->scale, depth->rays.x, depth->rays.y, depth->rays.z};
   for (int k = 0; k < 5; k++) pc_share(ctx, shared[k]);
-  return pc_keep_copy(ctx, depth, 1, sizeof *depth);
+  pc_image *view = pc_keep_copy(ctx, depth, 1, sizeof *depth);
+  if (view) view->sites = (pc_sites){0};
+  return view;
 }
 
 void pc_read_channel(const pc_image *image, int channel, size_t first, int count, float *out) {

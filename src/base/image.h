@@ -37,6 +37,7 @@ typedef struct pc_image {
 
   int step;       // the pixels along a side of each cell of a reduced range image; otherwise 0
   pc_noise noise; // of a range image; its correlation is 0 if stages are to measure it
+  pc_sites sites; // optional: a cache of what range/lattice.c makes of the rest
 } pc_image;
 
 static inline int pc_pixel_count(const pc_image *image) { return image->width * image->height; }

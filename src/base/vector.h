@@ -40,6 +40,9 @@ typedef double pc_doubles __attribute__((vector_size(4 * PC_LANES))); // half as
 #define PC_SIMD _Pragma("GCC ivdep")
 #endif
 
+// For a kernel that is compiled anew for each constant that it is given.
+#define PC_INLINE static inline __attribute__((always_inline))
+
 static inline pc_floats pc_splat(float x) { return x - (pc_floats){0}; }
 static inline pc_ints pc_splati(int32_t x) { return x - (pc_ints){0}; }
 static inline pc_floats pc_to_floats(pc_ints v) { return __builtin_convertvector(v, pc_floats); }

@@ -17,14 +17,33 @@ void load_default_model(lua_State *L) {
   lua_setfield(L, LUA_REGISTRYINDEX, DEFAULT_MODEL);
 }
 
-// From a member of the table on top. A clue that it leaves out weighs nothing.
-static void read_weights(lua_State *L, const char *member, const char *const *names, int count,
-                         double *weights) {
+static int check_clue(lua_State *L, const char *const *names, int count, const char *name, size_t length) {
+  for (int k = 0; k < count; k++)
+    if (strncmp(names[k], name, length) == 0 && !names[k][length]) return k;
+  return option_error(L, 3, "option 'model' has the unknown clue '%s'", lua_pushlstring(L, name, length));
+}
+
+// From the key and the value on top. A key names a clue, or two with a * between them.
+static struct pc_term check_term(lua_State *L, const char *const *names, int count) {
+  bool is_weight = lua_type(L, -2) == LUA_TSTRING && lua_type(L, -1) == LUA_TNUMBER;
+  luaL_argcheck(L, is_weight && isfinite(lua_tonumber(L, -1)), 3, "option 'model' must map names to finite weights");
+  const char *key = lua_tostring(L, -2), *star = strchr(key, '*');
+  return (struct pc_term){check_clue(L, names, count, key, star ? (size_t)(star - key) : strlen(key)),
+                          star ? check_clue(L, names, count, star + 1, strlen(star + 1)) : 0, lua_tonumber(L, -1)};
+}
+
+// From a member of the table on top. Terms are sorted, since a table's order would reach the last bit of a sum.
+static void read_decision(lua_State *L, const char *member, const char *const *names, int count,
+                          pc_decision *decision) {
   luaL_argcheck(L, lua_getfield(L, -1, member) == LUA_TTABLE, 3,
                 "option 'model' needs the tables 'join' and 'plane'");
-  option known[PC_JOIN_CLUES + PC_PLANE_CLUES] = {{0}};
-  for (int k = 0; k < count; k++) known[k] = (option)NUMBER_OPTION(names[k], &weights[k], -1e6, 1e6);
-  read_options(L, lua_gettop(L), known);
+  for (lua_pushnil(L); lua_next(L, -2); lua_pop(L, 1)) {
+    if (decision->count == PC_MAX_TERMS) option_error(L, 3, "a decision has at most %d terms", PC_MAX_TERMS);
+    struct pc_term term = check_term(L, names, count), *at = decision->terms + decision->count++;
+    for (; at > decision->terms && at[-1].first * count + at[-1].second > term.first * count + term.second; at--)
+      at[0] = at[-1];
+    *at = term;
+  }
   lua_pop(L, 1);
 }
 
@@ -38,8 +57,8 @@ void read_model(lua_State *L, int index, pc_noise_model noise, pc_model *model) 
     lua_getfield(L, -1, noise == PC_ALONG_RAYS ? "frames" : "clouds");
   }
   *model = (pc_model){0};
-  read_weights(L, "join", PC_JOIN_NAMES, PC_JOIN_CLUES, model->join);
-  read_weights(L, "plane", PC_PLANE_NAMES, PC_PLANE_CLUES, model->plane);
+  read_decision(L, "join", PC_JOIN_NAMES, PC_JOIN_CLUES, &model->join);
+  read_decision(L, "plane", PC_PLANE_NAMES, PC_PLANE_CLUES, &model->plane);
   lua_settop(L, top);
 }
 

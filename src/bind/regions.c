@@ -143,7 +143,6 @@ static int data_graph(lua_State *L) {
                POSITIVE_OPTION("sigma_f", &paper.sigma_f), POSITIVE_OPTION("sigma_d", &paper.sigma_d),
                NUMBER_OPTION("angle", &paper.angle, 0, 180));
   luaL_argcheck(L, o.max_sigmas == 0 || o.max_rms == 0, 3, "give only one of 'max_sigmas' and 'max_rms'");
-  luaL_argcheck(L, !o.bridges || data.image, 3, "option 'bridges' is for range images");
   if (o.max_sigmas == 0) o.max_sigmas = 1.6;
   pc_column columns[PC_MAX_CHANNELS];
   read_features(L, features, data.count, columns, &o);

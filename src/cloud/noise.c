@@ -3,18 +3,21 @@
 // The smallest nodes of the tree that look like discs are samples of surfaces, and their thickness is the
 // noise. Creases and strays only ever thicken a node, so a low quantile of those nearby ignores them. Foliage
 // has no discs, and takes the noise of the surfaces around it.
+//
+// Neighbours share some of their noise, which only wider discs show. So this is done at several scales.
 #include "cloud/planes.h"
 
 #include "base/eigen3.h"
 
+#include <float.h>
+
 enum { MIN_DISC = 16 };              // points, whose thickness then has a standard error of a fifth
-enum { WIDEST_DISC = 256 };          // points; a few superpixels, the scale at which noise decides
-enum { MIN_SAMPLES = 32 };           // discs for one quantile
+enum { SCALES = 5, WIDER = 4 };      // each has so many times the points of the last, up to a few superpixels
+enum { MIN_SAMPLES = 32 };           // of the smallest discs, for one quantile
 static const float DISC = 0.1F;      // thickness over breadth at most, as variances
-static const float LINE = 1.0F / 36; // breadth over length at most
+static const float LINE = 1.0F / 16; // breadth over length at most
 static const double QUANTILE = 0.25;
 static const float CHI2_AT_QUANTILE = 0.77F; // over its mean, with 20 degrees of freedom
-static const float FLOOR = 1e-4F;            // of a disc's breadth, for data with no noise
 
 typedef struct {
   const pc_tree *tree;
@@ -23,10 +26,11 @@ typedef struct {
   float *samples; // in the tree's order
   float *spare;
   int count;
-  bool widening;
+  int scale;
+  float (*thickness)[SCALES]; // by node: of the discs around it
 } surveyor;
 
-static pc_moments sum_points(const pc_tree *tree, const pc_tree_node *leaf) {
+pc_moments pc_leaf_moments(const pc_tree *tree, const pc_tree_node *leaf) {
   pc_moment_lanes sums = {.count = 0};
   for (int i = leaf->begin; i < leaf->end; i += PC_LANES)
     pc_add_lanes(
@@ -43,7 +47,7 @@ static pc_moments measure_shapes(const surveyor *s, int index) {
     pc_moments left = measure_shapes(s, index + 1), right = measure_shapes(s, node->right);
     m = pc_joined(&left, &right);
   } else {
-    m = sum_points(s->tree, node);
+    m = pc_leaf_moments(s->tree, node);
   }
   pc_spectrum spectrum = pc_eigenvalues(pc_scatter_of(&m));
   s->shapes[index] = (pc_node_shape){(float)(pc_max(spectrum.low, 0) / pc_max(m.count - 3, 1)),
@@ -59,14 +63,16 @@ bool pc_is_line(const pc_tree_node *node, const pc_node_shape *shape) {
 }
 
 // Noise along the beams makes a ribbon of one scan line, whose pieces would pass for perfect discs.
+// At the wider scales a node that is no disc counts too, since most must be discs for noise to be the cause.
 static int collect_discs(surveyor *s, int index, int least) {
   const pc_tree_node *node = &s->tree->nodes[index];
   const pc_node_shape *shape = &s->shapes[index];
   if (node->end - node->begin < least || pc_is_line(node, shape)) return s->found[index] = 0;
   int found = node->right ? collect_discs(s, index + 1, least) : 0;
   found += node->right ? collect_discs(s, node->right, least) : 0;
-  if (!found && shape->thickness < DISC * shape->breadth) {
-    s->samples[s->count++] = shape->thickness / CHI2_AT_QUANTILE + FLOOR * shape->breadth;
+  bool is_disc = shape->thickness < DISC * shape->breadth;
+  if (!found && (is_disc || s->scale > 0)) {
+    s->samples[s->count++] = is_disc ? shape->thickness / CHI2_AT_QUANTILE + PC_EXACT * shape->breadth : FLT_MAX;
     found = 1;
   }
   return s->found[index] = found;
@@ -76,26 +82,16 @@ static float quantile_of(const surveyor *s, int first, int count) {
   return pc_quantile(memcpy(s->spare, s->samples + first, count * sizeof *s->spare), count, QUANTILE);
 }
 
-// Each node takes the noise of the smallest one around it that has enough samples.
-static void spread_noise(const surveyor *s, int index, int first, float around) {
+// Each node takes the thickness of the smallest one around it that has enough samples.
+static void spread_thickness(const surveyor *s, int index, int first, float around) {
   int right = s->tree->nodes[index].right, found = s->found[index];
-  bool divides = right && s->found[index + 1] >= MIN_SAMPLES && s->found[right] >= MIN_SAMPLES;
-  if (found >= MIN_SAMPLES && !divides) around = quantile_of(s, first, found);
-  float *noise = &s->shapes[index].noise;
-  if (!s->widening || (around > *noise && around < 4 * *noise)) *noise = around;
+  int enough = pc_maxi(MIN_SAMPLES >> s->scale, 8);
+  bool divides = right && s->found[index + 1] >= enough && s->found[right] >= enough;
+  if (found >= enough && !divides) around = quantile_of(s, first, found);
+  s->thickness[index][s->scale] = around;
   if (!right) return;
-  spread_noise(s, index + 1, first, around);
-  spread_noise(s, right, first + s->found[index + 1], around);
-}
-
-// Neighbours share some of their noise, which only wider discs show. It grows more slowly than their area
-// does, or it would be the surface's own shape.
-static void widen_noise(surveyor *s, int least) {
-  memset(s->found, 0, s->tree->node_count * sizeof *s->found);
-  s->count = 0;
-  s->widening = true;
-  collect_discs(s, 0, least);
-  spread_noise(s, 0, 0, 0);
+  spread_thickness(s, index + 1, first, around);
+  spread_thickness(s, right, first + s->found[index + 1], around);
 }
 
 // With no disc at all, the thinnest part is the best there is.
@@ -104,7 +100,29 @@ static float least_thickness(const surveyor *s) {
   for (int n = 0; n < s->tree->node_count; n++)
     if (s->tree->nodes[n].end - s->tree->nodes[n].begin >= MIN_DISC)
       least = pc_minf(least, s->shapes[n].thickness);
-  return pc_maxf(pc_minf(least, DISC * s->shapes[0].breadth), FLOOR * FLOOR * s->shapes[0].length + 1e-30F);
+  return pc_maxf(pc_minf(least, DISC * s->shapes[0].breadth), PC_EXACT * PC_EXACT * s->shapes[0].length + 1e-30F);
+}
+
+static void measure_scale(surveyor *s, int least) {
+  memset(s->found, 0, s->tree->node_count * sizeof *s->found);
+  s->count = 0;
+  int found = collect_discs(s, 0, least);
+  float overall = s->scale > 0 ? FLT_MAX : found ? quantile_of(s, 0, found) : least_thickness(s);
+  spread_thickness(s, 0, 0, overall);
+}
+
+// Thickness is noise where it grows more slowly than the disc, which then looks ever flatter. The first such
+// stretch of scales counts: below it lie the terraces of a coarse sensor, and above it the scene's own shape.
+static float noise_among(const float thickness[SCALES]) {
+  float noise = thickness[0];
+  bool found = false;
+  for (int k = 1; k < SCALES && thickness[k] < FLT_MAX; k++) {
+    bool flattens = thickness[k] < 3 * thickness[k - 1];
+    if (found && !flattens) break;
+    found = flattens;
+    if (flattens) noise = pc_maxf(noise, thickness[k]);
+  }
+  return noise;
 }
 
 pc_node_shape *pc_measure_nodes(pc_context *ctx, const pc_tree *tree) {
@@ -112,18 +130,16 @@ pc_node_shape *pc_measure_nodes(pc_context *ctx, const pc_tree *tree) {
   size_t mark = pc_mark(ctx), room = tree->count / MIN_DISC + 1;
   surveyor s = {tree,
                 shapes,
-                PC_ZEROED(ctx, int, tree->node_count),
+                PC_SCRATCH(ctx, int, tree->node_count),
                 PC_SCRATCH(ctx, float, room),
                 PC_SCRATCH(ctx, float, room),
-                0,
-                0};
+                .thickness = pc_scratch(ctx, tree->node_count, sizeof *s.thickness)};
   if (ctx->failed) return NULL;
-  if (tree->count) {
-    measure_shapes(&s, 0);
-    int found = collect_discs(&s, 0, MIN_DISC);
-    spread_noise(&s, 0, 0, found ? quantile_of(&s, 0, found) : least_thickness(&s));
-    for (int least = 4 * MIN_DISC; least <= WIDEST_DISC; least *= 4) widen_noise(&s, least);
-  }
+  if (tree->count) measure_shapes(&s, 0);
+  for (int least = MIN_DISC; tree->count && s.scale < SCALES; s.scale++, least *= WIDER)
+    measure_scale(&s, least);
+  for (int n = 0; n < tree->node_count; n++) shapes[n].noise = noise_among(s.thickness[n]);
+  pc_allow_for_terraces(ctx, tree, shapes);
   pc_release(ctx, mark);
-  return shapes;
+  return ctx->failed ? NULL : shapes;
 }

@@ -12,11 +12,18 @@ typedef struct {
   float noise;                      // the variance across the surfaces around them
 } pc_node_shape;
 
+#define PC_EXACT 1e-4F // of a disc's breadth: the least noise that is assumed, as in data that has none
+
+pc_moments pc_leaf_moments(const pc_tree *tree, const pc_tree_node *leaf);
+
 // By node, in scratch memory.
 pc_node_shape *pc_measure_nodes(pc_context *ctx, const pc_tree *tree);
 
 // Whether a node is a single scan line, or part of one.
 bool pc_is_line(const pc_tree_node *node, const pc_node_shape *shape);
+
+// terraces.c. Raises the nodes' noise.
+void pc_allow_for_terraces(pc_context *ctx, const pc_tree *tree, pc_node_shape *shapes);
 
 // reduce.c. Runs of a tree's points that can be averaged, in scratch memory.
 typedef struct {

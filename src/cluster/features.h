@@ -4,9 +4,6 @@
 #include "base/cloud.h"
 #include "base/vector.h"
 
-// For a kernel that is compiled anew for each constant that it is given.
-#define PC_INLINE static inline __attribute__((always_inline))
-
 // The neighbours of features that lie on no grid. Neighbour n of item i is lists[n * pitch + i]; an
 // item with too few names the item count in their place. Rows are padded to whole vectors.
 typedef struct {

@@ -13,13 +13,13 @@ typedef struct {
   const pc_target *targets; // by label
   pc_borders borders;
   float *creases; // by border: the sign of (b's residual - a's) on a's side, or 0 for a step
-  int32_t *work;  // for each worker: three rows of cells with a margin, then their candidates
+  int32_t *work;  // for each worker: three rows of cells with a margin, their candidates, and where those change
   int32_t *out;
   int *sizes; // for each worker, by label
   size_t entries;
 } pixel_job;
 
-enum { WORK_ROWS = 3 + CHOICES };
+enum { WORK_ROWS = 3 + CHOICES + 1 };
 static size_t work_pitch(const pc_labels *coarse) { return (size_t)coarse->width + PC_LANES + 2; }
 
 // The planes that a stretch of cells may give its pixels.
@@ -55,7 +55,8 @@ static inline choices choices_at(const pixel_job *job, const int32_t *candidates
   size_t pitch = work_pitch(job->coarse);
   int32_t names = 0;
   for (c.count = 0; c.count < CHOICES && candidates[c.count * pitch]; c.count++) {
-    c.targets[c.count] = job->targets[candidates[c.count * pitch]], names |= c.targets[c.count].name;
+    c.targets[c.count] = job->targets[candidates[c.count * pitch]];
+    names |= c.targets[c.count].name;
     for (int k = 0; k < c.count; k++) {
       const pc_border *border =
           pc_find_border(&job->borders, candidates[c.count * pitch] - 1, candidates[k * pitch] - 1);
@@ -74,17 +75,18 @@ static inline pc_floats along(pc_planef plane, pc_vectors rays) {
 // pinhole grid needs this once. Other rays need it for each row: a missing pixel has none.
 static inline pc_floats limit_of(const pixel_job *job, const pc_target *target, pc_vectors rays) {
   pc_floats w = pc_magnitude(along(target->plane, rays));
-  return PC_MAX_CARRIED *
-         pc_higher(pc_noises_at(job->noise, w), target->spread * pc_noises_at(job->cell_noise, w));
+  pc_floats noise = pc_higher(pc_noises_at(job->noise, w), target->spread * pc_noises_at(job->cell_noise, w));
+  return PC_MAX_CARRIED * pc_higher(noise, pc_splat(target->shift));
 }
 
 // Errors of inverse depth are all multiplied by the depth, which spares a division.
-static inline pc_ints best_labels(const choices *c, const pc_floats *limits, int count, pc_vectors rays,
+PC_INLINE pc_ints best_labels(const choices *c, const pc_floats *limits, int count, pc_vectors rays,
                                   pc_floats depth) {
   pc_floats heights[CHOICES], cost[CHOICES], least = pc_splat(INFINITY);
   for (int k = 0; k < count; k++) {
     heights[k] = along(c->targets[k].plane, rays);
     pc_floats error = pc_magnitude(heights[k] * depth + 1), limit = limits[k] * depth;
+    if (count == 1) return pc_onlyi(pc_less(error, limit), pc_splati(c->targets[k].name));
     cost[k] = pc_select(pc_less(error, limit), error, least);
     for (int other = 0; other < k; other++) {
       pc_floats lean = c->sides[k][other] * (heights[other] - heights[k]);
@@ -100,67 +102,85 @@ static inline pc_ints best_labels(const choices *c, const pc_floats *limits, int
   return best;
 }
 
-static inline void label_area(const pixel_job *job, const choices *c, int count, pc_area area, int *sizes) {
-  const pc_image depth = *job->depth;
+// Whole vectors are stored wherever the row has room, since the areas to the right are written later.
+PC_INLINE void label_area(const pixel_job *job, const choices *c, int count, bool pinhole, pc_area area, int *sizes) {
+  pc_image depth = *job->depth;
+  if (pinhole) depth.rays.z = NULL;
+  int32_t *out = job->out;
   size_t ahead = area.bottom < depth.height ? (size_t)(area.bottom - area.top) * depth.width : 0;
-  int won[CHOICES] = {0};
+  pc_floats won[CHOICES] = {0};
   for (int x = area.left; x < area.right; x += PC_LANES) {
-    pc_floats limits[CHOICES] = {0};
+    pc_floats limits[CHOICES] = {0}, inside = pc_only(pc_first_lanes(area.right - x), pc_splat(1));
+    for (int k = 0; pinhole && k < count; k++)
+      limits[k] = limit_of(job, &c->targets[k], pc_load_rays(&depth, x, area.top));
     for (int y = area.top; y < area.bottom; y++) {
       size_t at = (size_t)y * depth.width + x;
-      __builtin_prefetch(job->out + at + ahead, 1), __builtin_prefetch(depth.data + at + ahead);
+      __builtin_prefetch(out + at + ahead, 1);
       pc_vectors rays = pc_load_rays(&depth, x, y);
-      if (y == area.top || depth.rays.z)
-        for (int k = 0; k < count; k++) limits[k] = limit_of(job, &c->targets[k], rays);
+      for (int k = 0; !pinhole && k < count; k++) limits[k] = limit_of(job, &c->targets[k], rays);
       pc_ints best = best_labels(c, limits, count, rays, pc_loadf(depth.data + at));
-      pc_store_first(job->out + at, (pc_floats)best, area.right - x);
+      pc_store_first(out + at, (pc_floats)best, depth.width - x);
       for (int k = 0; k < count; k++)
-        won[k] += pc_count_bits(pc_bits(pc_same(best, pc_splati(c->targets[k].name))) &
-                                pc_first_bits(area.right - x));
+        won[k] = pc_add_where(pc_same(best, pc_splati(c->targets[k].name)), won[k], inside);
     }
   }
-  for (int k = 0; k < count; k++) sizes[c->targets[k].name] += won[k];
+  for (int k = 0; k < count; k++) sizes[c->targets[k].name] += (int)pc_sum(won[k]);
 }
 
 // A constant count unrolls the loops over the choices.
-static void label_cells(const pixel_job *job, const int32_t *candidates, int row, int begin, int end,
+PC_INLINE void label_cells(const pixel_job *job, bool pinhole, const int32_t *candidates, int row, int begin, int end,
                         int *sizes) {
   choices c = choices_at(job, candidates + begin);
   int step = job->step;
   pc_area area = {begin * step, row * step, pc_mini(end * step, job->depth->width),
                   pc_mini((row + 1) * step, job->depth->height)};
   if (c.count == 0)
-    label_area(job, &c, 0, area, sizes);
+    label_area(job, &c, 0, pinhole, area, sizes);
   else if (c.count == 1)
-    label_area(job, &c, 1, area, sizes);
+    label_area(job, &c, 1, pinhole, area, sizes);
   else if (c.count == 2)
-    label_area(job, &c, 2, area, sizes);
+    label_area(job, &c, 2, pinhole, area, sizes);
   else if (c.count == 3)
-    label_area(job, &c, 3, area, sizes);
+    label_area(job, &c, 3, pinhole, area, sizes);
   else
-    label_area(job, &c, CHOICES, area, sizes);
+    label_area(job, &c, CHOICES, pinhole, area, sizes);
+}
+
+// Lists the cells at which the candidates change, and the row's end.
+static int32_t *list_ends(const pc_labels *coarse, const int32_t *candidates, int32_t *end) {
+  size_t pitch = work_pitch(coarse);
+  for (int i = 1; i < coarse->width; i += PC_LANES) {
+    unsigned changes = 0;
+    for (int c = 0; c < CHOICES; c++)
+      changes |= pc_bits(pc_differ(pc_loadi(candidates + c * pitch + i), pc_loadi(candidates + c * pitch + i - 1)));
+    end = pc_append(end, i + pc_lane_numbers(), changes & pc_first_bits(coarse->width - i));
+  }
+  *end = coarse->width;
+  return end + 1;
 }
 
 __attribute__((flatten)) static void label_rows(void *data, pc_span rows) {
   const pixel_job job = *(pixel_job *)data;
   size_t pitch = work_pitch(job.coarse);
   int *sizes = job.sizes + rows.worker * job.entries;
-  for (int row = rows.begin, width = job.coarse->width; row < rows.end; row++) {
-    const int32_t *candidates = list_candidates(job.coarse, row, job.work + rows.worker * pitch * WORK_ROWS);
-    int begin = 0;
-    for (int i = 1; i < width; i += PC_LANES) {
-      unsigned changes = 0;
-      for (int c = 0; c < CHOICES; c++)
-        changes |= pc_bits(
-            pc_differ(pc_loadi(candidates + c * pitch + i), pc_loadi(candidates + c * pitch + i - 1)));
-      for (changes &= pc_first_bits(width - i); changes;) {
-        int end = i + pc_take_bit(&changes);
-        label_cells(&job, candidates, row, begin, end, sizes);
-        begin = end;
-      }
-    }
-    label_cells(&job, candidates, row, begin, width, sizes);
+  int32_t *work = job.work + rows.worker * pitch * WORK_ROWS, *ends = work + (WORK_ROWS - 1) * pitch;
+  for (int row = rows.begin; row < rows.end; row++) {
+    const int32_t *candidates = list_candidates(job.coarse, row, work);
+    const int32_t *last = list_ends(job.coarse, candidates, ends + 1);
+    for (const int32_t *end = ends + 1; end < last; end++)
+      if (job.depth->rays.z)
+        label_cells(&job, false, candidates, row, end[-1], *end, sizes);
+      else
+        label_cells(&job, true, candidates, row, end[-1], *end, sizes);
   }
+}
+
+// What the jitter of a ray makes of each plane's slope.
+static void allow_for_jitter(const pc_image *depth, const pc_graph *graph, pc_target *targets) {
+  float across = depth->rays.z || depth->width < 2 ? 0 : depth->rays.x[1] - depth->rays.x[0];
+  float down = depth->rays.z || depth->height < 2 ? 0 : depth->rays.y[1] - depth->rays.y[0];
+  for (pc_target *target = targets + 1; target <= targets + graph->node_count; target++)
+    target->shift = PC_JITTER * hypotf(across * target->plane.x, down * target->plane.y);
 }
 
 // Two planes make a crease if they change places between the two sides of their border.
@@ -183,8 +203,8 @@ static bool find_creases(pc_context *ctx, const pc_graph *graph, pixel_job *job)
 pc_labels *pc_carry_to_pixels(pc_context *ctx, const pc_image *depth, const pc_image *cells,
                               const pc_graph *graph, const pc_carry_options *options, pc_labels *became) {
   const pc_labels *coarse = graph->regions->labels;
-  pixel_job job = {depth, coarse, pc_maxi(cells->step, 1),
-                   .targets = pc_targets_of(ctx, graph, options->map)};
+  pc_target *targets = pc_targets_of(ctx, graph, options->map);
+  pixel_job job = {depth, coarse, pc_maxi(cells->step, 1), .targets = targets};
   pc_labels *out = pc_labels_on(ctx, depth);
   job.entries = (size_t)graph->node_count + PC_SHORT_TABLE;
   job.sizes = PC_ZEROED(ctx, int, pc_workers(ctx) * job.entries);
@@ -192,6 +212,7 @@ pc_labels *pc_carry_to_pixels(pc_context *ctx, const pc_image *depth, const pc_i
   if (!find_creases(ctx, graph, &job) || !pc_noise_of(ctx, depth, &job.noise) ||
       !pc_noise_of(ctx, cells, &job.cell_noise))
     return NULL;
+  allow_for_jitter(depth, graph, targets);
   job.out = out->data;
   out->top = graph->node_count;
   int chunk = pc_ceil_div(pc_rows_in_chunk(depth, CHUNK_PIXELS), job.step);

@@ -58,25 +58,33 @@ typedef struct {
   float *work; // for each worker: the tallies down each column, then across each cell
 } reduce_job;
 
-// Adds a vector of columns, and of them the pixels whose inverse depth lies between the bounds.
-static inline tally tally_down(const pc_image *depth, pc_area area, float above, float below, tally t) {
-  pc_mask inside = pc_first_lanes(area.right - area.left);
+static inline tally no_pixels(void) { return (tally){.of[LOWEST_W] = pc_splat(INFINITY)}; }
+
+// Tallies a vector of columns: all pixels with data or, if `bounded`, those whose inverse depth lies between two
+// bounds. Down a column of a pinhole grid only y changes.
+PC_INLINE tally tally_down(const pc_image *depth, pc_area area, bool pinhole, bool bounded, float above, float below) {
+  tally t = no_pixels();
   size_t ahead = area.bottom < depth->height ? (size_t)(area.bottom - area.top) * depth->width : 0;
+  pc_mask inside = pc_first_lanes(area.right - area.left);
   for (int row = area.top; row < area.bottom; row++) {
     const float *at = depth->data + (size_t)row * depth->width + area.left;
-    __builtin_prefetch(at + ahead);
-    pc_floats w = 1 / pc_loadf(at);
-    pc_mask valid = inside & pc_less(pc_splat(above), w) & pc_less(w, pc_splat(below));
-    pc_vectors rays = pc_load_rays(depth, area.left, row);
-    const pc_floats terms[] = {rays.x, rays.y, rays.z, w, pc_splat(1)};
-    for (int k = 0; k <= SUM_COUNT; k++) t.of[k] = pc_add_where(valid, t.of[k], terms[k]);
-    t.of[LOWEST_W] = pc_select(valid, pc_lower(w, t.of[LOWEST_W]), t.of[LOWEST_W]);
-    t.of[HIGHEST_W] = pc_select(valid, pc_higher(w, t.of[HIGHEST_W]), t.of[HIGHEST_W]);
+    if (!bounded) __builtin_prefetch(at + ahead);
+    pc_floats w = 1 / pc_only(inside, pc_loadf(at));
+    pc_mask valid = pc_less(w, pc_splat(below));
+    if (bounded) valid &= pc_less(pc_splat(above), w);
+    pc_vectors rays = pinhole ? pc_splat3((pc_vec3){.y = depth->rays.y[row]}) : pc_load_rays(depth, area.left, row);
+    if (!pinhole) t.of[SUM_X] = pc_add_where(valid, t.of[SUM_X], rays.x);
+    if (!pinhole) t.of[SUM_Z] = pc_add_where(valid, t.of[SUM_Z], rays.z);
+    t.of[SUM_Y] = pc_add_where(valid, t.of[SUM_Y], rays.y);
+    t.of[SUM_W] = pc_add_where(valid, t.of[SUM_W], w);
+    t.of[SUM_COUNT] = pc_add_where(valid, t.of[SUM_COUNT], pc_splat(1));
+    t.of[LOWEST_W] = pc_lower(w, t.of[LOWEST_W]);
+    t.of[HIGHEST_W] = pc_higher(pc_only(valid, w), t.of[HIGHEST_W]);
   }
+  if (pinhole) t.of[SUM_X] = t.of[SUM_COUNT] * pc_only(inside, pc_loadf(depth->rays.x + area.left));
+  if (pinhole) t.of[SUM_Z] = t.of[SUM_COUNT];
   return t;
 }
-
-static inline tally no_pixels(void) { return (tally){.of[LOWEST_W] = pc_splat(INFINITY)}; }
 
 static inline void tally_across(const float *columns, int step, int count, size_t pitch, float *out) {
 #pragma GCC unroll TALLIES
@@ -106,7 +114,11 @@ static inline void tally_across_any(const float *columns, int step, int count, s
 
 static inline tally tally_cell(const pc_image *depth, pc_area cell, float above, float below) {
   tally t = no_pixels();
-  for (; cell.left < cell.right; cell.left += PC_LANES) t = tally_down(depth, cell, above, below, t);
+  for (; cell.left < cell.right; cell.left += PC_LANES) {
+    tally part = depth->rays.z ? tally_down(depth, cell, false, true, above, below)
+                               : tally_down(depth, cell, true, true, above, below);
+    for (int k = 0; k <= SUM_COUNT; k++) t.of[k] += part.of[k];
+  }
   return t;
 }
 
@@ -132,7 +144,8 @@ static inline void mend_edges(const reduce_job *job, const pc_image *depth, pc_a
     pc_mask jumps = pc_less(JUMP * high, high - low);
     for (unsigned edges = pc_bits(jumps) & pc_first_bits(width - i); edges;) {
       int cell = i + pc_take_bit(&edges);
-      rows.left = cell * step, rows.right = pc_mini(rows.left + step, depth->width);
+      rows.left = cell * step;
+      rows.right = pc_mini(rows.left + step, depth->width);
       mend_cell(depth, rows, tallies + cell, job->pitch);
     }
   }
@@ -158,7 +171,9 @@ __attribute__((flatten)) static void reduce_rows(void *data, pc_span rows) {
   for (int row = rows.begin; row < rows.end; row++) {
     pc_area area = {0, row * step, depth.width, pc_mini((row + 1) * step, depth.height)};
     for (; area.left < job.cells->width * step; area.left += PC_LANES) {
-      tally t = area.left < area.right ? tally_down(&depth, area, 0, INFINITY, no_pixels()) : no_pixels();
+      tally t = area.left >= area.right ? no_pixels()
+                : depth.rays.z ? tally_down(&depth, area, false, false, 0, INFINITY)
+                               : tally_down(&depth, area, true, false, 0, INFINITY);
       for (int k = 0; k < TALLIES; k++) pc_storef(down + k * job.pitch + area.left, t.of[k]);
     }
     tally_across_any(down, step, job.cells->width, job.pitch, across);
@@ -194,5 +209,9 @@ pc_image *pc_reduce(pc_context *ctx, const pc_image *depth, int step) {
   if (step > 1) cells->noise = noise_after_averaging(depth->noise, step);
   if (!pc_noise_of(ctx, cells, &noise)) return NULL;
   cells->noise = noise;
-  return cells;
+  size_t count = pc_pixel_count(cells);
+  float *block = PC_KEEP(ctx, float, 4 * count);
+  if (!block) return NULL;
+  cells->sites = (pc_sites){block, block + count, block + 2 * count, block + 3 * count};
+  return pc_fill_sites(ctx, cells, noise, cells->sites) ? cells : NULL;
 }

@@ -65,7 +65,7 @@ bool pc_find_borders(pc_context *ctx, const pc_lattice *lattice, const int32_t *
 
 // bridges.c
 bool pc_find_bridges(pc_context *ctx, const pc_lattice *lattice, const int32_t *labels,
-                     const pc_region *regions, pc_borders *borders);
+                     const pc_region *regions, int nodes, pc_borders *borders);
 
 // A side's mean height over a plane, in standard deviations.
 static inline double pc_side_height(const pc_border_sums *sums, int side, const pc_plane *plane) {

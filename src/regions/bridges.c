@@ -1,9 +1,14 @@
-// Finds the pieces into which the things in front of a surface may have divided it, as clutter does a desk.
+// Finds the pieces of a surface that do not touch, as those of a desk under clutter, or a lidar's outer rings.
 //
-// A bridge runs along a row or a column, from a region to the next one that lies on its plane. Where the
-// sensor sees past that plane on the way, as between two tables, there is none.
+// On a grid, a bridge runs along a row or a column, from a region to the next one that lies on its plane.
+// Where the sensor sees past that plane on the way, as between two tables, there is none. A cloud does not
+// tell what was seen, so there only a small piece is bridged, to a large one that spreads around it.
 #include "regions/borders.h"
 
+#include "base/order.h"
+
+static const double SMALL = 0.25; // of the large piece
+static const double REACH = 3;    // standard deviations of its spread; an even disc ends at 2
 enum { LINE_STEP = 2 }; // neighbouring lines cross the same things
 
 typedef struct {
@@ -21,11 +26,11 @@ static void add_bridge(const builder *b, int from, int to, int hidden) {
   if (border) pc_add_border(&border->sums, &bridge, false);
 }
 
-// A plane is trusted as far as its region is wide. Missing data hides nothing, but a thing has its shadow.
+// A region reaches as far as it has sites, which bounds the work. Missing data hides nothing, but a thing has its shadow.
 static void cross_from(const builder *b, int from, int stride, int room) {
   const pc_region *region = &b->regions[b->labels[from] - 1];
   pc_planef plane = pc_narrow(&region->fit.plane, 1 / pc_spread(region));
-  int reach = pc_mini(room, (int)sqrt(region->moments.count)), missing = 0;
+  int reach = pc_mini(room, (int)region->moments.count), missing = 0;
   for (int hidden = 0, i = from + stride; hidden < reach; hidden++, i += stride) {
     float height = pc_residual(plane, b->lattice->sites, i);
     bool on_plane = height * height < PC_MAX_SITE_ERROR;
@@ -45,11 +50,49 @@ static void scan_line(const builder *b, int first, int stride, int count) {
   }
 }
 
+static void bridge_on_grid(const builder *b) {
+  int width = b->lattice->width, height = b->lattice->count / width;
+  for (int row = 0; row < height; row += LINE_STEP) scan_line(b, row * width, 1, width);
+  for (int column = 0; column < width; column += LINE_STEP) scan_line(b, column, width, height);
+}
+
+// Both ends of the bridge are the small piece's mean site.
+static void bridge_if_within(const builder *b, int small, int large, const pc_ellipse *spread) {
+  const pc_moments *m = &b->regions[small].moments;
+  const double w = sqrt(m->ww / m->count), centre[3] = {m->xw / m->ww, m->yw / m->ww, m->zw / m->ww};
+  if (b->regions[small].size > SMALL * b->regions[large].size) return;
+  double distance = pc_ellipse_distance(spread, centre);
+  double error = pc_plane_error(m, &b->regions[large].fit.plane) / m->count;
+  if (!(distance < REACH && error < PC_MAX_SITE_ERROR * pc_square(pc_spread(&b->regions[large])))) return;
+  pc_border_sums bridge = {.length = 1, .hidden = 1 + distance};
+  for (int k = 0; k < 4; k++) bridge.side[0][k] = bridge.side[1][k] = k < 3 ? w * centre[k] : w;
+  pc_border *border = pc_border_of(b->ctx, b->borders, small, large);
+  if (border) pc_add_border(&border->sums, &bridge, false);
+}
+
+// Regions are sorted along x, so that each looks only at those within its reach.
+static void bridge_in_cloud(const builder *b, int nodes) {
+  pc_ranked *order = PC_SCRATCH(b->ctx, pc_ranked, nodes);
+  int count = 0;
+  for (int n = 0; order && n < nodes; n++)
+    if (pc_has_plane(&b->regions[n])) order[count++] = (pc_ranked){b->regions[n].moments.xw / b->regions[n].moments.ww, n};
+  if (order) pc_sort_ranked(order, count);
+  for (int k = 0; k < count && pc_proceed(b->ctx); k++) {
+    if (b->regions[order[k].item].size * SMALL < PC_MIN_REGION) continue;
+    pc_ellipse spread = pc_ellipse_of(&b->regions[order[k].item]);
+    double reach = REACH * spread.radii[1];
+    for (int way = -1; way <= 1; way += 2)
+      for (int j = k + way; j >= 0 && j < count && fabs(order[j].key - order[k].key) < reach; j += way)
+        bridge_if_within(b, order[j].item, order[k].item, &spread);
+  }
+}
+
 bool pc_find_bridges(pc_context *ctx, const pc_lattice *lattice, const int32_t *labels,
-                     const pc_region *regions, pc_borders *borders) {
+                     const pc_region *regions, int nodes, pc_borders *borders) {
   const builder b = {ctx, lattice, labels, regions, borders};
-  int width = lattice->width, height = lattice->count / width;
-  for (int row = 0; row < height; row += LINE_STEP) scan_line(&b, row * width, 1, width);
-  for (int column = 0; column < width; column += LINE_STEP) scan_line(&b, column, width, height);
+  if (lattice->links)
+    bridge_in_cloud(&b, nodes);
+  else
+    bridge_on_grid(&b);
   return !ctx->failed;
 }

@@ -9,10 +9,10 @@ pc_target *pc_targets_of(pc_context *ctx, const pc_graph *graph, const pc_labels
   for (int n = 0; n < graph->node_count; n++)
     names[map ? map->data[n] : n + 1] += (int)nodes[n].moments.count;
   pc_rank_sizes(ctx, names, top, 1);
-  targets[0] = (pc_target){{NAN, NAN, NAN, NAN}, 1, 0};
+  targets[0] = (pc_target){{NAN, NAN, NAN, NAN}, .spread = 1};
   for (int n = 0; n < graph->node_count; n++)
     targets[n + 1] = (pc_target){pc_narrow(&nodes[n].fit.plane, pc_has_plane(&nodes[n]) ? 1 : NAN),
-                                 pc_spread(&nodes[n]), names[map ? map->data[n] : n + 1]};
+                                 pc_spread(&nodes[n]), .name = names[map ? map->data[n] : n + 1]};
   return ctx->failed ? NULL : targets;
 }
 

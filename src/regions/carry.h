@@ -11,6 +11,7 @@ typedef struct {
   pc_planef plane; // NaN if the region has none
   float spread;
   int32_t name; // the label that it gives
+  float shift;  // on a grid: the least noise that its slope makes
 } pc_target;
 
 typedef struct {

@@ -5,7 +5,7 @@ const char *const PC_PLANE_NAMES[] = {
     "bias",     "turn",      "gain",      "roughness", "size",       "sites",       "smooth",
     "rim",      "incidence", "thickness", "aspect",    "waviness",   "correlation", "noise",
     "relief",   "stepped",   "creased",   "near_turn", "bowl",       "sure_turn",   "closure",
-    "residual", "near_size", "near_flat", "share",     "frame_slope"};
+    "residual", "near_size", "near_flat", "share",     "frame_slope", "weight", "open", "slender", "flat_gain", "big_turn", "depth_of_bend"};
 
 typedef struct {
   double smooth, stepped, creased, turn, closure, size, flat;
@@ -83,6 +83,12 @@ double (*pc_plane_evidence_of(pc_context *ctx, const pc_graph *graph))[PC_PLANE_
     c[k++] =
         judge.frame->model == PC_ALONG_RAYS ? log(sites / graph->regions->labels->count) : log(q->gain + 3);
     c[k++] = judge.slope;
+    c[k++] = log(r->size / sites);
+    c[k++] = 1 / (1 + judge.rims[n] / sqrt(sites));
+    c[k++] = log(extent[0] * extent[1] / pc_square(sqrt(sites / r->moments.ww) / length) / sites);
+    c[k++] = c[2] * q->turn / (q->turn + 0.05);
+    c[k++] = q->turn / (q->turn + 0.3);
+    c[k++] = log(sqrt(q->gain / r->moments.ww) / length / extent[0] + 0.01);
   }
   return clues;
 }
@@ -110,7 +116,7 @@ pc_labels *pc_classify(pc_context *ctx, const pc_graph *graph, const pc_classify
   for (int n = 0; n < graph->node_count; n++) {
     bool active = pc_node_active(graph, n);
     confidence[n] =
-        active ? 1 / (1 + pc_odds_against(graph->regions->model.plane, clues[n], PC_PLANE_CLUES)) : 0;
+        active ? 1 / (1 + pc_odds_against(&graph->regions->model.plane, clues[n])) : 0;
     planes->data[n] = active && is_plane(graph->regions, n, options, confidence[n]) ? n + 1 : 0;
   }
   return planes;

@@ -7,7 +7,7 @@ const char *const PC_JOIN_NAMES[] = {
     "bend",   "angle",       "step",        "gap",         "contact",      "enclosure", "small",
     "large",  "rough_small", "rough_large", "seam_offset", "seam_angle",   "bridge",    "span",
     "convex", "correlation", "turn_small",  "turn_large",  "significance", "roughness", "kink",
-    "sigma",  "stray",       "size",        "slope",       "step_relief",  "thickness"};
+    "sigma",  "stray",       "size",        "slope",       "step_relief",  "thickness", "near_wavy", "near_slope", "near_rough", "near_sites", "weight", "long_span", "noise", "gain"};
 
 static const double PLAIN_COSINE = 0.5; // no sensor bends a wall by 60 degrees
 
@@ -117,11 +117,17 @@ bool pc_join_evidence(const pc_judge *judge, const pc_pair *pair, double c[PC_JO
   c[k++] = log(step * 2 * border->length / w / (model == PC_ALONG_RAYS ? 1 : extent[1] / sqrt(small->size)) +
                (model == PC_ALONG_RAYS ? 0.001 : 0.05));
   c[k++] = log(sqrt(both.fit.error / both.moments.ww) / length / whole[0] + 0.003);
+  const double *u = judge->around[pair->nodes[0]], *v = judge->around[pair->nodes[1]];
+  for (int j = 1; j < 5; j++) c[k++] = (u[j] + v[j]) / (u[0] + v[0]);
+  c[k++] = log(both.size / both.moments.count);
+  c[k++] = border->hidden / border->length / sqrt(small->moments.count);
+  c[k++] = log(sqrt(both.moments.count / both.moments.ww) / length / whole[0] + 0.003);
+  c[k++] = pc_min(q.gain / (both.fit.error + 0.01 * both.moments.count), 1);
   return true;
 }
 
 double pc_odds_against_join(const pc_judge *judge, const pc_pair *pair) {
   double clues[PC_JOIN_CLUES];
-  return pc_join_evidence(judge, pair, clues) ? pc_odds_against(judge->model->join, clues, PC_JOIN_CLUES)
+  return pc_join_evidence(judge, pair, clues) ? pc_odds_against(&judge->model->join, clues)
                                               : INFINITY;
 }

@@ -6,11 +6,22 @@
 
 #include "regions/borders.h"
 
-enum { PC_JOIN_CLUES = 34, PC_PLANE_CLUES = 26 };
+enum { PC_JOIN_CLUES = 42, PC_PLANE_CLUES = 32 };
 extern const char *const PC_JOIN_NAMES[PC_JOIN_CLUES], *const PC_PLANE_NAMES[PC_PLANE_CLUES];
 
+enum { PC_MAX_TERMS = 48 };
+
+// The log odds are a sum of terms. Each is a weight times two clues, of which one may be the constant, clue 0.
 typedef struct {
-  double join[PC_JOIN_CLUES], plane[PC_PLANE_CLUES];
+  int count;
+  struct pc_term {
+    int first, second;
+    double weight;
+  } terms[PC_MAX_TERMS];
+} pc_decision;
+
+typedef struct {
+  pc_decision join, plane;
 } pc_model;
 
 // What the decisions know of a whole graph.
@@ -21,6 +32,7 @@ typedef struct {
   double *rims;         // by node: the length of its borders
   double waviness;      // how much the regions bend beyond their noise, as a mean logarithm
   double roughness, size, slope;
+  double (*around)[5];
 } pc_judge;
 
 // How two regions differed along a border when it was first met, before either was joined to others.
@@ -43,9 +55,10 @@ pc_seam pc_seam_of(const pc_judge *judge, const pc_region *a, const pc_region *b
 bool pc_join_evidence(const pc_judge *judge, const pc_pair *pair, double clues[PC_JOIN_CLUES]);
 double pc_odds_against_join(const pc_judge *judge, const pc_pair *pair);
 
-static inline double pc_odds_against(const double *weights, const double *clues, int count) {
+static inline double pc_odds_against(const pc_decision *decision, const double *clues) {
   double sum = 0;
-  for (int k = 0; k < count; k++) sum += weights[k] * clues[k];
+  for (const struct pc_term *term = decision->terms; term < decision->terms + decision->count; term++)
+    sum += term->weight * clues[term->first] * clues[term->second];
   return exp(-sum);
 }
 

@@ -63,7 +63,7 @@ pc_graph *pc_graph_of_regions(pc_context *ctx, const pc_lattice *lattice, const 
   const int32_t *data = active_labels(ctx, labels, active);
   if (!pc_start_borders(ctx, &borders, 3 * (size_t)labels->top)) return NULL; // as many as a map can have
   pc_find_borders(ctx, lattice, data, &borders);
-  if (options->bridges) pc_find_bridges(ctx, lattice, data, nodes, &borders);
+  if (options->bridges) pc_find_bridges(ctx, lattice, data, nodes, labels->top, &borders);
   pc_graph *graph = assemble(ctx, labels->top, &borders, regions);
   if (graph) graph->active = active;
   return graph;

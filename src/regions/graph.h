@@ -4,8 +4,6 @@
 #include "graph/graph.h"
 #include "regions/evidence.h"
 
-enum { PC_MIN_REGION = 16 }; // sites; a few more than a seed, so that growth has tested its plane
-
 // Node n stands for label n + 1. The graph's active nodes are the planar regions.
 typedef struct pc_region_graph {
   const pc_labels *labels;

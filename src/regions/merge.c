@@ -133,6 +133,7 @@ static void join_regions(merger *m, int from, int to, const pc_border_sums *betw
   sum->fit = pc_fit_plane(&sum->moments, model);
   if (!m->needs_evidence) return;
   m->judge.quadrics[to] = pc_fit_quadric(&sum->powers, &sum->fit.plane, model);
+  for (int j = 0; j < 5; j++) m->judge.around[to][j] += m->judge.around[from][j];
   m->judge.rims[to] += m->judge.rims[from] - (between->hidden > 0 ? 0 : 2 * between->length);
 }
 

@@ -65,13 +65,13 @@ static bool is_redundant(const dissolver *d, int node) {
 }
 
 // Small regions go first, and one that has gone explains no other.
-static candidate *make_candidates(pc_context *ctx, const pc_lattice *lattice, const pc_graph *graph) {
+static candidate *make_candidates(pc_context *ctx, const pc_lattice *lattice, const pc_graph *graph, pc_run_lists members) {
   const pc_region *nodes = graph->regions->nodes;
-  dissolver d = {lattice, graph, .planes = PC_SCRATCH(ctx, pc_planef, graph->node_count)};
+  dissolver d = {lattice, graph, members, .planes = PC_SCRATCH(ctx, pc_planef, graph->node_count)};
   candidate *candidates = PC_SCRATCH(ctx, candidate, graph->node_count + 1);
   pc_ranked *order = PC_SCRATCH(ctx, pc_ranked, graph->node_count);
   list_touching(ctx, &d);
-  if (!pc_list_runs_by_label(ctx, graph->regions->labels, &d.members)) return NULL;
+  if (ctx->failed) return NULL;
   for (int n = 0; n < graph->node_count; n++) {
     d.planes[n] = pc_node_active(graph, n) ? pc_narrow(&nodes[n].fit.plane, 1) : NO_PLANE;
     order[n] = (pc_ranked){nodes[n].moments.count, n};
@@ -141,19 +141,42 @@ static inline int visit_sites(const settler *s, int count, int links) {
   return listed;
 }
 
+static inline int queue_if_on_border(const settler *s, int i, int links, int count) {
+  int32_t room[PC_GRID_LINKS];
+  const int32_t *neighbours = pc_neighbours(&s->lattice, i, room);
+  bool differs = false;
+  for (int k = 0; k < links; k++)
+    differs |= (s->labels[neighbours[k]] != s->labels[i]) & (s->labels[neighbours[k]] != 0);
+  s->queue[count] = i;
+  return count + (differs & (s->lattice.sites.w[i] > 0));
+}
+
+// The same for a stretch of sites that all have four neighbours.
+static inline int queue_inner(const settler *s, int begin, int end, int count) {
+  const int steps[PC_GRID_LINKS] = {-1, 1, -s->lattice.width, s->lattice.width};
+  for (int i = begin; i < end; i += PC_LANES) {
+    pc_ints here = pc_loadi(s->labels + i);
+    pc_mask differs = pc_differ(here, here);
+    for (int k = 0; k < PC_GRID_LINKS; k++) {
+      pc_ints there = pc_loadi(s->labels + i + steps[k]);
+      differs |= pc_differ(there, here) & pc_differ(there, pc_splati(0));
+    }
+    unsigned wanted = pc_bits(differs & pc_positive(pc_loadf(s->lattice.sites.w + i))) & pc_first_bits(end - i);
+    count = (int)(pc_append(s->queue + count, i + pc_lane_numbers(), wanted) - s->queue);
+  }
+  return count;
+}
+
 // Queues the sites that have another region beside them, and returns how many.
 static inline int queue_borders(const settler *s, int links) {
-  int count = 0;
+  int count = 0, width = s->lattice.width;
   for (int i = 0; i < s->lattice.count; i++) {
-    int32_t room[PC_GRID_LINKS];
-    const int32_t *neighbours = pc_neighbours(&s->lattice, i, room);
-    bool differs = false;
-    for (int k = 0; k < links; k++)
-      differs |= (s->labels[neighbours[k]] != s->labels[i]) & (s->labels[neighbours[k]] != 0);
-    s->queued[i] = differs & (s->lattice.sites.w[i] > 0);
-    s->queue[count] = i;
-    count += s->queued[i];
+    count = queue_if_on_border(s, i, links, count);
+    if (width < 3 || i < width || i + width >= s->lattice.count || i % width) continue;
+    count = queue_inner(s, i + 1, i + width - 1, count);
+    i += width - 2;
   }
+  for (int q = 0; q < count; q++) s->queued[s->queue[q]] = true;
   return count;
 }
 
@@ -168,7 +191,7 @@ static inline void settle(pc_context *ctx, settler s, int links) {
   }
 }
 
-__attribute__((flatten)) static void settle_any(pc_context *ctx, const settler *s) {
+__attribute__((flatten, noinline)) static void settle_any(pc_context *ctx, const settler *s) {
   if (!s->lattice.links) {
     settle(ctx, *s, PC_GRID_LINKS);
     return;
@@ -177,19 +200,34 @@ __attribute__((flatten)) static void settle_any(pc_context *ctx, const settler *
   for (int pass = 0; pass < 2; pass++) settle(ctx, *s, PC_LINKS);
 }
 
+// Each site keeps its label if that plane explains it.
+static void keep_explained(const settler *s, const pc_run_lists *members, int top) {
+  memset(s->labels, 0, s->lattice.count * sizeof *s->labels);
+  for (int label = 1; label <= top; label++) {
+    pc_planef plane = s->candidates[label].plane;
+    for (int r = isnan(plane.x) ? -1 : members->first[label]; r >= 0; r = members->runs[r].next)
+      for (int at = members->runs[r].begin, end = members->runs[r].end; at < end; at += PC_LANES) {
+        pc_site_lanes sites = pc_load_sites(s->lattice.sites, at);
+        pc_floats error = pc_residuals(plane, sites);
+        pc_mask kept = pc_less(error * error, pc_splat(PC_MAX_SITE_ERROR)) & pc_positive(sites.w) & pc_first_lanes(end - at);
+        pc_storei(s->labels + at, pc_selecti(kept, pc_splati(label), pc_loadi(s->labels + at)));
+      }
+  }
+}
+
 bool pc_refine(pc_context *ctx, const pc_lattice *lattice, const pc_graph *graph, pc_labels *out) {
-  const int32_t *given = graph->regions->labels->data;
   size_t count = lattice->count;
+  pc_run_lists members;
+  if (!pc_list_runs_by_label(ctx, graph->regions->labels, &members)) return false;
   const settler s = {*lattice,
-                     make_candidates(ctx, lattice, graph),
+                     make_candidates(ctx, lattice, graph, members),
                      out->data,
-                     PC_SCRATCH(ctx, int32_t, count + 1),
-                     PC_SCRATCH(ctx, int32_t, count + 1),
-                     PC_SCRATCH(ctx, bool, count)};
+                     PC_SCRATCH(ctx, int32_t, count + PC_LANES),
+                     PC_SCRATCH(ctx, int32_t, count + PC_LANES),
+                     PC_ZEROED(ctx, bool, count)};
   if (ctx->failed) return false;
-  for (int i = 0; i < lattice->count; i++)
-    out->data[i] = given[i] * ((error_on(&s, given[i], i) < PC_MAX_SITE_ERROR) & (lattice->sites.w[i] > 0));
   out->top = graph->node_count;
+  keep_explained(&s, &members, out->top);
   settle_any(ctx, &s);
   return pc_grow_planes(ctx, lattice, &(pc_growth){.min_size = PC_MIN_REGION, .max_size = INT32_MAX}, out);
 }

@@ -54,3 +54,15 @@ bool pc_gather_regions(pc_context *ctx, const pc_lattice *lattice, const pc_labe
   int chunk = (int)pc_min(1 + (double)labels->top * CHUNK_SITES / pc_maxi(labels->count, 1), CHUNK_SITES);
   return pc_list_runs_by_label(ctx, labels, &job.members) && pc_parallel(ctx, gather, &job, labels->top, chunk);
 }
+
+pc_ellipse pc_ellipse_of(const pc_region *region) {
+  const pc_moments *m = &region->moments;
+  pc_symmetric scatter = pc_scatter_of(m);
+  pc_spectrum spectrum = pc_eigenvalues(scatter);
+  pc_direction along = pc_eigenvector(scatter, spectrum.high);
+  pc_ellipse e = {{m->xw / m->ww, m->yw / m->ww, m->zw / m->ww},
+                  {sqrt(spectrum.middle / m->ww), sqrt(spectrum.high / m->ww)},
+                  {{0}, {along.x, along.y, along.z}}};
+  pc_cross(region->fit.plane.n, e.axes[1], e.axes[0]);
+  return e;
+}

@@ -9,6 +9,7 @@
 #define PC_CHANCE_ERROR 16.3
 // And a site's error is more than this as rarely. In variances.
 #define PC_MAX_SITE_ERROR 10.8F
+enum { PC_MIN_REGION = 16 }; // sites; a few more than a seed, so that growth has tested its plane
 
 typedef struct {
   pc_moments moments;
@@ -28,6 +29,19 @@ bool pc_list_runs_by_label(pc_context *ctx, const pc_labels *labels, pc_run_list
 // Fills in regions[n] for label n + 1.
 bool pc_gather_regions(pc_context *ctx, const pc_lattice *lattice, const pc_labels *labels,
                        pc_region *regions);
+
+// How a region spreads along its plane: standard deviations, the lesser first, and their directions.
+typedef struct {
+  double centre[3], radii[2], axes[2][3];
+} pc_ellipse;
+
+pc_ellipse pc_ellipse_of(const pc_region *region);
+
+// In standard deviations.
+static inline double pc_ellipse_distance(const pc_ellipse *e, const double point[3]) {
+  const double offset[3] = {point[0] - e->centre[0], point[1] - e->centre[1], point[2] - e->centre[2]};
+  return sqrt(pc_square(pc_dot(offset, e->axes[0]) / e->radii[0]) + pc_square(pc_dot(offset, e->axes[1]) / e->radii[1]));
+}
 
 // Leaves the fit to the caller.
 static inline void pc_add_region(pc_region *sum, const pc_region *other) {

@@ -3,6 +3,7 @@
 // By default an edge weighs its border's length times the chance that both sides are one surface. That is
 // symmetric, and unlike eq. 6 of Hegde, Ye and Anderson it does not reward creases.
 #include "regions/graph.h"
+#include <stdlib.h>
 
 bool pc_judge_of(pc_context *ctx, const pc_graph *graph, pc_judge *judge) {
   const pc_region_graph *regions = graph->regions;
@@ -15,6 +16,29 @@ bool pc_judge_of(pc_context *ctx, const pc_graph *graph, pc_judge *judge) {
     judge->rims[graph->edges[e].b] += length;
   }
   pc_survey_regions(judge, regions->nodes, graph->node_count);
+  double(*own)[5] = pc_zeroed(ctx, graph->node_count, sizeof *own);
+  judge->around = pc_zeroed(ctx, graph->node_count, sizeof *own);
+  for (int n = 0; n < graph->node_count; n++) {
+    const pc_region *r = &regions->nodes[n];
+    if (!pc_has_plane(r)) continue;
+    double sites = r->moments.count, w = sqrt(sites);
+    double v[5] = {w, w * log((judge->quadrics[n].gain + 3) / sites), w * log(judge->quadrics[n].turn + 0.02), w * log(pc_roughness(r) + 0.01), w * log(sites)};
+    for (int j = 0; j < 5; j++) judge->around[n][j] = own[n][j] = v[j];
+  }
+  int hops = getenv("HOPS") ? atoi(getenv("HOPS")) : 3;
+  double *mass = pc_zeroed(ctx, graph->node_count, sizeof *mass);
+  for (int n = 0; n < graph->node_count; n++) mass[n] = own[n][0];
+  for (int hop = 0; hop < hops; hop++) {
+  for (int e = 0; e < graph->edge_count; e++)
+    for (int j = 0; j < 5; j++) {
+      judge->around[graph->edges[e].a][j] += own[graph->edges[e].b][j];
+      judge->around[graph->edges[e].b][j] += own[graph->edges[e].a][j];
+    }
+  for (int n = 0; n < graph->node_count; n++) {
+    double share = mass[n] / (judge->around[n][0] + 1e-300);
+    for (int j = 0; j < 5; j++) own[n][j] = judge->around[n][j] *= share;
+  }
+  }
   return true;
 }
 

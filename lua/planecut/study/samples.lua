@@ -58,24 +58,24 @@ local function identify(case, members)
     end
   end
   regions[0] = nil
-  local most, whole = nil, false
+  local most, main, whole = nil, nil, false
   for region, count in pairs(regions) do
     local surface = case.surfaces[region] or region
     surfaces[surface] = (surfaces[surface] or 0) + count
     scored = scored + count
     most = (not most or surfaces[surface] > surfaces[most]) and surface or most
+    main = (not main or count > regions[main]) and region or main
     whole = whole or 2 * count > case.sizes[region]
   end
   local known = most and scored >= KNOWN * total
-  return { surface = known and most or nil, scored = scored, whole = whole, pure = known and surfaces[most] >= MAJORITY * scored }
+  return { surface = known and most or nil, mixed = known and surfaces[most] < 0.6 * scored, region = main, scored = scored, whole = whole, pure = known and surfaces[most] >= MAJORITY * scored }
 end
 
 ---@param case planecut.Case
 ---@param model planecut.Model
 ---@return planecut.Graph
 local function graph_of(case, model)
-  local bridges = options.kind(case.cells) == "Image" or nil
-  return case.cells:graph(case.labels, { max_sigmas = math.huge, bridges = bridges, model = model })
+  return case.cells:graph(case.labels, { max_sigmas = math.huge, bridges = true, model = model })
 end
 
 ---The pairs that a merge meets: by the model or, if `guided`, one that makes only right joins.
@@ -97,8 +97,10 @@ function samples.joins(case, model, guided, list)
       a, b = b, a
     end
     local small, large = identity(a), identity(b)
-    if not (small.pure and large.pure) or small.surface == CURVED and large.surface == CURVED then return edge.cost end
-    local same = small.surface == large.surface
+    if not (small.surface and large.surface) or small.surface == CURVED and large.surface == CURVED then return edge.cost end
+    if small.surface == large.surface and not (small.pure and large.pure) and not (small.mixed or large.mixed) then return edge.cost end
+    local same = small.surface == large.surface and small.pure and large.pure
+    if same and edge.hidden and small.region ~= large.region then return edge.cost end -- pieces may stay apart
     local key = ("%d %d %d"):format(a.label, #a.members, b.label) -- asked again each time that b grows
     places[key] = places[key] or #list + 1
     local weight = math.min(math.min(small.scored, large.scored) / case.scored, 1)
@@ -123,7 +125,7 @@ function samples.planes(case, model, list)
   for surface, clues in ipairs(graph:contract(joined):evidence()) do
     local found = identify(case, members[surface])
     if found.surface and clues.bias then
-      local right = found.surface ~= CURVED and found.whole
+      local right = found.surface ~= CURVED and found.whole and not found.mixed
       list[#list + 1] = { clues = clues, truth = right, weight = math.min(math.sqrt(found.scored / case.scored), 2) }
     end
   end
