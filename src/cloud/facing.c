@@ -6,7 +6,7 @@
 #include "cloud/planes.h"
 
 static const double STEEP = 0.34; // the cosine of 70 degrees; steeper than any roof
-enum { MAX_SAMPLES = 1 << 18, COLUMN_SAMPLES = 32 };
+enum { PLANE_SAMPLES = 256, COLUMN_SAMPLES = 32 }; // points, on average
 
 // A place where a plane passes through a vertical column.
 typedef struct {
@@ -15,10 +15,9 @@ typedef struct {
 } level;
 
 static int sample_levels(const pc_cloud *cloud, const pc_labels *labels, const pc_surface *surfaces,
-                         level *levels) {
+ int stride, level *levels) {
   double low[3], high[3];
-  int count = 0, stride = cloud->count / MAX_SAMPLES + 1,
-      side = (int)sqrt((double)cloud->count / stride / COLUMN_SAMPLES) + 1;
+  int count = 0, side = (int)sqrt((double)cloud->count / stride / COLUMN_SAMPLES) + 1;
   pc_bounds(cloud, low, high);
   double width = pc_max(high[0] - low[0], high[1] - low[1]) / side;
   for (int i = 0; i < cloud->count; i += stride) {
@@ -73,12 +72,12 @@ static void count_votes_for_up(const level *levels, int count, int *votes) {
 
 bool pc_face_seen_side(pc_context *ctx, const pc_cloud *cloud, const pc_labels *labels,
                        pc_surface *surfaces) {
-  size_t room = pc_mini(cloud->count, MAX_SAMPLES);
+  int stride = (int)(cloud->count / (PLANE_SAMPLES * (labels->top + 16L))) + 1, room = pc_ceil_div(cloud->count, stride);
   level *levels = PC_SCRATCH(ctx, level, room), *sorted = PC_SCRATCH(ctx, level, room);
   int *votes = PC_ZEROED(ctx, int, (size_t)labels->top + 1);
   if (ctx->failed) return false;
-  count_votes_for_up(sorted, sort_levels(ctx, levels, sample_levels(cloud, labels, surfaces, levels), sorted),
-                     votes);
+  int count = sample_levels(cloud, labels, surfaces, stride, levels);
+  count_votes_for_up(sorted, sort_levels(ctx, levels, count, sorted), votes);
   for (int label = 1; label <= labels->top; label++) {
     pc_plane *plane = &surfaces[label].plane;
     if (fabs(plane->n[2]) < STEEP || (plane->n[2] > 0) == (votes[label] >= 0)) continue;

@@ -6,7 +6,7 @@ pc_surface *pc_fit_cloud(pc_context *ctx, const pc_cloud *cloud, const pc_labels
   pc_moments *sums = PC_ZEROED(ctx, pc_moments, labels->top + 1);
   pc_surface *surfaces = PC_SCRATCH(ctx, pc_surface, labels->top + 1);
   if (ctx->failed) return NULL;
-  pc_frame frame = pc_cloud_frame(cloud);
+  pc_frame frame = pc_facing_frame(cloud);
   for (int i = 0; i < cloud->count; i++) {
     double at[3];
     pc_to_frame(&frame, cloud->points[i], at);

@@ -35,7 +35,7 @@ static void link_batches(void *data, pc_span span) {
 bool pc_link_points(pc_context *ctx, const pc_cloud *cloud, int32_t *links) {
   size_t mark = pc_mark(ctx);
   pc_tree tree;
-  if (!pc_tree_of(ctx, cloud, &tree)) return false;
+  if (!pc_principal_tree(ctx, cloud, &tree)) return false;
   for (int i = 0; i < cloud->count; i++)
     for (int k = 0; k < PC_LINKS; k++) links[(size_t)i * PC_LINKS + k] = i;
   link_job job = {&tree, pc_make_batches(ctx, &tree, PC_LINKS + 1), links};
@@ -59,7 +59,7 @@ static const float *sigmas_of(pc_context *ctx, const pc_cloud *cloud) {
   const float *given = floats_of(ctx, cloud, "sigma");
   float *sigmas = given ? NULL : PC_ZEROED(ctx, float, cloud->count);
   pc_tree tree;
-  if (!sigmas || !pc_tree_of(ctx, cloud, &tree)) return given;
+  if (!sigmas || !pc_principal_tree(ctx, cloud, &tree)) return given;
   const pc_node_shape *shapes = pc_measure_nodes(ctx, &tree);
   for (int n = 0; shapes && n < tree.node_count; n++)
     for (int i = tree.nodes[n].begin; !tree.nodes[n].right && i < tree.nodes[n].end; i++)
@@ -80,7 +80,7 @@ bool pc_cloud_lattice(pc_context *ctx, const pc_cloud *cloud, pc_lattice *lattic
   const float *sigmas = sigmas_of(ctx, cloud);
   int32_t *links = cloud->links ? NULL : PC_SCRATCH(ctx, int32_t, (size_t)cloud->count * PC_LINKS);
   *lattice =
-      (pc_lattice){pc_new_sites(ctx, cloud->count),       pc_cloud_frame(cloud),           cloud->count,
+      (pc_lattice){pc_new_sites(ctx, cloud->count),       pc_facing_frame(cloud),           cloud->count,
                    .links = links ? links : cloud->links, floats_of(ctx, cloud, "weight"), 1};
   if (ctx->failed || (links && !pc_link_points(ctx, cloud, links))) return false;
   for (int i = 0; i < cloud->count; i++) {

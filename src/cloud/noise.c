@@ -16,6 +16,7 @@ enum { SCALES = 5, WIDER = 4 };      // each has so many times the points of the
 enum { MIN_SAMPLES = 32 };           // of the smallest discs, for one quantile
 static const float DISC = 0.1F;      // thickness over breadth at most, as variances
 static const float LINE = 1.0F / 16; // breadth over length at most
+static const float FLATTENING = 3;   // clearly less than WIDER, by which a disc with no noise grows
 static const double QUANTILE = 0.25;
 static const float CHI2_AT_QUANTILE = 0.77F; // over its mean, with 20 degrees of freedom
 
@@ -112,15 +113,15 @@ static void measure_scale(surveyor *s, int least) {
 }
 
 // Thickness is noise where it grows more slowly than the disc, which then looks ever flatter. The first such
-// stretch of scales counts: below it lie the terraces of a coarse sensor, and above it the scene's own shape.
+// stretch of scales counts. Smooth waves may come before it, but no edge: a curve grows as the area squared.
 static float noise_among(const float thickness[SCALES]) {
   float noise = thickness[0];
   bool found = false;
   for (int k = 1; k < SCALES && thickness[k] < FLT_MAX; k++) {
-    bool flattens = thickness[k] < 3 * thickness[k - 1];
-    if (found && !flattens) break;
-    found = flattens;
-    if (flattens) noise = pc_maxf(noise, thickness[k]);
+    float growth = thickness[k] / thickness[k - 1];
+    if (growth > (found ? FLATTENING : WIDER * WIDER)) break;
+    found = growth <= FLATTENING;
+    if (found) noise = pc_maxf(noise, thickness[k]);
   }
   return noise;
 }

@@ -9,6 +9,7 @@ enum { TESTED = 48 };    // points in the smallest node whose flatness counts; t
 enum { KEPT = 32 };      // cells that a flat stretch keeps at least: enough to show that it is a plane
 enum { LINE_CELLS = 4 }; // for a piece of line, which the tree has cut to about the gap between lines
 static const float WITHIN_NOISE = 2; // variances; chance takes a node's thickness past this once in 10,000
+static const float RIBBON = 64; // variances; a beam that meets the ground at 7 degrees spreads its noise so far
 
 typedef struct {
   const pc_tree *tree;
@@ -29,14 +30,21 @@ static bool mark_flat(const reducer *r, int index) {
   return r->flat[index] = flat;
 }
 
-// Consecutive points of a node lie close together.
+static float squared_distance(const pc_tree *tree, int i, int j) {
+  return pc_squaref(tree->x[i] - tree->x[j]) + pc_squaref(tree->y[i] - tree->y[j]) + pc_squaref(tree->z[i] - tree->z[j]);
+}
+
+// Consecutive points of a node lie close together. A cell takes its even share of them, and then those that
+// noise alone could have moved from its last, as repeated sweeps leave them.
 static void add_cells(const reducer *r, int index, int weight) {
-  pc_cells *out = r->cells;
   const pc_tree_node *node = &r->tree->nodes[index];
-  int size = size_of(node), cells = pc_ceil_div(size, pc_mini(weight, r->max_weight));
-  for (int c = 0, i = node->begin; c < cells; c++) {
-    for (int end = node->begin + (int)((c + 1L) * size / cells); i < end; i++) out->cell[i] = out->count;
-    out->noise[out->count++] = r->shapes[index].noise;
+  float noise = r->shapes[index].noise;
+  weight = pc_mini(weight, r->max_weight);
+  for (int i = node->begin; i < node->end;) {
+    int left = node->end - i, end = i + pc_ceil_div(left, pc_ceil_div(left, weight)), last = end - 1;
+    while (end < node->end && end - i < r->max_weight && squared_distance(r->tree, last, end) < PC_MAX_SITE_ERROR * noise) end++;
+    while (i < end) r->cells->cell[i++] = r->cells->count;
+    r->cells->noise[r->cells->count++] = noise;
   }
 }
 
@@ -46,7 +54,7 @@ static void visit(const reducer *r, int index, int weight) {
   if (r->flat[index]) weight = pc_maxi(weight, pc_mini(size_of(node) / KEPT, PC_LEAF_SIZE));
   if (shape->length < WITHIN_NOISE * shape->noise) {
     add_cells(r, index, size_of(node));
-  } else if (pc_is_line(node, shape)) {
+  } else if (pc_is_line(node, shape) && shape->breadth < RIBBON * shape->noise) {
     add_cells(r, index, pc_maxi(weight, pc_ceil_div(size_of(node), LINE_CELLS)));
   } else if (!node->right) {
     add_cells(r, index, weight);
@@ -88,12 +96,9 @@ static pc_cloud *make_cells(pc_context *ctx, const pc_cloud *cloud, const pc_tre
   for (int first = 0, end = 0; first < tree->count; first = end) {
     int c = r->cell[first];
     double offset[3] = {0};
-    for (; end < tree->count && r->cell[end] == c; end++) {
-      offset[0] += tree->x[end] - tree->x[first];
-      offset[1] += tree->y[end] - tree->y[first];
-      offset[2] += tree->z[end] - tree->z[first];
-    }
-    for (int k = 0; k < 3; k++) cells->points[c][k] += offset[k] * tree->frame.unit / (end - first);
+    for (; end < tree->count && r->cell[end] == c; end++)
+      for (int k = 0; k < 3; k++) offset[k] += cloud->points[tree->order[end]][k] - cells->points[c][k];
+    for (int k = 0; k < 3; k++) cells->points[c][k] += offset[k] / (end - first);
     ((float *)sigma->data)[c] = (float)(sqrtf(r->noise[c]) * tree->frame.unit);
     ((float *)weight->data)[c] = (float)(end - first);
   }
@@ -105,7 +110,7 @@ pc_cloud *pc_reduce_cloud(pc_context *ctx, const pc_cloud *cloud, int min_size) 
   size_t mark = pc_mark(ctx);
   pc_tree tree;
   pc_cells r;
-  if (!pc_tree_of(ctx, cloud, &tree) || !pc_find_cells(ctx, &tree, max_weight, &r)) return NULL;
+  if (!pc_principal_tree(ctx, cloud, &tree) || !pc_find_cells(ctx, &tree, max_weight, &r)) return NULL;
   if (r.count == cloud->count) keep_order(ctx, &tree, &r);
   pc_cloud *cells = make_cells(ctx, cloud, &tree, &r);
   pc_release(ctx, mark);

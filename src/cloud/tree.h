@@ -1,7 +1,7 @@
 // A k-d tree over a cloud's valid points, as centred floats in the tree's own order.
 #pragma once
 
-#include "base/cloud.h"
+#include "cloud/frame.h"
 
 enum { PC_LEAF_SIZE = 24 }; // at most, but for copies of one point
 
@@ -19,9 +19,6 @@ typedef struct {
   pc_tree_node *nodes;
 } pc_tree;
 
-// Centred on the bulk of the points and scaled to it, whatever lies far away.
-pc_frame pc_cloud_frame(const pc_cloud *cloud);
-
 // Over a share of the valid points, drawn at random, in scratch memory. A smaller share draws a
 // subset of a larger one.
 bool pc_build_tree(pc_context *ctx, const pc_cloud *cloud, const pc_frame *frame, double share,
@@ -30,9 +27,9 @@ bool pc_build_tree(pc_context *ctx, const pc_cloud *cloud, const pc_frame *frame
 // Over all valid points, in the cloud's own frame.
 bool pc_tree_of(pc_context *ctx, const pc_cloud *cloud, pc_tree *tree);
 
+// The same along the cloud's principal axes, which its coordinates then follow. Such a tree, and the order
+// of its points, stay the same when the cloud is turned or shuffled.
+bool pc_principal_tree(pc_context *ctx, const pc_cloud *cloud, pc_tree *tree);
+
 // Over every `stride`-th point of another tree, whose places its `order` then gives.
 bool pc_thin_tree(pc_context *ctx, const pc_tree *whole, int stride, pc_tree *tree);
-
-static inline void pc_to_frame(const pc_frame *frame, const double point[3], double out[3]) {
-  for (int k = 0; k < 3; k++) out[k] = (point[k] - frame->origin[k]) * (1 / frame->unit);
-}

@@ -245,6 +245,7 @@ pc_cloud *pc_vote(pc_context *ctx, const pc_cloud *cloud, const pc_vote_options 
                             ? vote_by_radius(ctx, cloud, &tree, options, &job)
                             : vote_by_planes(ctx, &tree, options, &job);
   if (ctx->failed) return NULL;
-  face_normals(&job.receivers, &tree.frame, job.out.normal);
+  const pc_frame frame = pc_facing_frame(cloud);
+  face_normals(&job.receivers, &frame, job.out.normal);
   return with_outcome(ctx, cloud, &tree, receiver, &job.out);
 }

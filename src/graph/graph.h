@@ -28,6 +28,18 @@ static inline bool pc_node_active(const pc_graph *graph, int node) {
 
 pc_graph *pc_graph_new(pc_context *ctx, int node_count, int edge_count);
 
+// Node n touches near[first[n]] to near[first[n + 1] - 1].
+typedef struct {
+  int *first, *near;
+} pc_adjacency;
+
+// In scratch memory, from `count` pairs of nodes that lie `stride` bytes apart.
+pc_adjacency pc_adjacency_of(pc_context *ctx, int nodes, const void *pairs, size_t stride, size_t count);
+
+static inline int pc_degree(const pc_adjacency *adjacency, int node) {
+  return adjacency->first[node + 1] - adjacency->first[node];
+}
+
 // Numbers disjoint sets of nodes in the order of their first members.
 pc_labels *pc_label_sets(pc_context *ctx, const pc_graph *graph, int *parent);
 pc_labels *pc_components(pc_context *ctx, const pc_graph *graph, double min_weight);

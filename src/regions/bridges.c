@@ -2,10 +2,12 @@
 //
 // On a grid, a bridge runs along a row or a column, from a region to the next one that lies on its plane.
 // Where the sensor sees past that plane on the way, as between two tables, there is none. A cloud does not
-// tell what was seen, so there only a small piece is bridged, to a large one that spreads around it.
+// tell what was seen, so there a small piece is bridged to a large one that spreads around it, and two
+// nearby pieces are if they touch the same region, as the halves of a roof beside a gable do.
 #include "regions/borders.h"
 
 #include "base/order.h"
+#include "graph/graph.h"
 
 static const double SMALL = 0.25; // of the large piece
 static const double REACH = 3;    // standard deviations of its spread; an even disc ends at 2
@@ -56,14 +58,26 @@ static void bridge_on_grid(const builder *b) {
   for (int column = 0; column < width; column += LINE_STEP) scan_line(b, column, width, height);
 }
 
-// Both ends of the bridge are the small piece's mean site.
-static void bridge_if_within(const builder *b, int small, int large, const pc_ellipse *spread) {
+// Looks through the neighbours of the one that has fewer.
+static bool share_neighbour(const builder *b, const pc_adjacency *touching, int one, int other) {
+  if (pc_degree(touching, one) > pc_degree(touching, other)) return share_neighbour(b, touching, other, one);
+  for (int k = touching->first[one]; k < touching->first[one + 1]; k++) {
+    const pc_border *border = touching->near[k] == other ? NULL : pc_find_border(b->borders, touching->near[k], other);
+    if (border && border->sums.hidden == 0) return true;
+  }
+  return false;
+}
+
+// Both ends of the bridge are the smaller piece's mean site.
+static void bridge_if_near(const builder *b, const pc_adjacency *touching, int small, int large, const pc_ellipse *spread) {
   const pc_moments *m = &b->regions[small].moments;
+  double share = b->regions[small].size / b->regions[large].size;
   const double w = sqrt(m->ww / m->count), centre[3] = {m->xw / m->ww, m->yw / m->ww, m->zw / m->ww};
-  if (b->regions[small].size > SMALL * b->regions[large].size) return;
   double distance = pc_ellipse_distance(spread, centre);
+  if (share > 1 || !(distance < 2 * REACH)) return;
   double error = pc_plane_error(m, &b->regions[large].fit.plane) / m->count;
-  if (!(distance < REACH && error < PC_MAX_SITE_ERROR * pc_square(pc_spread(&b->regions[large])))) return;
+  if (!(error < PC_MAX_SITE_ERROR * pc_square(pc_spread(&b->regions[large])))) return;
+  if (!(distance < REACH && share < SMALL) && !share_neighbour(b, touching, small, large)) return;
   pc_border_sums bridge = {.length = 1, .hidden = 1 + distance};
   for (int k = 0; k < 4; k++) bridge.side[0][k] = bridge.side[1][k] = k < 3 ? w * centre[k] : w;
   pc_border *border = pc_border_of(b->ctx, b->borders, small, large);
@@ -73,17 +87,17 @@ static void bridge_if_within(const builder *b, int small, int large, const pc_el
 // Regions are sorted along x, so that each looks only at those within its reach.
 static void bridge_in_cloud(const builder *b, int nodes) {
   pc_ranked *order = PC_SCRATCH(b->ctx, pc_ranked, nodes);
+  pc_adjacency touching = pc_adjacency_of(b->ctx, nodes, b->borders->list, sizeof *b->borders->list, b->borders->count);
   int count = 0;
   for (int n = 0; order && n < nodes; n++)
     if (pc_has_plane(&b->regions[n])) order[count++] = (pc_ranked){b->regions[n].moments.xw / b->regions[n].moments.ww, n};
   if (order) pc_sort_ranked(order, count);
   for (int k = 0; k < count && pc_proceed(b->ctx); k++) {
-    if (b->regions[order[k].item].size * SMALL < PC_MIN_REGION) continue;
     pc_ellipse spread = pc_ellipse_of(&b->regions[order[k].item]);
-    double reach = REACH * spread.radii[1];
+    double reach = 2 * REACH * spread.radii[1];
     for (int way = -1; way <= 1; way += 2)
       for (int j = k + way; j >= 0 && j < count && fabs(order[j].key - order[k].key) < reach; j += way)
-        bridge_if_within(b, order[j].item, order[k].item, &spread);
+        bridge_if_near(b, &touching, order[j].item, order[k].item, &spread);
   }
 }
 

@@ -55,7 +55,8 @@ bool pc_join_evidence(const pc_judge *judge, const pc_pair *pair, double c[PC_JO
   const pc_quadric *qs = &judge->quadrics[pair->nodes[s]], *ql = &judge->quadrics[pair->nodes[!s]];
   const pc_border_sums *border = pair->border;
   double cosine = pc_plane_cosine(&small->fit.plane, &large->fit.plane, model);
-  if (cosine < PLAIN_COSINE && pc_noise_cost(judge->frame, small, large) > 1) return false;
+  double jump = pc_step_across(border, &small->fit.plane, &large->fit.plane) / pc_max(pc_spread(small), pc_spread(large));
+  if ((cosine < PLAIN_COSINE || (border->hidden == 0 && jump * jump > 4 * PC_MAX_SITE_ERROR)) && pc_noise_cost(judge->frame, small, large) > 1) return false;
   pc_region both = *large;
   pc_add_region(&both, small);
   both.fit = pc_fit_plane(&both.moments, model);
@@ -67,6 +68,7 @@ bool pc_join_evidence(const pc_judge *judge, const pc_pair *pair, double c[PC_JO
   double extent[2], place[3], ns[3], nl[3], whole[2];
   pc_extent_of(small, extent);
   pc_extent_of(&both, whole);
+  if (both.fit.error / both.moments.ww > 0.1 * pc_dot(both.fit.plane.n, both.fit.plane.n) * whole[0] * whole[0] && pc_noise_cost(judge->frame, small, large) > 1) return false;
   double w = border->side[0][3] + border->side[1][3];
   for (int k = 0; k < 3; k++) place[k] = (border->side[0][k] + border->side[1][k]) / w;
   pc_quadric_normal(qs, place, ns);

@@ -5,6 +5,7 @@
 #include "regions/graph.h"
 
 enum { TAKEN, TRIED, UNTRIED };
+static const double MIN_BREADTH = 4; // variances
 
 typedef struct {
   const pc_lattice *lattice;
@@ -68,11 +69,16 @@ static inline void grow(grower *g) {
   }
 }
 
+// Noise along the beams makes a flat ribbon of one scan line. A surface is broader than its noise.
+static inline bool spans_surface(const grower *g) {
+  return !g->lattice->links || pc_eigenvalues(pc_scatter_of(&g->moments)).middle > MIN_BREADTH * g->count;
+}
+
 // The sites of a region that stays too small are free to join another, but seed none.
 static inline void grow_from(grower *g, int first, pc_labels *labels) {
   bool flat = plant_seed(g, first);
   if (flat) grow(g);
-  bool kept = flat && g->count >= pc_mini(g->growth->min_size, g->growth->max_size);
+  bool kept = flat && g->count >= pc_mini(g->growth->min_size, g->growth->max_size) && spans_surface(g);
   labels->top += kept;
   for (int k = 0; k < g->count; k++) {
     if (kept) labels->data[g->members[k]] = labels->top;

@@ -23,27 +23,11 @@ typedef struct {
   const pc_lattice *lattice;
   const pc_graph *graph;
   pc_run_lists members;
-  int *first, *near; // node n touches near[first[n]] to near[first[n + 1] - 1]
+  pc_adjacency touching;
   pc_planef *planes; // by node; NaN once it has dissolved
 } dissolver;
 
 static const pc_planef NO_PLANE = {NAN, NAN, NAN, NAN};
-
-static void list_touching(pc_context *ctx, dissolver *d) {
-  const pc_graph *graph = d->graph;
-  d->first = PC_ZEROED(ctx, int, graph->node_count + 1);
-  d->near = PC_SCRATCH(ctx, int, 2 * (size_t)graph->edge_count);
-  if (ctx->failed) return;
-  for (const pc_edge *edge = graph->edges; edge < graph->edges + graph->edge_count; edge++) {
-    d->first[edge->a]++;
-    d->first[edge->b]++;
-  }
-  for (int n = 0; n < graph->node_count; n++) d->first[n + 1] += d->first[n];
-  for (const pc_edge *edge = graph->edges; edge < graph->edges + graph->edge_count; edge++) {
-    d->near[--d->first[edge->a]] = edge->b;
-    d->near[--d->first[edge->b]] = edge->a;
-  }
-}
 
 // Whether its neighbours' planes explain a region's sites as well as its own does, within the noise.
 static bool is_redundant(const dissolver *d, int node) {
@@ -54,8 +38,8 @@ static bool is_redundant(const dissolver *d, int node) {
     for (int at = d->members.runs[r].begin, end = d->members.runs[r].end; at < end; at += PC_LANES) {
       pc_site_lanes sites = pc_load_sites(d->lattice->sites, at);
       pc_floats own = pc_residuals(d->planes[node], sites), least = most;
-      for (int k = d->first[node]; k < d->first[node + 1]; k++) {
-        pc_floats other = pc_residuals(d->planes[d->near[k]], sites);
+      for (int k = d->touching.first[node]; k < d->touching.first[node + 1]; k++) {
+        pc_floats other = pc_residuals(d->planes[d->touching.near[k]], sites);
         least = pc_lower(other * other, least);
       }
       added +=
@@ -70,7 +54,7 @@ static candidate *make_candidates(pc_context *ctx, const pc_lattice *lattice, co
   dissolver d = {lattice, graph, members, .planes = PC_SCRATCH(ctx, pc_planef, graph->node_count)};
   candidate *candidates = PC_SCRATCH(ctx, candidate, graph->node_count + 1);
   pc_ranked *order = PC_SCRATCH(ctx, pc_ranked, graph->node_count);
-  list_touching(ctx, &d);
+  d.touching = pc_adjacency_of(ctx, graph->node_count, graph->edges, sizeof *graph->edges, graph->edge_count);
   if (ctx->failed) return NULL;
   for (int n = 0; n < graph->node_count; n++) {
     d.planes[n] = pc_node_active(graph, n) ? pc_narrow(&nodes[n].fit.plane, 1) : NO_PLANE;

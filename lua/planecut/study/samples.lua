@@ -45,6 +45,13 @@ function samples.case(input, reduce)
   return case
 end
 
+---A mistake counts by its size: in proportion while the scores overlook it, and then more slowly.
+---@param share number of the size that is scored
+---@return number
+local function weight_of(share)
+  return share < 1 and share or 1 + math.log(share) / 2
+end
+
 ---What some labels hold together.
 ---@param case planecut.Case
 ---@param members integer[]
@@ -103,7 +110,7 @@ function samples.joins(case, model, guided, list)
     if same and edge.hidden and small.region ~= large.region then return edge.cost end -- pieces may stay apart
     local key = ("%d %d %d"):format(a.label, #a.members, b.label) -- asked again each time that b grows
     places[key] = places[key] or #list + 1
-    local weight = math.min(math.min(small.scored, large.scored) / case.scored, 1)
+    local weight = weight_of(math.min(small.scored, large.scored) / case.scored)
     list[places[key]] = { clues = edge.evidence, truth = same, weight = weight }
     if not guided then return edge.cost end
     return same and 1 - 1 / (1 + edge.cost) or math.huge
@@ -126,7 +133,7 @@ function samples.planes(case, model, list)
     local found = identify(case, members[surface])
     if found.surface and clues.bias then
       local right = found.surface ~= CURVED and found.whole and not found.mixed
-      list[#list + 1] = { clues = clues, truth = right, weight = math.min(math.sqrt(found.scored / case.scored), 2) }
+      list[#list + 1] = { clues = clues, truth = right, weight = weight_of(found.scored / case.scored) }
     end
   end
 end
