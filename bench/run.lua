@@ -3,7 +3,9 @@ local pc = require "planecut"
 
 print(("planecut %s, %s kernels, %d threads"):format(pc.version, pc.instruction_set, pc.threads()))
 for _, name in
-  ipairs(#arg > 0 and arg or { "accuracy", "frames", "clouds", "files", "command", "cuts", "variants", "wide" })
+  ipairs(
+    #arg > 0 and arg or { "accuracy", "frames", "clouds", "files", "command", "cuts", "results", "variants", "wide" }
+  )
 do
   dofile(("bench/%s.lua"):format(name))
   collectgarbage()

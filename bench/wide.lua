@@ -6,29 +6,32 @@ local FRESH = "pc.result(data, labels)" -- a result that has remembered nothing
 
 local SHARED = {
   "pc.planes(data)",
+  "pc.planes(data, { flatness = 0.02 })",
+  "pc.pipeline('planes'):without('ncut')(data)",
+  "pc.surfaces(data)",
+  "pc.clusters(data)",
   "data:reduce()",
   "data:noise()",
   "data:fit(labels)",
   "data:graph(labels)",
   "data:refine(labels)",
   "data:drop_curved(labels)",
+  "data:carry(graph, cells, { method = 'plane' })",
+  "graph:contract(graph:merge { method = 'warp' })",
+  "graph:classify()",
   "data:pack()",
   "pc.picture(result)",
   "pc.picture(data)",
   "pc.sheet { data, { result, borders = true } }",
   "pc.draw(out .. '.png', result)",
-  "pc.match(result, result)",
-  "result:coplanar()",
+  "pc.picture(result:cloud():with('gap', result.planes[1]:distances()), { field = 'gap' })",
+  "pc.picture(model)",
+  "model:write(out .. '.obj')",
   "result:coloured()",
-  "result:objects(result.planes[1])",
+  "result.planes[1]:grid()",
   "result.planes[1]:points()",
   "result.planes[1]:rest()",
   "result.planes[1]:distances()",
-  FRESH .. ":floor()",
-  FRESH .. ":write_outlines(out .. '.ply')",
-  FRESH .. ".planes[1]:rectangle()",
-  FRESH .. ".planes[1]:neighbours()",
-  FRESH .. ".planes[1]:covariance()",
   "pc.metrics.hoover(truth, result)",
   "pc.metrics.plane_errors(truth, result)",
   "pc.metrics.sqi(truth, result)",
@@ -41,12 +44,36 @@ local SHARED = {
   "labels:write(out .. '.txt')",
   "pc.labels.read(out .. '.txt')",
   "planecut 'planes --json'",
+  "planecut 'surfaces --json'",
   "planecut 'info'",
+  "stream '--obstacles --labels'",
 }
+-- These also grow with the number of planes.
+local RESULTS = {
+  "pc.match(result, result)",
+  "pc.motion(result, result)",
+  "track(result)",
+  "result:coplanar()",
+  "result:table()",
+  "result:find { on = result.planes[1] }",
+  "result:objects(floor)",
+  "pc.plane.join(result.planes)",
+  FRESH .. ":floor()",
+  FRESH .. ":write_outlines(out .. '.ply')",
+  FRESH .. ":model()",
+  FRESH .. ":model { fill = true }",
+}
+for _, method in ipairs { "points", "covariance", "outline", "rectangle", "neighbours" } do
+  RESULTS[#RESULTS + 1] = ("each(%s, '%s')"):format(FRESH, method)
+end
 local IMAGES = {
   "pc.simulate.image(pc.scenes.desk(), { width = data:size(), height = select(2, data:size()) })",
   "data:with(data:pack())",
+  "pc.image.new(bytes, { type = 'f32', width = data:size(), big_endian = false, camera = { fov = 60 } })",
   "data:median()",
+  "data:bridge(labels)",
+  "data:mask(labels)",
+  "data:eri():pick(1, 2):abs():sum()",
   "data:normals()",
   "data:eri():meanshift()",
   "data:eri():stack(data):meanshift()",
@@ -58,6 +85,8 @@ local IMAGES = {
   "data:cloud()",
   "data:write(out .. '.png', { depth_scale = 1000 })",
   "pc.image.read(out .. '.png', { camera = camera })",
+  "data:write(out .. '.npy')",
+  "pc.image.read(out .. '.npy', { camera = { fov = 60 } })",
   "labels:split()",
   "labels:write(out .. '.png')",
   "pc.labels.read(out .. '.png')",
@@ -68,8 +97,11 @@ local IMAGES = {
 }
 local CLOUDS = {
   "pc.simulate.cloud(pc.scenes.desk(), { count = #data })",
-  "pc.clusters(data)",
   "data:vote()",
+  "pc.cloud.new(bytes, { type = 'f32', stride = 12, big_endian = false })",
+  "data:normals()",
+  "data:components { gap = 0.05 }",
+  "data:project()",
   "data:vote { method = 'stick' }",
   "data:vote():patches()",
   "data:meanshift { fields = { 'x', 'y', 'z' } }",
@@ -91,17 +123,19 @@ local CLOUDS = {
   "pc.baselines.spectral(data, { k = 8 })",
   "planecut 'clusters --json'",
 }
-for _, format in ipairs { "ply binary", "ply ascii", "pcd binary_compressed", "vtk binary", "npy", "csv" } do
+local FORMATS = { "ply binary", "ply ascii", "pcd binary_compressed", "vtk binary", "las", "laz", "npy", "csv" }
+for _, format in ipairs(FORMATS) do
   local extension, encoding = format:match "(%S+) ?(%S*)"
   local how = encoding == "" and "" or (", { encoding = '%s' }"):format(encoding)
-  CLOUDS[#CLOUDS + 1] = ("data:write(out .. '.%s'%s)"):format(extension, how)
-  CLOUDS[#CLOUDS + 1] = ("pc.cloud.read(out .. '.%s')"):format(extension)
+  CLOUDS[#CLOUDS + 1] = ("assert(data:write(out .. '.%s'%s))"):format(extension, how)
+  CLOUDS[#CLOUDS + 1] = ("assert(pc.cloud.read(out .. '.%s'))"):format(extension)
 end
 local GRAPHS = {
   "data:ncut()",
   "data:ncut { segments = 16 }",
   "data:spectral { k = 8 }",
   "data:components()",
+  "data:contract(data:components { min_weight = 0.5 })",
   "data:edges()",
   "pc.graph.new(#data, data:pack())",
 }
@@ -109,22 +143,61 @@ local GRAPHS = {
 local MILLIMETRES, CAMERA = { depth_scale = 1000 }, tools.scratch "camera.json"
 assert(assert(io.open(CAMERA, "w")):write('{ "fov": 62.7, "depth_scale": 1000 }')):close()
 
-local function segmented(extension, data, truth)
-  local result, saved = pc.planes(data), tools.scratch(#data .. extension)
-  assert(data:write(saved, extension == ".png" and MILLIMETRES or nil))
-  saved = saved .. (extension == ".png" and " --camera " .. CAMERA or "")
-  local function planecut(words)
-    return assert(os.execute(("lua5.4 bin/planecut %s %s >/dev/null"):format(words, saved)))
+local function each(result, method)
+  for _, plane in ipairs(result.planes) do
+    plane[method](plane)
   end
-  return { data = data, truth = truth, result = result, labels = result.labels, camera = CAMERA, planecut = planecut }
+end
+
+local function segmented(data)
+  local result = pc.planes(data)
+  local floor = result:floor() or result.planes[1]
+  return { data = data, result = result, labels = result.labels, floor = floor, track = pc.tracker(), each = each }
+end
+
+-- Adds what the stages, the command and the stream start from.
+local function equipped(extension, shape, data, truth)
+  local scope, saved, raw = segmented(data), tools.scratch(#data .. extension), tools.scratch(#data .. ".raw")
+  local camera = extension == ".png" and " --camera " .. CAMERA or ""
+  local before_carry = pc.pipeline("planes"):without("carry"):without("fit")(data)
+  scope.truth, scope.camera, scope.model = truth, CAMERA, scope.result:model()
+  scope.cells, scope.graph = before_carry.cells, before_carry.graph
+  scope.bytes = extension == ".png" and data:pack "f32" or data:pack(nil, "f32")
+  assert(data:write(saved, extension == ".png" and MILLIMETRES or nil))
+  assert(assert(io.open(raw, "wb")):write(scope.bytes)):close()
+  function scope.planecut(words)
+    return assert(os.execute(("lua5.4 bin/planecut %s %s%s >/dev/null"):format(words, saved, camera)))
+  end
+  function scope.stream(words)
+    return assert(os.execute(("lua5.4 bin/planecut stream %s --type f32 %s <%s >/dev/null"):format(words, shape, raw)))
+  end
+  return scope
 end
 
 local function image(width, height)
-  return segmented(".png", pc.simulate.image(pc.scenes.desk(), { width = width, height = height }))
+  local shape = ("--size %dx%d --camera %s --depth-scale 1"):format(width, height, CAMERA)
+  return equipped(".png", shape, pc.simulate.image(pc.scenes.desk(), { width = width, height = height }))
 end
 
 local function cloud(count)
-  return segmented(".ply", pc.simulate.cloud(pc.scenes.desk(), { count = count }))
+  local data, truth = pc.simulate.cloud(pc.scenes.desk(), { count = count })
+  return equipped(".ply", "--size " .. #data, data, truth)
+end
+
+-- Rows of gabled roofs, each of 500 points and turned at random.
+local function town(side)
+  local uniform, normal = require "planecut.sim.random"(1)
+  local points = {}
+  for house = 0, side * side - 1 do
+    local height, angle = uniform(3, 9), uniform(0, math.pi)
+    for _ = 1, 500 do
+      local u, v = uniform(-4, 4), uniform(-4, 4)
+      local x, y = u * math.cos(angle) - v * math.sin(angle), u * math.sin(angle) + v * math.cos(angle)
+      points[#points + 1] =
+        { house % side * 15 + x, house // side * 15 + y, height - 0.6 * math.abs(u) + 0.01 * normal() }
+    end
+  end
+  return segmented(pc.cloud.new(points))
 end
 
 -- A square lattice whose weak edges fence off sixteen blocks.
@@ -147,7 +220,7 @@ local function time(call, scope)
   local work = assert(load("return " .. call, call, "t", scope))
   collectgarbage()
   local ran, times = pcall(tools.times, work, 1)
-  return ran and times[#times // 2 + 1] or "refused: " .. times
+  return ran and times[#times // 2 + 1] or "refused: " .. tostring(times):match "[^\n]*"
 end
 
 local function compare(small_name, small, large_name, large, ...)
@@ -159,7 +232,8 @@ local function compare(small_name, small, large_name, large, ...)
   end
 end
 
-compare("1280 x 720", image(1280, 720), "4096 x 3072", image(4096, 3072), SHARED, IMAGES)
-compare("100,000 points", cloud(100000), "1,000,000 points", cloud(1000000), SHARED, CLOUDS)
+compare("1280 x 720", image(1280, 720), "4096 x 3072", image(4096, 3072), SHARED, RESULTS, IMAGES)
+compare("100,000 points", cloud(100000), "1,000,000 points", cloud(1000000), SHARED, RESULTS, CLOUDS)
+compare("A town of 392 planes", town(14), "4,050 planes", town(45), { "pc.planes(data)", "pc.surfaces(data)" }, RESULTS)
 compare("A lattice of 10,000 nodes", lattice(100), "99,856 nodes", lattice(316), GRAPHS)
 compare("Neighbours of 10,000 points", nearest_neighbours(10000), "100,000 points", nearest_neighbours(100000), GRAPHS)

@@ -27,14 +27,6 @@ static double cell_angle(const pc_image *cells) {
   return sqrtf(pc_quantile(angles, found, 0.5));
 }
 
-static inline void place_pixel(const pc_image *depth, int column, int row, double point[3]) {
-  double z = depth->data[row * depth->width + column], reach = z > 0 ? z : NAN;
-  pc_vec3 ray = pc_ray(depth, column, row);
-  point[0] = depth->rays.origin[0] + reach * ray.x;
-  point[1] = depth->rays.origin[1] + reach * ray.y;
-  point[2] = depth->rays.origin[2] + reach * ray.z;
-}
-
 static inline bool is_at_depth(const pc_net *net, int cell, float depth) {
   float own = net->cells.depth->data[cell];
   return fabsf(depth - own) <= (float)(MAX_SLANT * net->angle) * own && depth > 0;
@@ -52,7 +44,7 @@ static void place_cells(pc_net *net, int32_t *labels) {
   const pc_image *cells = net->cells.depth, *depth = net->source->depth;
   for (int row = 0, cell = 0; row < cells->height; row++)
     for (int column = 0; column < cells->width; column++, cell++) {
-      place_pixel(cells, column, row, net->at[cell]);
+      pc_place_pixel(cells, column, row, net->at[cell]);
       if (!labels) continue;
       pc_area area = pixels_of(net, column, row);
       int pixel = (area.top + area.bottom) / 2 * depth->width + (area.left + area.right) / 2;
@@ -150,7 +142,7 @@ static void label_cell(const transfer_job *job, const choices *c, pc_area area) 
       if (c->sole && !job->out[i] && is_at_depth(job->net, c->cells[0], source->depth->data[i])) {
         job->out[i] = c->sole;
       } else {
-        place_pixel(source->depth, column, row, point);
+        pc_place_pixel(source->depth, column, row, point);
         take_cheapest(job, c, i, point);
       }
     }

@@ -9,6 +9,15 @@ typedef struct {
   pc_labels labels;
 } pc_source;
 
+// NaN for "no data".
+static inline void pc_place_pixel(const pc_image *depth, int column, int row, double point[3]) {
+  double z = depth->data[row * depth->width + column], reach = z > 0 ? z : NAN;
+  pc_vec3 ray = pc_ray(depth, column, row);
+  point[0] = depth->rays.origin[0] + reach * ray.x;
+  point[1] = depth->rays.origin[1] + reach * ray.y;
+  point[2] = depth->rays.origin[2] + reach * ray.z;
+}
+
 // False for "no data".
 static inline bool pc_source_point(const pc_source *source, int i, double point[3]) {
   if (source->depth) return pc_get_point(source->depth, i, point);
