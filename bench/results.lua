@@ -38,3 +38,32 @@ for _, set in ipairs { { "real/sensors", pc.simulate.image }, { "real/scans", pc
   end
   row(tools.DATA and set[1] or "simulated", count, table.unpack(columns))
 end
+
+-- The error of the worst of a box's three sides, in millimetres; infinite if it is not found as a box.
+local function box_error(distance, seed)
+  local uniform = require "planecut.sim.random"(seed)
+  local size = { uniform(0.25, 0.5), uniform(0.15, 0.24), uniform(0.1, 0.4) }
+  local result = pc.planes((pc.simulate.image({
+    { box = { 0, 2, 1.5 }, size = { 6, 8, 3 } },
+    { box = { uniform(-0.2, 0.2), distance, size[3] / 2 }, size = size, turn = uniform(0, 180) },
+    eye = { 0, 0, 1.2 },
+    target = { 0, distance, 0.1 },
+  }, { seed = seed })))
+  for _, object in ipairs((result:objects(result:floor()))) do
+    local errors = require("planecut.base.vector").add(object.size, -1, size)
+    if object.kind == "box" then
+      return 1e3 * math.max(math.abs(errors[1]), math.abs(errors[2]), math.abs(errors[3]))
+    end
+  end
+  return math.huge
+end
+
+row = tools.table("40 boxes under the simulated Kinect, metres away", "Median error, mm", "90th percentile, mm")
+for distance = 1, 3 do
+  local errors = {}
+  for seed = 1, 40 do
+    errors[seed] = box_error(distance, seed)
+  end
+  table.sort(errors)
+  row(distance, errors[20], errors[36])
+end

@@ -55,14 +55,10 @@ describe("pc.surfaces", function()
       h.near({ 0.055, 0.1, 0.15 }, radii(result, "cylinder"), 0.003)
       h.near({ 0.15 }, radii(result, "sphere"), 0.003)
       local pipes = of_kind(result, "cylinder")
-      h.near(
-        { 0, 90 },
-        {
-          math.deg(math.asin(vector.length(vector.cross(pipes[1].axis, pipes[3].axis)))),
-          vector.angle(pipes[1].axis, pipes[2].axis),
-        },
-        1
-      )
+      h.near({ 0, 90 }, {
+        math.deg(math.asin(vector.length(vector.cross(pipes[1].axis, pipes[3].axis)))),
+        vector.angle(pipes[1].axis, pipes[2].axis),
+      }, 1)
       assert.are.equal(#data, #result.labels)
     end)
   end
@@ -102,6 +98,22 @@ describe("pc.surfaces", function()
   it("finds nothing round on stairs, whatever the sensor", function()
     for _, sensor in ipairs { "ideal", "laser", "tof", "kinect", "stereo" } do
       local result = pc.surfaces((pc.simulate.image(pc.scenes.stairway(), { sensor = sensor })))
+      assert.are.same({ {}, {} }, { radii(result, "cylinder"), radii(result, "sphere") })
+    end
+  end)
+
+  it("is not fooled by a scanner's rings, nor by a map on a lattice", function()
+    local rings = pc.cloud.new(h.fill(36000, function(i) -- on a ceiling, with ranges rounded to a centimetre
+      local tilt, turn = math.rad(2 + (i - 1) // 720), math.rad(i / 2)
+      local range = math.floor(170 / math.cos(tilt) + 0.5) / 100
+      return vector.scale(range, { math.sin(tilt) * math.cos(turn), math.sin(tilt) * math.sin(turn), math.cos(tilt) })
+    end))
+    local map = pc.cloud.new(h.fill(22500, function(i)
+      local x, y = i % 150, i // 150
+      return { x, y, math.floor(1.5 * math.sin(x / 9 + math.sin(y / 13)) + 1.2 * math.cos(y / 7)) }
+    end))
+    for _, data in ipairs { rings, map } do
+      local result = pc.surfaces(data)
       assert.are.same({ {}, {} }, { radii(result, "cylinder"), radii(result, "sphere") })
     end
   end)

@@ -28,7 +28,7 @@ local options = require "planecut.base.options"
 ---@field names string[] its stages, in order
 ---@field stages table<string, planecut.Stage> by name
 ---@field run fun(data: planecut.Image|planecut.Cloud, options?: table): any the same as calling it
----@field package method planecut.Method
+---@field method planecut.Method what it was made of, for pipelines that extend it
 ---@overload fun(data: planecut.Image|planecut.Cloud, options?: table): any
 local Pipeline = {}
 
@@ -102,7 +102,10 @@ end
 local function splice(pipeline, caller, name, entries)
   if not pipeline.stages[name] then
     local known = table.concat(pipeline.names, ", ")
-    error(("bad argument #2 to '%s' (no stage is named %s; valid: %s)"):format(caller, options.describe(name), known), 2)
+    error(
+      ("bad argument #2 to '%s' (no stage is named %s; valid: %s)"):format(caller, options.describe(name), known),
+      2
+    )
   end
   local list = {}
   for _, each in ipairs(pipeline.names) do

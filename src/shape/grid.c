@@ -49,8 +49,10 @@ static long long cells_along(const pc_grid *grid, int axis) {
 static void fill_cells(const block *b, pc_grid grid, pc_image out) {
   int cells[BLOCK];
   for (int i = 0; i < b->count; i++) {
-    double column = (b->at[0][i] - grid.window[0]) / grid.spacing, row = (grid.window[3] - b->at[1][i]) / grid.spacing;
-    bool inside = (column >= 0) & (column < out.width) & (row >= 0) & (row <= out.height) & (b->at[2][i] <= grid.max_height);
+    double column = (b->at[0][i] - grid.window[0]) / grid.spacing,
+           row = (grid.window[3] - b->at[1][i]) / grid.spacing;
+    bool inside = (column >= 0) & (column < out.width) & (row >= 0) & (row <= out.height) &
+                  (b->at[2][i] <= grid.max_height);
     cells[i] = pc_mini((int)(inside ? row : 0), out.height - 1) * out.width + (int)(inside ? column : -1);
   }
   for (int i = 0; i < b->count; i++) {

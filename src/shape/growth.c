@@ -35,6 +35,7 @@ typedef struct {
   const int32_t *labels; // each cell's plane
   pc_members planes;     // each plane's cells
   bool *tried;           // by cell: it is no seed any more
+  bool is_drawn;         // the data has exact planes
   double tightest;       // the tolerance of an exact surface, once one is found
 
   // The surface that is growing.
@@ -80,7 +81,7 @@ static void set_tolerance(grower *g) {
   double size = size_of(g), offset = sqrt(pc_dot(g->points.at[0], g->points.at[0])) * g->points.weight[0];
   g->tolerance =
       pc_max(pc_min(SPREADS * g->spread, loosest(g)), ROUNDING * (size + pc_min(offset, 100 * size)));
-  g->is_exact = g->tolerance < EXACT * size && 2 * g->means < g->points.count;
+  g->is_exact = g->is_drawn && g->tolerance < EXACT * size && 2 * g->means < g->points.count;
   g->verdict++;
 }
 
@@ -103,19 +104,22 @@ static bool is_facet(grower *g, int label) {
   return facet;
 }
 
+static inline bool agrees(const grower *g, int cell, const double radial[3], double reach) {
+  const float *n = g->curves->normals[cell];
+  return fabs(pc_dot((double[]){n[0], n[1], n[2]}, radial)) >= cos(pc_radians(MAX_TURN)) * reach;
+}
+
 // Exact distances need no help from normals, which edges blur. A cell of a true plane joins only if the
 // plane has clearly missed it.
 static inline bool belongs(grower *g, int cell) {
   const double *at = g->net->at[cell];
-  const float *n = g->curves->normals[cell];
   double radial[3];
   if (g->curves->owners[cell]) return false;
   pc_radial(&g->round, at, radial);
   double reach = sqrt(pc_dot(radial, radial)), distance = fabs(reach - g->round.radius);
   double tolerance = pc_allowance(g->curves, cell, &g->round, g->tolerance);
   if (!(distance <= tolerance && tolerance < INFINITY)) return false;
-  if (!g->is_exact && fabs(pc_dot((double[]){n[0], n[1], n[2]}, radial)) < cos(pc_radians(MAX_TURN)) * reach)
-    return false;
+  if (!g->is_exact && !agrees(g, cell, radial, reach)) return false;
   int label = g->labels[cell];
   return !label || g->curves->taken[label] || is_facet(g, label) ||
          fabs(pc_height(&g->curves->planes[label].plane, at)) > distance + tolerance / SPREADS;
@@ -221,16 +225,29 @@ static bool beats_cylinder(const grower *g) {
   return CLEARLY * g->spread < pc_refine_round(&g->points, &cylinder, spread, SEED_STEPS);
 }
 
+// Points of a lattice lie on many a small cylinder, but their normals show that to be chance.
+static bool mostly_agrees(const grower *g) {
+  int agreeing = 0;
+  for (int k = 0; k < g->points.count; k++) {
+    double radial[3];
+    pc_radial(&g->round, g->points.at[k], radial);
+    agreeing += agrees(g, g->members[pc_probe(k, PC_FIT_POINTS, g->count)], radial, g->round.radius);
+  }
+  return 3 * agreeing > g->points.count;
+}
+
 static bool is_round(grower *g, double arc) {
   pc_round_errors e = pc_round_errors_of(&g->points, &g->round);
   double gain = MIN_GAIN * pc_max(pc_square(TELLING_ARC / arc), 1), flat = pc_flat_error(&g->points);
   double slope = pc_degrees(e.slope);
   if (g->is_exact) gain = pc_min(gain, 1 / sqrt(EXACT));
-  bool is_bent = arc > MIN_ARC && flat < INFINITY && (flat > 1 || g->is_exact) &&
-                 flat > gain * pc_max(e.error, g->tolerance / (2 * SPREADS));
+  bool is_bent =
+      arc > MIN_ARC && flat < INFINITY && (flat > 1 || g->is_exact) &&
+      flat > gain * pc_max(e.error, (g->is_exact ? g->tolerance / 2 : EXACT * size_of(g)) / SPREADS);
   bool is_cone = e.error > MAX_EXPLAINED * e.unexplained && (slope > MIN_SLOPE || arc < 90);
-  return is_bent && !is_cone && slope <= MAX_SLOPE && 2 * e.error < loosest(g) &&
-         (g->is_exact || !is_open(g)) && (!pc_is_sphere(&g->round) || beats_cylinder(g));
+  return is_bent && pc_span_a_surface(&g->points) && mostly_agrees(g) && !is_cone && slope <= MAX_SLOPE &&
+         2 * e.error < loosest(g) && (g->is_exact || !is_open(g)) &&
+         (!pc_is_sphere(&g->round) || beats_cylinder(g));
 }
 
 static void keep(grower *g, double arc) {
@@ -339,6 +356,32 @@ static bool search(grower *g) {
   return !g->ctx->failed;
 }
 
+// Whether a cell's neighbours lie all around it, and exactly in a plane like its own.
+static bool is_exactly_flat(const pc_curves *curves, int cell) {
+  const pc_net *net = &curves->net;
+  int32_t room[PC_GRID_LINKS], label = net->cells.labels.data[cell];
+  const int32_t *near = pc_neighbours(&net->lattice, cell, room);
+  pc_moments m = {0};
+  for (int link = 0; link < pc_link_count(&net->lattice); link++) {
+    double step[3];
+    pc_subtract(net->at[near[link]], net->at[cell], step);
+    pc_add_site(&m, step[0], step[1], step[2], 1);
+  }
+  pc_spectrum spread = pc_eigenvalues(pc_scatter_of(&m));
+  const float *n = curves->normals[cell];
+  double cosine = pc_dot((double[]){n[0], n[1], n[2]}, curves->planes[label].plane.n);
+  return label && fabs(cosine) > cos(pc_radians(MAX_TURN)) && spread.low < EXACT * EXACT * spread.high &&
+         4 * spread.middle > spread.high;
+}
+
+// A scanner's rings and rounded ranges also lie exactly on some spheres, but its planes are never exact.
+static bool has_exact_planes(const pc_curves *curves) {
+  int probes = pc_mini(curves->net.count, PC_FIT_POINTS), exact = 0;
+  for (int k = 0; k < probes; k++)
+    exact += is_exactly_flat(curves, pc_probe(k, PC_FIT_POINTS, curves->net.count));
+  return exact > STRAYS * probes;
+}
+
 // Data that turns out to be exact gives no benefit of the doubt to the rougher fits before, so it starts
 // again.
 bool pc_grow_rounds(pc_context *ctx, pc_curves *curves) {
@@ -347,6 +390,7 @@ bool pc_grow_rounds(pc_context *ctx, pc_curves *curves) {
               curves,
               net,
               net->cells.labels.data,
+              .is_drawn = has_exact_planes(curves),
               .tightest = INFINITY,
               .members = PC_SCRATCH(ctx, int, net->count),
               .marks = PC_ZEROED(ctx, int, net->count),

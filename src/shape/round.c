@@ -12,7 +12,8 @@ static const double SETTLED = 0.9; // a step that leaves this share of the sprea
 
 // The upper half of a linear fit's normal equations. The last column is the right side.
 typedef struct {
-  int terms;
+  int terms, spanned; // by the others, once it is solved
+  double least_share; // of a term's squares that the others must leave
   double m[MAX_TERMS][MAX_TERMS + 1];
 } equations;
 
@@ -29,7 +30,9 @@ static double solve(equations *s, double x[MAX_TERMS]) {
   double explained = 0, diagonal[MAX_TERMS];
   for (int a = 0; a < s->terms; a++) diagonal[a] = s->m[a][a];
   for (int a = 0; a < s->terms; a++) {
-    if (!(s->m[a][a] > 1e-13 * diagonal[a])) s->m[a][a] = INFINITY;
+    bool is_spanned = !(s->m[a][a] > pc_max(s->least_share, 1e-13) * diagonal[a]);
+    s->spanned += is_spanned;
+    if (is_spanned) s->m[a][a] = INFINITY;
     explained += pc_square(s->m[a][MAX_TERMS]) / s->m[a][a];
     for (int b = a + 1; b < s->terms; b++) {
       double factor = s->m[a][b] / s->m[a][a];
@@ -127,14 +130,42 @@ double pc_refine_round(const pc_fit_points *points, pc_round *round, double spre
   return spread;
 }
 
-double pc_flat_error(const pc_fit_points *points) {
+// About the first point.
+static pc_moments moments_of(const pc_fit_points *points) {
   pc_moments m = {0};
   for (int i = 0; i < points->count; i++) {
     double p[3], w = points->weight[i];
     pc_subtract(points->at[i], points->at[0], p);
     pc_add_site(&m, w * p[0], w * p[1], w * p[2], w);
   }
+  return m;
+}
+
+double pc_flat_error(const pc_fit_points *points) {
+  pc_moments m = moments_of(points);
   return sqrt(pc_fit_plane(&m, PC_ISOTROPIC).error / (points->count - 3));
+}
+
+// Points of a surface lie on one quadric at most, so only one of its ten terms follows from the others.
+bool pc_span_a_surface(const pc_fit_points *points) {
+  pc_moments m = moments_of(points);
+  pc_symmetric scatter = pc_scatter_of(&m);
+  pc_spectrum spectrum = pc_eigenvalues(scatter);
+  pc_direction thin = pc_eigenvector(scatter, spectrum.low), longest = pc_eigenvector(scatter, spectrum.high);
+  double axes[3][3] = {{longest.x, longest.y, longest.z}, {0}, {thin.x, thin.y, thin.z}};
+  double mean[3] = {m.xw / m.ww, m.yw / m.ww, m.zw / m.ww};
+  pc_cross(axes[2], axes[0], axes[1]);
+  if (pc_normalize(axes[1]) < 0.5) return true; // as wide one way as another: a whole tube or ball
+  for (int k = 0; k < 3; k++) mean[k] += points->at[0][k];
+  equations s = {.terms = MAX_TERMS, .least_share = 1e-3};
+  for (int i = 0; i < points->count; i++) {
+    double p[3];
+    place_in(axes, mean, points->at[i], p);
+    double x = p[0], y = p[1], z = p[2];
+    add_row(&s, MAX_TERMS, (double[]){1, x, y, z, x * x, x * y, y * y, x * z, y * z, z * z}, 0, 1);
+  }
+  solve(&s, (double[MAX_TERMS]){0});
+  return s.spanned <= 1;
 }
 
 // A cylinder may taper, bulge and bend. A sphere may become an ellipsoid.

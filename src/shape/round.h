@@ -42,6 +42,10 @@ double pc_refine_round(const pc_fit_points *points, pc_round *round, double spre
 // The rms distance from the best plane, in standard deviations.
 double pc_flat_error(const pc_fit_points *points);
 
+// False for points on a few lines or two rings, as a scanner leaves them: some sphere or cylinder always fits
+// those.
+bool pc_span_a_surface(const pc_fit_points *points);
+
 // Root mean squares, in standard deviations.
 typedef struct {
   double error;

@@ -117,7 +117,7 @@ function Result:coplanar(given)
 end
 
 ---Plain data, as for JSON.
----@return { planes: table[], surfaces?: table[], noise?: number }
+---@return { planes: table[], surfaces?: table[], noise?: number, [string]: any }
 function Result:table()
   options.expect(getmetatable(self) == RESULT, "table", 1, "result", self)
   local plain = { planes = {}, surfaces = self.surfaces and {}, noise = self.noise and self.noise.sigma }

@@ -56,7 +56,7 @@ end
 
 ---A plane's faces, as lists of spots.
 ---@param plane planecut.Plane
----@param rings planecut.Spot[][] each with the sign of its `area`
+---@param rings table[] lists of spots, each with the sign of its `area`
 ---@return planecut.Spot[][]
 local function faces_of(plane, rings)
   local axes, origin = outlines.frame(plane)

@@ -39,7 +39,7 @@ end
 ---@class planecut.Sheet
 ---@field plane planecut.Plane
 ---@field is_shell? boolean
----@field rings planecut.Spot[][] largest first, each with its signed `area`
+---@field rings table[] lists of spots, largest first, each with its signed `area`
 ---@field creases planecut.Crease[]
 
 ---@param a planecut.Sheet

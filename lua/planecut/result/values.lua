@@ -110,7 +110,7 @@ end
 
 ---Whether `piece` is the plane itself, or was joined into it.
 ---@param plane planecut.Plane
----@param piece planecut.Plane
+---@param piece planecut.Plane|planecut.Curve
 ---@return boolean
 function values.holds(plane, piece)
   if not plane.pieces then return plane == piece end
