@@ -140,7 +140,7 @@ static bool decode_values(pc_context *ctx, const char *path, pc_text file, pc_fr
 
 pc_image *pc_parse_image(pc_context *ctx, const char *path, pc_text file, pc_frame_hints hints,
                          pc_type *stored) {
-  pc_raster raster;
+  pc_raster raster = {0};
   if (!pc_open_archive(ctx, path, &file, hints.array, "depth")) return NULL;
   if (decode_values(ctx, path, file, hints, &raster)) return image_of_raster(ctx, &raster, stored);
   if (ctx->failed) return NULL;
@@ -159,7 +159,7 @@ bool pc_holds_frame(pc_context *ctx, const char *path, pc_text file, pc_frame_hi
   if (!hints.has_camera) return false;
   long long width = 0;
   if (pc_is_zip(file) || pc_is_npy(file)) {
-    pc_raster raster;
+    pc_raster raster = {0};
     if (pc_open_archive(ctx, path, &file, hints.array, "depth") &&
         decode_values(ctx, path, file, hints, &raster))
       width = raster.width;
@@ -171,7 +171,7 @@ bool pc_holds_frame(pc_context *ctx, const char *path, pc_text file, pc_frame_hi
 
 pc_image *pc_read_colours(pc_context *ctx, const char *path) {
   pc_text file;
-  pc_raster raster;
+  pc_raster raster = {0};
   if (!pc_read_file(ctx, path, &file) || (!pc_is_raster(file) && pc_refuse_foreign(ctx, path, file)) ||
       !pc_decode_raster(ctx, file, &raster))
     return NULL;
@@ -182,8 +182,8 @@ pc_image *pc_read_colours(pc_context *ctx, const char *path) {
   size_t count = pc_pixel_count(image);
   if (raster.palette) {
     const uint8_t *indices = raster.values.data;
-    for (size_t i = 0; i < 3 * count; i++)
-      image->data[i] = raster.palette[3 * indices[i % count] + i / count];
+    for (int k = 0; k < 3; k++)
+      for (size_t i = 0; i < count; i++) pc_channel(image, k)[i] = raster.palette[3 * indices[i] + k];
     return image;
   }
   pc_fill_image(image, raster.values);

@@ -85,7 +85,7 @@ end
 ---A range image or a cloud, by the file's extension or else its content. Each takes the options for its kind.
 ---@param path string
 ---@param depth? planecut.DepthOptions
----@param reading? { columns?: string[], scan?: integer, array?: string }
+---@param reading? planecut.CloudHints
 ---@return planecut.Image|planecut.Cloud|nil data
 ---@return string? message
 function files.read(path, depth, reading)
@@ -167,7 +167,7 @@ function files.list(folder, labelled)
   if not names then return nil, tostring(message) end
   local prefix, paths, reasons, cameras = folder:gsub("/+$", "") .. "/", {}, {}, {}
   for _, name in ipairs(names) do
-    reasons[name] = why_not_data(prefix .. name, name, { output = true, cloud = labelled })
+    reasons[name] = why_not_data(prefix .. name, name, { output = true, cloud = labelled == true })
     if not reasons[name] then
       paths[#paths + 1] = prefix .. name
       cameras[camera_beside(prefix .. name) or ""] = true

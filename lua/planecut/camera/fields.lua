@@ -219,9 +219,19 @@ local function take_model(keys)
   end
   for _, key in ipairs(keys:rest()) do
     local flag = key:find("fisheye") and type(keys.values[key]) ~= "table" and keys:take(key)
-    fisheye = fisheye or flag and not matches(tostring(flag):lower(), { "^[0.]+$", "^false$", "^no$" })
+    if flag and not matches(tostring(flag):lower(), { "^[0.]+$", "^false$", "^no$" }) then fisheye = true end
   end
-  return fisheye or false, unknown
+  return fisheye, unknown
+end
+
+---@param a number[]
+---@param b number[]
+---@return boolean
+local function terms_differ(a, b)
+  for k = 1, math.max(#a, #b) do
+    if (a[k] or 0) ~= (b[k] or 0) then return true end
+  end
+  return false
 end
 
 ---@param keys planecut.Keys
@@ -237,8 +247,8 @@ local function take_terms(keys, names)
   for _, key in ipairs(keys:rest()) do
     if matches(key, TERM_LISTS) and keys.values[key] then
       local listed, name = keys:numbers(key)
-      for k = 1, terms and math.max(#terms, #listed) or 0 do
-        if (terms[k] or 0) ~= (listed[k] or 0) then refuse("'%s' disagrees with its other distortion", name) end
+      if terms and listed and terms_differ(terms, listed) then
+        refuse("'%s' disagrees with its other distortion", name)
       end
       terms = listed
     end
@@ -252,10 +262,10 @@ local function take_distortion(keys, lens)
   local fisheye, unknown = take_model(keys)
   local names = fisheye and FISHEYE_TERMS or BROWN_TERMS
   local terms, last = take_terms(keys, names), 0
-  for k, term in ipairs(terms or {}) do
+  terms = terms or fisheye and refuse("names a fisheye model, but has no coefficients for it") or {}
+  for k, term in ipairs(terms) do
     last = term ~= 0 and k or last
   end
-  if fisheye and not terms then refuse("names a fisheye model, but has no coefficients for it") end
   if last > #names or last > 0 and unknown then
     local model = unknown or fisheye and "fisheye" or "rational"
     refuse("its distortion model '%s' with %d terms is not one of OpenCV's that planecut has", model, #terms)

@@ -144,7 +144,7 @@ function camera.read(name, given)
   end
   local valid, problem = validate(found)
   if not valid then return nil, ("%s: %s"):format(name, (tostring(problem):gsub("^option ", ""))) end
-  return setmetatable(valid, detail and BOP_CALIBRATION or CALIBRATION)
+  return (setmetatable(valid, detail and BOP_CALIBRATION or CALIBRATION))
 end
 
 ---The number that a frame's file is named by, as in BOP's depth/000123.png.
@@ -204,7 +204,7 @@ local function find_camera(source, frame)
   local lens, message = validate(source)
   local kind = getmetatable(source)
   if not lens then error(("bad option 'camera' (%s)"):format(message), 4) end
-  return setmetatable(lens, (kind == CALIBRATION or kind == BOP_CALIBRATION) and kind or nil)
+  return (setmetatable(lens, (kind == CALIBRATION or kind == BOP_CALIBRATION) and kind or nil))
 end
 
 ---Options for the C functions that make a range image, with the camera resolved. A misused table

@@ -62,8 +62,8 @@ end
 ---@return integer[]? size
 ---@return string? problem
 local function size(word)
-  local width, height = word:match("^(%d+)[xX](%d+)$")
-  width, height = count(width or ""), count(height or "")
+  local across, down = word:match("^(%d+)[xX](%d+)$")
+  local width, height = count(across or ""), count(down or "")
   if width and height then return { width, height } end
   return nil, ("'%s' is not WIDTHxHEIGHT"):format(word)
 end
@@ -82,8 +82,8 @@ end
 local function layout(word)
   local fields = {}
   for k, part in ipairs(names(word)) do
-    local name, offset, number_type = part:match("^([^:]+):(%d+):?(.*)$")
-    offset = whole(0, 0xFFFF)(offset or "")
+    local name, digits, number_type = part:match("^([^:]+):(%d+):?(.*)$")
+    local offset = whole(0, 0xFFFF)(digits or "")
     if not offset or number_type ~= "" and not options.one_of(table.unpack(TYPES)).test(number_type) then
       return nil, ("'%s' is not NAME:OFFSET or NAME:OFFSET:TYPE"):format(part)
     end

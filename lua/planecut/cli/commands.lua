@@ -95,7 +95,7 @@ local function segment(args, path, pipeline)
   local settings = { min_size = args.min_size, method = args.method, flatness = args.flatness }
   local result = pipeline(inputs.read(args, path), settings)
   write_outputs(args, path, result)
-  local facts = result:table()
+  local facts = result:table() --[[@as table]]
   facts.file = path
   for _, plane in ipairs(facts.planes) do
     plane.area = result.planes[plane.label]:area() + 0.0

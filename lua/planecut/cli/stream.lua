@@ -124,7 +124,8 @@ local function describer(args)
   local track, settings = pc.tracker(), { min_size = args.min_size, method = args.method, flatness = args.flatness }
   return function(data)
     local result = track(pc.planes(data, settings))
-    local facts, floor = result:table(), result:floor { up = args.up }
+    local facts = result:table() --[[@as table]]
+    local floor = result:floor { up = args.up }
     facts.floor = floor and floor:table() or json.null
     if args.obstacles then facts.obstacles = floor and result:objects(floor) or json.null end
     if args.labels then facts.labels = json.verbatim("[" .. core.label_runs(result.labels) .. "]") end

@@ -44,7 +44,7 @@ function cloud.new(data, options) end
 
 ---Reads a cloud from a file.
 ---@param path string
----@param options? { columns?: string[], array?: string, scan?: integer }
+---@param options? planecut.CloudHints
 ---@return planecut.Cloud? cloud
 ---@return string? message
 function cloud.read(path, options) end
@@ -106,7 +106,7 @@ function Cloud:image() end
 
 ---Writes the format that the extension names.
 ---@param path string
----@param options? { encoding?: "binary"|"ascii"|"binary_compressed"|"binary_big_endian" } default "binary"
+---@param options? { encoding?: "binary"|"ascii"|"binary_compressed"|"binary_big_endian", type?: "f32"|"f64" }
 ---@return true? written
 ---@return string? message
 function Cloud:write(path, options) end

@@ -13,6 +13,11 @@ function core.read_colour(path) end
 ---@return table
 function core.load_geos() end
 
+---@class planecut.CloudHints
+---@field columns? string[] names for a table's columns
+---@field array? string of an .npz
+---@field scan? integer of a PTX file, from 1
+
 ---@class planecut.Cloud
 local Cloud = {}
 
