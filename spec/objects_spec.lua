@@ -45,6 +45,26 @@ describe("the floor", function()
     h.near(1.5, floor.d, 0.005)
   end)
 
+  it("spans a camera's slight bend, but not a low step", function()
+    for step, count in pairs { [0] = 2, [0.08] = 1 } do
+      local function across(i)
+        return (i - 1) % 80 - 39.5
+      end
+      local uniform = require "planecut.sim.random"(1)
+      local points = h.fill(4800, function(i)
+        local x = across(i) / 40
+        local bend = step == 0 and 0.035 * math.abs(x) or x > 0 and step or 0
+        return { x, 1 + bend + uniform(-0.004, 0.004), 4 - (i - 1) // 80 / 30 }
+      end)
+      local halves = h.fill(4800, function(i)
+        return across(i) > 0 and 1 or 2
+      end)
+      local floor = pc.result(pc.image.from_points(points, { width = 80 }), pc.labels.new(halves, { width = 80 }))
+        :floor()
+      assert.are.equal(count * 2400, floor.count)
+    end
+  end)
+
   it("does not jump to a table that hides it from a tracker", function()
     local track, scene = pc.tracker(), { h.FLOOR, { box = { 0, 1.5, 0.7 }, size = { 3, 2, 0.02 } } }
     local first, result

@@ -25,6 +25,8 @@ static const double CLEARLY = 1.5;       // times less error, for one shape to f
 // A surface must fit this many times better than a plane: a crease does by 4 times without noise, and by less
 // with it. It needs more as the square of its arc falls short, since a sensor bends a flat wall a little.
 static const double MIN_GAIN = 3.5, TELLING_ARC = 60, MIN_ARC = 3; // a ratio; degrees
+// So much better a fit, whose errors have no pattern, is sure even where it runs smoothly into another shape.
+static const double SURE_GAIN = 70, CHANCE = 1.3; // ratios of errors
 // A cone, a torus or an egg explains the errors far better, or slopes away from the fit.
 static const double MAX_EXPLAINED = 3, MIN_SLOPE = 0.2, MAX_SLOPE = 6; // a ratio; degrees
 
@@ -240,13 +242,14 @@ static bool is_round(grower *g, double arc) {
   pc_round_errors e = pc_round_errors_of(&g->points, &g->round);
   double gain = MIN_GAIN * pc_max(pc_square(TELLING_ARC / arc), 1), flat = pc_flat_error(&g->points);
   double slope = pc_degrees(e.slope);
-  if (g->is_exact) gain = pc_min(gain, 1 / sqrt(EXACT));
+  if (g->is_exact) gain = pc_min(gain, SURE_GAIN);
   bool is_bent =
       arc > MIN_ARC && flat < INFINITY && (flat > 1 || g->is_exact) &&
       flat > gain * pc_max(e.error, (g->is_exact ? g->tolerance / 2 : EXACT * size_of(g)) / SPREADS);
+  bool is_sure = flat > SURE_GAIN * e.error && e.error < CHANCE * e.unexplained;
   bool is_cone = e.error > MAX_EXPLAINED * e.unexplained && (slope > MIN_SLOPE || arc < 90);
   return is_bent && pc_span_a_surface(&g->points) && mostly_agrees(g) && !is_cone && slope <= MAX_SLOPE &&
-         2 * e.error < loosest(g) && (g->is_exact || !is_open(g)) &&
+         2 * e.error < loosest(g) && (is_sure || !is_open(g)) &&
          (!pc_is_sphere(&g->round) || beats_cylinder(g));
 }
 

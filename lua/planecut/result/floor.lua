@@ -13,6 +13,7 @@ local MIN_PITCH, STEEP, MAX_PITCH = -35, 70, 110 -- degrees by which a camera lo
 local MAX_ROLL, USUAL_ROLL = 45, 25 -- degrees
 local PARALLEL = math.cos(math.rad(12))
 local MIN_CORNER = 60 -- degrees between a floor and a wall
+local WARP_ANGLE = 6 -- degrees by which a depth camera may bend a floor
 local WEIGHED = 8 -- the largest planes that could be level, and as many others
 local MIN_RESTING, MIN_CONTENTS = 0.005, 0.02 -- shares of the scene: on a floor seen from above, and in a bin
 local DROP = 0.25 -- of a plane's radius: a small plane that is less far below it is a ditch, and not a floor
@@ -168,6 +169,20 @@ local function supports(lower, upper)
   return drop > DROP * math.sqrt(vector.dot(arms[1], arms[1]) + vector.dot(arms[2], arms[2]))
 end
 
+---Whether two pieces meet in a slight bend. Across a step, their common plane would tilt more than either.
+---@param piece planecut.Candidate
+---@param floor planecut.Candidate
+---@return boolean
+local function is_warped_from(piece, floor)
+  local a, b = piece.plane, floor.plane
+  local angle = vector.angle(a.normal, b.normal)
+  local both = angle < WARP_ANGLE and values.join { a, b }
+  return both
+    and math.max(vector.angle(both.normal, a.normal), vector.angle(both.normal, b.normal)) < angle
+    and math.abs(height_over(both, a.centroid)) < a.rms
+    and math.abs(height_over(both, b.centroid)) < b.rms
+end
+
 ---@param result planecut.Result
 ---@param up? planecut.Vector
 ---@return planecut.Plane?
@@ -182,7 +197,13 @@ local function seen_floor(result, up)
   for _, candidate in ipairs(candidates) do
     if is_parallel(candidate, level) and supports(candidate, floor) then floor = candidate end
   end
-  return values.join(floor.pieces)
+  local pieces = {}
+  for _, candidate in ipairs(candidates) do
+    if candidate == floor or options.kind(result.source) == "Image" and is_warped_from(candidate, floor) then
+      table.move(candidate.pieces, 1, #candidate.pieces, #pieces + 1, pieces)
+    end
+  end
+  return values.join(pieces)
 end
 
 ---Whether a plane stands above the last floor, as a table does. A sensor that is back at its usual
