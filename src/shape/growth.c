@@ -160,7 +160,8 @@ static bool grow(grower *g) {
     bool has_stopped = g->count <= largest + largest / 16;
     gather(g, g->members, g->count, has_stopped ? PC_FIT_POINTS : 2 * FEW_POINTS);
     g->spread = pc_refine_round(&g->points, &g->round, g->tolerance / SPREADS, GROWTH_STEPS);
-    if (g->spread == INFINITY) return false;
+    bool has_hope = round < 2 || pc_flat_error(&g->points) > MIN_GAIN / CLEARLY * g->spread;
+    if (g->spread == INFINITY || (!has_hope && g->count < 2 * largest)) return false;
     if (has_stopped) break;
     largest = g->count;
   }

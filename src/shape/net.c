@@ -27,11 +27,6 @@ static double cell_angle(const pc_image *cells) {
   return sqrtf(pc_quantile(angles, found, 0.5));
 }
 
-static inline bool is_at_depth(const pc_net *net, int cell, float depth) {
-  float own = net->cells.depth->data[cell];
-  return fabsf(depth - own) <= (float)(MAX_SLANT * net->angle) * own && depth > 0;
-}
-
 static pc_area pixels_of(const pc_net *net, int column, int row) {
   const pc_image *depth = net->source->depth;
   int step = pc_maxi(net->cells.depth->step, 1);
@@ -48,7 +43,9 @@ static void place_cells(pc_net *net, int32_t *labels) {
       if (!labels) continue;
       pc_area area = pixels_of(net, column, row);
       int pixel = (area.top + area.bottom) / 2 * depth->width + (area.left + area.right) / 2;
-      labels[cell] = is_at_depth(net, cell, depth->data[pixel]) ? net->source->labels.data[pixel] : 0;
+      bool is_typical =
+          fabsf(depth->data[pixel] - cells->data[cell]) < MAX_SLANT * net->angle * cells->data[cell];
+      labels[cell] = is_typical ? net->source->labels.data[pixel] : 0;
     }
 }
 
@@ -133,16 +130,20 @@ static void take_cheapest(const transfer_job *job, const choices *c, int item, c
 }
 
 static void label_cell(const transfer_job *job, const choices *c, pc_area area) {
-  const pc_source *source = job->net->source;
-  for (int row = area.top; row < area.bottom; row++)
-    for (int column = area.left, i = row * source->depth->width + column; column < area.right;
-         column++, i++) {
+  const pc_image *image = job->net->source->depth;
+  const int32_t *own = job->net->source->labels.data, sole = c->sole;
+  const bool *open = job->transfer.open;
+  const float *depth = image->data, middle = job->net->cells.depth->data[c->cells[0]];
+  float reach = sole ? (float)(MAX_SLANT * job->net->angle) * middle : -1;
+  int32_t *out = job->out;
+  for (int row = area.top, width = image->width; row < area.bottom; row++)
+    for (int column = area.left, i = row * width + column; column < area.right; column++, i++) {
       double point[3];
-      if (!job->transfer.open[source->labels.data[i]] || !(source->depth->data[i] > 0)) continue;
-      if (c->sole && !job->out[i] && is_at_depth(job->net, c->cells[0], source->depth->data[i])) {
-        job->out[i] = c->sole;
+      if (!open[own[i]] || !(depth[i] > 0)) continue;
+      if (!out[i] && fabsf(depth[i] - middle) <= reach) {
+        out[i] = sole;
       } else {
-        pc_place_pixel(source->depth, column, row, point);
+        pc_place_pixel(image, column, row, point);
         take_cheapest(job, c, i, point);
       }
     }
@@ -150,10 +151,15 @@ static void label_cell(const transfer_job *job, const choices *c, pc_area area) 
 
 static void label_pixels(void *data, pc_span rows) {
   const transfer_job *job = data;
+  const int32_t *labels = job->transfer.labels->data, last = job->net->count - 1;
   choices c;
   for (int row = rows.begin, width = job->net->lattice.width; row < rows.end; row++)
     for (int column = 0; column < width; column++) {
-      list_choices(job, row * width + column, &c);
+      int cell = row * width + column;
+      if (!(labels[cell] | labels[pc_maxi(cell - 1, 0)] | labels[pc_mini(cell + 1, last)] |
+            labels[pc_maxi(cell - width, 0)] | labels[pc_mini(cell + width, last)]))
+        continue;
+      list_choices(job, cell, &c);
       if (c.count) label_cell(job, &c, pixels_of(job->net, column, row));
     }
 }
