@@ -11,17 +11,17 @@
 
 enum { SEED_CELLS = 32, MIN_SEED = 12, MIN_CELLS = 20 }; // the last: four for each parameter of a cylinder
 enum { FEW_POINTS = 48, SEED_STEPS = 8, GROWTH_STEPS = 2, MAX_ROUNDS = 40 };
-static const double SPREADS = 3;         // from the surface, within which a cell is on it;
-static const double MAX_SIGMAS = 4;      // but never more than this much noise,
-static const double OUT_OF_ROUND = 0.02; // or this share of the surface's size
-static const double MAX_ERROR = 0.05;    // of the radius: noise beyond that hides what shape a thing has
-static const double ROUNDING = 1e-6;     // of coordinates that were floats
-static const double EXACT = 2e-4;        // of a surface's size: no sensor is as precise
-static const double MAX_RANGE = 30;      // between the tolerances of two surfaces in exact data
-static const double MAX_TURN = 35;       // degrees between a cell's normal and the surface's
-static const double STRAYS = 0.03;       // of a surface's cells, which noise may put off it
-static const double FACET_SHARE = 0.8;   // of a plane's cells lie on a surface that takes it back
-static const double CLEARLY = 1.5;       // times less error, for one shape to fit better than another
+static const double SPREADS = 3;           // from the surface, within which a cell is on it;
+static const double MAX_SIGMAS = 4;        // but never more than this much noise,
+static const double OUT_OF_ROUND = 0.02;   // or this share of the surface's size
+static const double MAX_ERROR = 0.05;      // of the radius: noise beyond that hides what shape a thing has
+static const double ROUNDING = 1e-6;       // of coordinates that were floats
+static const double EXACT = 2e-4;          // of a surface's size: no sensor is as precise
+static const double MAX_RANGE = 30;        // between the tolerances of two surfaces in exact data
+static const double MAX_TURN = 35;         // degrees between a cell's normal and the surface's
+static const double STRAYS = 0.03;         // of a surface's cells, which noise may put off it
+static const double FACET_SHARE = 1.0 / 3; // of a plane's cells on a surface, for it to take those
+static const double CLEARLY = 1.5;         // times less error, for one shape to fit better than another
 // A surface must fit this many times better than a plane: a crease does by 4 times without noise, and by less
 // with it. It needs more as the square of its arc falls short, since a sensor bends a flat wall a little.
 static const double MIN_GAIN = 3.5, TELLING_ARC = 60, MIN_ARC = 3; // a ratio; degrees
@@ -123,7 +123,7 @@ static inline bool belongs(grower *g, int cell) {
   if (!(distance <= tolerance && tolerance < INFINITY)) return false;
   if (!g->is_exact && !agrees(g, cell, radial, reach)) return false;
   int label = g->labels[cell];
-  return !label || g->curves->taken[label] || is_facet(g, label) ||
+  return !label || is_facet(g, label) ||
          fabs(pc_height(&g->curves->planes[label].plane, at)) > distance + tolerance / SPREADS;
 }
 
@@ -211,10 +211,10 @@ static bool is_open(grower *g) {
     const int32_t *near = pc_neighbours(&g->net->lattice, cell, room);
     for (int link = 0; link < links; link++) {
       int next = near[link];
-      if (g->marks[next] == g->mark || g->curves->owners[next]) continue;
+      if (abs(g->marks[next]) == g->mark || g->curves->owners[next]) continue;
       if (g->labels[next] && g->labels[next] != g->labels[cell]) continue;
       if (pc_alignment(g->curves, cell, next) < cos(pc_radians(MAX_TURN / 2)) || is_on(g, next)) continue;
-      g->marks[next] = g->mark;
+      g->marks[next] = -g->mark;
       open += pc_is_beside(g->net, cell, g->net->at[next]);
     }
   }
@@ -239,7 +239,8 @@ static bool mostly_agrees(const grower *g) {
   return 3 * agreeing > g->points.count;
 }
 
-static bool is_round(grower *g, double arc) {
+static bool is_round(grower *g) {
+  double arc = pc_degrees(pc_arc_of(&g->points, &g->round));
   pc_round_errors e = pc_round_errors_of(&g->points, &g->round);
   double gain = MIN_GAIN * pc_max(pc_square(TELLING_ARC / arc), 1), flat = pc_flat_error(&g->points);
   double slope = pc_degrees(e.slope);
@@ -254,20 +255,30 @@ static bool is_round(grower *g, double arc) {
          (!pc_is_sphere(&g->round) || beats_cylinder(g));
 }
 
-static void keep(grower *g, double arc) {
+// A sensor's errors are not all random, so more cells than chance allows lie just beyond the tolerance.
+static void take_fringe(grower *g) {
+  double tolerance = g->tolerance;
+  g->tolerance *= CLEARLY;
+  g->verdict++;
+  expand(g);
+  gather(g, g->members, g->count, PC_FIT_POINTS);
+  pc_refine_round(&g->points, &g->round, tolerance / SPREADS, 1);
+}
+
+static void keep(grower *g) {
   pc_curves *curves = g->curves;
   if (curves->count == curves->capacity)
     curves->list = pc_grow(g->ctx, curves->list, &curves->capacity, sizeof *curves->list);
   if (g->ctx->failed) return;
   pc_grown *grown = &curves->list[curves->count++];
-  *grown = (pc_grown){g->round, g->tolerance, {INFINITY, -INFINITY}, .arc = arc};
+  *grown = (pc_grown){
+      g->round, g->tolerance, {INFINITY, -INFINITY}, .arc = pc_degrees(pc_arc_of(&g->points, &g->round))};
   for (int k = 0; k < g->count; k++) {
-    int cell = g->members[k], label = g->labels[cell];
+    int cell = g->members[k];
     double radial[3], along = pc_radial(&g->round, g->net->at[cell], radial);
     grown->ends[0] = pc_min(grown->ends[0], along);
     grown->ends[1] = pc_max(grown->ends[1], along);
     curves->owners[cell] = (int32_t)curves->count;
-    if (label && is_facet(g, label)) curves->taken[label] = true;
   }
   if (g->is_exact) g->tightest = pc_min(g->tightest, g->tolerance);
 }
@@ -279,10 +290,9 @@ static bool try_round(grower *g, const int *seed, int count, pc_round round, dou
   if (2 * spread > loosest(g)) return false;
   g->count = count;
   memcpy(g->members, seed, count * sizeof *seed);
-  bool has_grown = grow(g);
-  double arc = has_grown ? pc_degrees(pc_arc_of(&g->points, &g->round)) : 0;
-  bool is_kept = has_grown && is_round(g, arc);
-  if (is_kept) keep(g, arc);
+  bool is_kept = grow(g) && is_round(g);
+  if (is_kept && !g->is_exact) take_fringe(g);
+  if (is_kept) keep(g);
   for (int k = 0; k < g->count; k++) g->tried[g->members[k]] = true;
   return is_kept;
 }
@@ -350,7 +360,6 @@ static bool search(grower *g) {
   pc_members regions;
   curves->count = 0;
   curves->owners = PC_ZEROED(g->ctx, int32_t, g->net->count);
-  curves->taken = PC_ZEROED(g->ctx, bool, g->net->source->labels.top + 1);
   g->tried = PC_ZEROED(g->ctx, bool, g->net->count);
   if (g->ctx->failed || !pc_sort_by_label(g->ctx, curves->regions, 1, &regions)) return false;
   bool was_exact = g->tightest < INFINITY;

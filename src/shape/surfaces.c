@@ -30,6 +30,7 @@ static bool describe_cells(pc_context *ctx, pc_curves *curves, const pc_column n
   int count = curves->net.count;
   curves->normals = pc_scratch(ctx, count, sizeof *curves->normals);
   curves->noise = PC_SCRATCH(ctx, float, count);
+  curves->taken = PC_ZEROED(ctx, bool, curves->net.source->labels.top + 1);
   curves->widths = PC_SCRATCH(ctx, float, count);
   if (ctx->failed) return false;
   for (int k = 0; k < 3; k++)
@@ -128,14 +129,14 @@ static double misfit(const void *state, int cell, int32_t own, const double poin
   return across > 3 * noise + sin(pc_radians(SMOOTH)) * apart ? INFINITY : 1 + apart / noise;
 }
 
-// A plane that has lost nearly all its cells was a facet too.
+// A plane that has lost nearly all its cells was a facet of a round surface.
 static bool take_remains(pc_context *ctx, const pc_curves *curves, int *map, bool *open) {
   const pc_labels *labels = &curves->net.cells.labels;
   int *lost = PC_ZEROED(ctx, int, labels->top + 1);
   if (!lost) return false;
   for (int i = 0; i < labels->count; i++) lost[labels->data[i]] += curves->owners[i] != 0;
   for (int label = 0; label <= labels->top; label++) {
-    curves->taken[label] |= lost[label] > (1 - MIN_LEFT) * curves->planes[label].count;
+    curves->taken[label] = lost[label] > (1 - MIN_LEFT) * curves->planes[label].count;
     map[label] = curves->taken[label] ? 0 : label;
     open[label] = !label || lost[label];
   }

@@ -19,10 +19,10 @@ typedef struct {
   const pc_surface *planes; // by the source's label
   float (*normals)[3];      // of the cells, with either sign; zero where there is none
   float *noise, *widths;    // of the cells
+  bool *taken;              // by the source's label: that plane was a facet of a round surface
 
   // What growth.c finds.
   int32_t *owners; // by cell: its place in the list, from 1
-  bool *taken;     // by the source's label: that plane was a facet of a round surface
   pc_grown *list;
   size_t count, capacity;
 } pc_curves;
