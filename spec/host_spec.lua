@@ -10,7 +10,7 @@ local function host(job, script, environment)
 end
 
 describe("a host", function()
-  it("opens and closes 200 states", function()
+  it("opens and closes 200 states #exhaustive", function()
     host("states", "pipelines")
   end)
 
@@ -22,7 +22,7 @@ describe("a host", function()
     host("fork", "pipelines")
   end)
 
-  it("gets an error and no leak when any allocation of the pipelines fails", function()
+  it("gets an error and no leak when any allocation of the pipelines fails #exhaustive", function()
     host("allocations", "pipelines")
   end)
 

@@ -90,7 +90,7 @@ describe("misuse", function()
 
   local everything = table.move(WRONG, 1, #WRONG, #OBJECTS + 1, { table.unpack(OBJECTS) })
 
-  it("of any argument is an error in our own words", function()
+  it("of any argument is an error in our own words #exhaustive", function()
     for _, f in ipairs(public_functions()) do
       for _, first in ipairs(everything) do
         check_call(f.name, f.call, first)
