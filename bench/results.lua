@@ -67,3 +67,37 @@ for distance = 1, 3 do
   table.sort(errors)
   row(distance, errors[20], errors[36])
 end
+
+-- Two leaning pipes and a ball. Returns how many are found with a radius within 5%, and how many round surfaces in all.
+local function round_things(sensor, seed)
+  local uniform, radii = require "planecut.sim.random"(seed), {}
+  local scene = { { box = { 0, 1, 1.3 }, size = { 4, 4, 2.6 } }, eye = { 0, 0, 1.2 }, target = { 0, 2, 1 } }
+  for k, kind in ipairs { "cylinder", "cylinder", "sphere" } do
+    radii[k] = uniform(0.06, 0.14)
+    local size = { 2 * radii[k], 2 * radii[k], kind == "sphere" and 2 * radii[k] or uniform(0.4, 0.9) }
+    scene[k + 1] = { [kind] = { (k - 2) * 0.48, uniform(1.2, 1.6), 1 }, size = size, tilt = uniform(-30, 30) }
+  end
+  local data = sensor == "scan" and pc.simulate.cloud(scene, { count = 300000, seed = seed })
+    or pc.simulate.image(scene, { sensor = sensor, seed = seed })
+  local found, round = 0, 0
+  for _, surface in ipairs(pc.surfaces(data).surfaces) do
+    round = round + (surface.radius and 1 or 0)
+    for k, radius in pairs(radii) do
+      if scene[k + 1][surface.kind] and math.abs(surface.radius / radius - 1) < 0.05 then
+        found, radii[k] = found + 1, nil
+        break
+      end
+    end
+  end
+  return found, round
+end
+
+row = tools.table("60 simulated pipes and balls, 1.2 to 1.6 m away", "Found", "Other round surfaces")
+for _, sensor in ipairs { "kinect", "laser", "tof", "stereo", "scan" } do
+  local found, others = 0, 0
+  for seed = 1, 20 do
+    local right, round = round_things(sensor, seed)
+    found, others = found + right, others + round - right
+  end
+  row(sensor, found, others)
+end

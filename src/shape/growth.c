@@ -22,8 +22,8 @@ static const double MAX_TURN = 35;         // degrees between a cell's normal an
 static const double STRAYS = 0.03;         // of a surface's cells, which noise may put off it
 static const double FACET_SHARE = 1.0 / 3; // of a plane's cells on a surface, for it to take those
 static const double CLEARLY = 1.5;         // times less error, for one shape to fit better than another
-// A surface must fit this many times better than a plane: a crease does by 4 times without noise, and by less
-// with it. It needs more as the square of its arc falls short, since a sensor bends a flat wall a little.
+// Noise aside, a surface must fit this many times better than a plane, about as a crease would. It needs more
+// as the square of its arc falls short, since a sensor bends a flat wall a little.
 static const double MIN_GAIN = 3.5, TELLING_ARC = 60, MIN_ARC = 3; // a ratio; degrees
 // So much better a fit, whose errors have no pattern, is sure even where it runs smoothly into another shape.
 static const double SURE_GAIN = 70, CHANCE = 1.3; // ratios of errors
@@ -48,39 +48,41 @@ typedef struct {
   int *marks, mark;       // by cell: it is a member
   int *verdicts, verdict; // by plane: +verdict for a facet of the present fit, and -verdict for none
   pc_fit_points points;
-  int means; // among those points: cells that stand for several, which are never exact
+  double weight; // their mean
+  int means;     // among those points: cells that stand for several, which are never exact
 } grower;
 
 static void gather(grower *g, const int *cells, int count, int most) {
   g->points.count = pc_mini(count, most);
   g->means = 0;
+  g->weight = 0;
   for (int k = 0; k < g->points.count; k++) {
     int cell = cells[pc_probe(k, most, count)];
     memcpy(g->points.at[k], g->net->at[cell], sizeof g->points.at[k]);
     g->points.weight[k] = 1 / g->curves->noise[cell];
+    g->weight += g->points.weight[k] / g->points.count;
     g->means += g->curves->widths[cell] > 0;
   }
 }
 
 // Of the gathered points, in standard deviations: twice the mean distance of a few from the first.
-static double extent_of(const pc_fit_points *points) {
+static double extent_of(const grower *g) {
+  const pc_fit_points *points = &g->points;
   double sum = 0;
   for (int i = 1; i < MIN_SEED; i++) sum += pc_distance(points->at[points->count - i], points->at[0]);
-  return 2 * sum / MIN_SEED * points->weight[0];
+  return 2 * sum / MIN_SEED * g->weight;
 }
 
-static double size_of(const grower *g) {
-  return pc_min(g->round.radius * g->points.weight[0], extent_of(&g->points));
-}
+static double size_of(const grower *g) { return pc_min(g->round.radius * g->weight, extent_of(g)); }
 
 static double loosest(const grower *g) {
-  double noisy = pc_min(MAX_SIGMAS, SPREADS * MAX_ERROR * g->round.radius * g->points.weight[0]);
+  double noisy = pc_min(MAX_SIGMAS, SPREADS * MAX_ERROR * g->round.radius * g->weight);
   return pc_min(pc_max(noisy, OUT_OF_ROUND * size_of(g)), MAX_RANGE * g->tightest);
 }
 
 // Coordinates that are far larger than the surface were not floats.
 static void set_tolerance(grower *g) {
-  double size = size_of(g), offset = sqrt(pc_dot(g->points.at[0], g->points.at[0])) * g->points.weight[0];
+  double size = size_of(g), offset = sqrt(pc_dot(g->points.at[0], g->points.at[0])) * g->weight;
   g->tolerance =
       pc_max(pc_min(SPREADS * g->spread, loosest(g)), ROUNDING * (size + pc_min(offset, 100 * size)));
   g->is_exact = g->is_drawn && g->tolerance < EXACT * size && 2 * g->means < g->points.count;
@@ -221,13 +223,6 @@ static bool is_open(grower *g) {
   return open > sqrt(g->count) + STRAYS * g->count;
 }
 
-// A narrow band around a cylinder also lies on a sphere.
-static bool beats_cylinder(const grower *g) {
-  pc_round cylinder;
-  double spread = guess_cylinder(g, g->members, g->count, &cylinder);
-  return CLEARLY * g->spread < pc_refine_round(&g->points, &cylinder, spread, SEED_STEPS);
-}
-
 // Points of a lattice lie on many a small cylinder, but their normals show that to be chance.
 static bool mostly_agrees(const grower *g) {
   int agreeing = 0;
@@ -239,20 +234,40 @@ static bool mostly_agrees(const grower *g) {
   return 3 * agreeing > g->points.count;
 }
 
+// The part of the squared error that neighbours do not share, which says nothing of the shape. It is taken
+// along the link where it is least, since a misfit does not change along a cylinder's axis.
+static double noise_variance(const grower *g) {
+  double squares[PC_GRID_LINKS] = {0}, pairs[PC_GRID_LINKS] = {0}, least = INFINITY;
+  for (int k = 0; k < g->points.count; k++) {
+    int32_t room[PC_GRID_LINKS], cell = g->members[pc_probe(k, PC_FIT_POINTS, g->count)];
+    const int32_t *near = pc_neighbours(&g->net->lattice, cell, room);
+    double own = pc_round_distance(&g->round, g->net->at[cell]);
+    for (int link = 0; link < PC_GRID_LINKS; link += 2) {
+      if (near[link] == cell || g->marks[near[link]] != g->mark) continue;
+      squares[link] +=
+          pc_square((pc_round_distance(&g->round, g->net->at[near[link]]) - own) * g->points.weight[k]);
+      pairs[link] += 2;
+    }
+  }
+  for (int link = 0; link < PC_GRID_LINKS; link += 2)
+    least = pc_min(least, squares[link] / pc_max(pairs[link], 1));
+  return least;
+}
+
 static bool is_round(grower *g) {
   double arc = pc_degrees(pc_arc_of(&g->points, &g->round));
   pc_round_errors e = pc_round_errors_of(&g->points, &g->round);
   double gain = MIN_GAIN * pc_max(pc_square(TELLING_ARC / arc), 1), flat = pc_flat_error(&g->points);
   double slope = pc_degrees(e.slope);
   if (g->is_exact) gain = pc_min(gain, SURE_GAIN);
-  bool is_bent =
-      arc > MIN_ARC && flat < INFINITY && (flat > 1 || g->is_exact) &&
-      flat > gain * pc_max(e.error, (g->is_exact ? g->tolerance / 2 : EXACT * size_of(g)) / SPREADS);
+  double error = pc_max(e.error, (g->is_exact ? g->tolerance / 2 : EXACT * size_of(g)) / SPREADS);
+  double noise = pc_min(noise_variance(g), error * error / 2);
+  bool is_bent = arc > MIN_ARC && flat < INFINITY && (flat > 1 || g->is_exact) &&
+                 flat * flat - noise > gain * gain * (error * error - noise);
   bool is_sure = flat > SURE_GAIN * e.error && e.error < CHANCE * e.unexplained;
   bool is_cone = e.error > MAX_EXPLAINED * e.unexplained && (slope > MIN_SLOPE || arc < 90);
   return is_bent && pc_span_a_surface(&g->points) && mostly_agrees(g) && !is_cone && slope <= MAX_SLOPE &&
-         2 * e.error < loosest(g) && (is_sure || !is_open(g)) &&
-         (!pc_is_sphere(&g->round) || beats_cylinder(g));
+         2 * e.error < loosest(g) && (is_sure || !is_open(g));
 }
 
 // A sensor's errors are not all random, so more cells than chance allows lie just beyond the tolerance.
@@ -283,38 +298,50 @@ static void keep(grower *g) {
   if (g->is_exact) g->tightest = pc_min(g->tightest, g->tolerance);
 }
 
-static bool try_round(grower *g, const int *seed, int count, pc_round round, double spread) {
-  g->round = round;
-  g->spread = spread;
-  gather(g, seed, count, FEW_POINTS);
-  if (2 * spread > loosest(g)) return false;
-  g->count = count;
-  memcpy(g->members, seed, count * sizeof *seed);
-  bool is_kept = grow(g) && is_round(g);
-  if (is_kept && !g->is_exact) take_fringe(g);
-  if (is_kept) keep(g);
-  for (int k = 0; k < g->count; k++) g->tried[g->members[k]] = true;
-  return is_kept;
-}
-
-// A seed must bend by some standard deviations, and fit some times better than a plane. A cylinder goes
-// first, unless a sphere clearly fits better.
-static void try_seed(grower *g, const int *seed, int count, double bend, double gain) {
+// Fits both shapes to some cells, which are gathered, and takes one. A narrow band around a cylinder also
+// lies on a sphere, so that must fit clearly better.
+static void choose_shape(grower *g, const int *cells, int count, double flat) {
   pc_round rounds[2] = {0};
-  if (count < MIN_SEED || !pc_proceed(g->ctx)) return;
-  gather(g, seed, count, FEW_POINTS);
-  double flat = pc_flat_error(&g->points);
-  if (!(flat > pc_max(bend, SPREADS * ROUNDING * extent_of(&g->points)) && flat < INFINITY)) return;
-  double spreads[2] = {guess_cylinder(g, seed, count, &rounds[0]), pc_guess_round(&g->points, &rounds[1])};
+  double spreads[2] = {guess_cylinder(g, cells, count, &rounds[0]), pc_guess_round(&g->points, &rounds[1])};
   double worst = pc_min(flat, 3 * pc_min(spreads[0], spreads[1])); // that is worth refining
   for (int k = 0; k < 2; k++)
     spreads[k] =
         spreads[k] < worst ? pc_refine_round(&g->points, &rounds[k], spreads[k], SEED_STEPS) : INFINITY;
-  for (int turn = 0, first = CLEARLY * spreads[1] < spreads[0]; turn < 2; turn++) {
-    int k = first ^ turn;
-    bool is_worth = gain * spreads[k] < flat && spreads[k] <= CLEARLY * spreads[first];
-    if (is_worth && try_round(g, seed, count, rounds[k], spreads[k])) return;
+  int best = CLEARLY * spreads[1] < spreads[0];
+  g->round = rounds[best];
+  g->spread = spreads[best];
+}
+
+// A seed is too small to be sure of its shape, so a grown surface may change it once.
+static bool grow_best_shape(grower *g) {
+  if (!grow(g)) return false;
+  pc_round round = g->round;
+  double spread = g->spread;
+  gather(g, g->members, g->count, FEW_POINTS);
+  choose_shape(g, g->members, g->count, CLEARLY * CLEARLY * spread);
+  bool is_better = pc_is_sphere(&g->round) ? CLEARLY * g->spread < spread : g->spread < CLEARLY * spread;
+  if (is_better && pc_is_sphere(&g->round) != pc_is_sphere(&round)) return grow(g);
+  g->round = round;
+  g->spread = spread;
+  gather(g, g->members, g->count, PC_FIT_POINTS);
+  return true;
+}
+
+// A seed must bend by some standard deviations, and fit some times better than a plane.
+static void try_seed(grower *g, const int *seed, int count, double bend, double gain) {
+  if (count < MIN_SEED || !pc_proceed(g->ctx)) return;
+  gather(g, seed, count, FEW_POINTS);
+  double flat = pc_flat_error(&g->points);
+  if (!(flat > pc_max(bend, SPREADS * ROUNDING * extent_of(g)) && flat < INFINITY)) return;
+  choose_shape(g, seed, count, flat);
+  if (!(gain * g->spread < flat && 2 * g->spread <= loosest(g))) return;
+  g->count = count;
+  memcpy(g->members, seed, count * sizeof *seed);
+  if (grow_best_shape(g) && is_round(g)) {
+    if (!g->is_exact) take_fringe(g);
+    keep(g);
   }
+  for (int k = 0; k < g->count; k++) g->tried[g->members[k]] = true;
 }
 
 // Exact data also shows bends that are too slight for the planes' stage.

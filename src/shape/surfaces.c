@@ -28,6 +28,7 @@ bool pc_start_curves(pc_context *ctx, const pc_source *source, pc_source cells, 
 
 static bool describe_cells(pc_context *ctx, pc_curves *curves, const pc_column normals[3]) {
   int count = curves->net.count;
+  const float *weights = curves->net.lattice.weights; // a cloud's noise is that of one point
   curves->normals = pc_scratch(ctx, count, sizeof *curves->normals);
   curves->noise = PC_SCRATCH(ctx, float, count);
   curves->taken = PC_ZEROED(ctx, bool, curves->net.source->labels.top + 1);
@@ -38,7 +39,7 @@ static bool describe_cells(pc_context *ctx, pc_curves *curves, const pc_column n
   for (int i = 0; i < count; i++) {
     float *n = curves->normals[i], inverse = 1 / sqrtf(n[0] * n[0] + n[1] * n[1] + n[2] * n[2]);
     for (int k = 0; k < 3; k++) n[k] = inverse > 0 && inverse < INFINITY ? n[k] * inverse : 0;
-    curves->noise[i] = (float)pc_cell_noise(&curves->net, i);
+    curves->noise[i] = (float)pc_cell_noise(&curves->net, i) / (weights ? sqrtf(pc_maxf(weights[i], 1)) : 1);
     curves->widths[i] = (float)pc_cell_width(&curves->net, i);
   }
   return true;
