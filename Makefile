@@ -80,7 +80,7 @@ $(foreach isa,$(sort portable $(ISAS)),$(eval $(call variant,$(isa))))
 APT = $(if $(filter 0,$(shell id -u)),,sudo) env DEBIAN_FRONTEND=noninteractive apt-get
 # The second argument is a package that only some releases have.
 install_packages = @test "$$(dpkg-query -W -f '$${db:Status-Status}\n' $1 2>/dev/null | grep -cx installed)" = $(words $1) || \
-  { $(APT) update && $(APT) install -y --no-install-recommends $1 $(2:%='?exact-name(%)'); }
+  { $(APT) update && $(APT) install -y --no-install-recommends $1 $(patsubst %,'?exact-name(%)',$2); }
 
 deps:
 	$(call install_packages,gcc libc6-dev pkg-config lua5.4 liblua5.4-dev luarocks liblapacke-dev libarpack2-dev libsuitesparse-dev \

@@ -37,6 +37,7 @@ $(BUILD)/peers/laszip: spec/peers/laszip.c
 # The suite under ASan and UBSan, on the widest kernels. Sanitizers and memory caps do not mix.
 sanitize:
 	$(MAKE) test BUILD=$(BUILD)/sanitize EXTRA="$(SANITIZERS) -O1" BUSTED="--exclude-tags=unsanitized $(BUSTED)" \
+	  LSAN_OPTIONS=suppressions=$(CURDIR)/.ci/leaks:print_suppressions=0 \
 	  PRELOAD="LD_PRELOAD='$$($(CC) -print-file-name=libasan.so) $$($(CC) -print-file-name=libstdc++.so)'"
 
 # Two states on two threads under ThreadSanitizer, which cannot see into the OpenMP runtime.

@@ -105,7 +105,7 @@ describe("misuse", function()
   end)
 
   -- Finds each function's options from its own complaint about an unknown one.
-  it("of any option is an error that names it, or a sound call", function()
+  it("of any option is an error that names it, or a sound call #exhaustive", function()
     local tried = 0
     local FIRSTS = {
       {},
