@@ -40,6 +40,18 @@ describe("a model", function()
     assert_closed(78, model)
   end)
 
+  it("has a long room's far corners, where the points are sparse", function()
+    local uniform = require "planecut.sim.random"(2)
+    for seed = 1, 10 do
+      local room = { box = ROOM.box, size = { uniform(6, 9), uniform(3, 6), 2.6 }, turn = uniform(0, 90) }
+      local scan = pc.simulate.cloud(
+        { room, eye = { 0.5, 0, 1.4 }, target = { 0, 3, 1.4 } },
+        { count = 30000, seed = seed }
+      )
+      assert_closed(room.size[1] * room.size[2] * 2.6, pc.planes(scan):model())
+    end
+  end)
+
   it("of an L-shaped room is closed, filled or not", function()
     local bent = scanned { box = { 2, 1.75, 1.3 }, size = { 2.5, 2, 2.6 } }
     for _, fill in ipairs { false, true } do

@@ -211,7 +211,7 @@ function Plane:grid(given)
   local spacing = chosen.spacing or math.sqrt(self:area()) / GRID_CELLS
   if spacing == 0 then error("a plane without area needs the option 'spacing' for a grid", 2) end
   local foot, axes = vector.scale(-self.d, self.normal), vector.basis(self.normal)
-  local chart = outlines.chart(values.parse { normal = self.normal, d = self.d } --[[@as planecut.Plane]])
+  local chart = outlines.chart(assert(values.parse { self.normal[1], self.normal[2], self.normal[3], self.d }))
   local data = chosen.of or result_of(self, "grid").source
   local grid, window = core.grid(data, chart, spacing, chosen.min_height, chosen.max_height, chosen.window)
   local corner = vector.add(foot, 1, vector.combine(axes, { window[1] - spacing / 2, window[4] + spacing / 2, 0 }))

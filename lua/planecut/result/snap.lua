@@ -87,23 +87,28 @@ local function add_creases(sheets, gap)
   end
 end
 
----The one spot where a plane's two creases meet, if that is near a point.
+---The one spot where a plane's two creases meet, unless they are nearly parallel.
 ---@param corners table<string, planecut.Spot|false>
 ---@param plane planecut.Plane
 ---@param a planecut.Crease
 ---@param b planecut.Crease
----@param point planecut.Vector
----@return planecut.Spot?
-local function corner_near(corners, plane, a, b, point)
-  if math.abs(vector.dot(a.along, b.along)) > math.cos(math.rad(MIN_ANGLE)) then return nil end
+---@return planecut.Spot|false
+local function corner_of(corners, plane, a, b)
+  if math.abs(vector.dot(a.along, b.along)) > math.cos(math.rad(MIN_ANGLE)) then return false end
   local second, third = a[a[1] == plane and 2 or 1], b[b[1] == plane and 2 or 1]
   local labels = { plane.label, second.label, third.label }
   table.sort(labels)
   local key = table.concat(labels, " ")
   corners[key] = corners[key] or plane:intersect(second, third) or false
-  local corner = corners[key]
-  if not corner or distance(corner, point) > CORNER_REACH * math.max(a.growth, b.growth) then return nil end
-  for _, crease in ipairs { a, b } do
+  return corners[key]
+end
+
+---Notes that an outline uses a corner.
+---@param corner planecut.Spot
+---@param ... planecut.Crease that it lies on
+---@return planecut.Spot corner
+local function claim(corner, ...)
+  for _, crease in ipairs { ... } do
     if not corner[crease] then table.insert(crease.spots, corner) end
     corner[crease] = true
   end
@@ -135,74 +140,101 @@ end
 ---@param may_grow? boolean
 ---@return planecut.Spot
 local function snap(corners, plane, creases, point, may_grow)
-  local near = {}
+  local near, limit = {}, may_grow and "growth" or "reach"
   for order, crease in ipairs(creases) do
     local place = place_along(crease, point)
     local foot = place >= crease.low and place <= crease.high and vector.add(crease.point, place, crease.along)
     local grows = may_grow
       and foot
       and vector.dot(vector.add(foot, -1, point), vector.add(point, -1, plane.centroid)) > 0
-    if foot and distance(foot, point) <= (grows and crease.growth or crease.reach) then
-      near[#near + 1] = { crease = crease, foot = foot, distance = distance(foot, point), order = order }
+    local reach, apart = grows and crease.growth or crease.reach, foot and distance(foot, point)
+    if foot and apart <= math.max(reach, CORNER_REACH * crease.reach) then
+      near[#near + 1] = { crease = crease, foot = foot, distance = apart, order = order, is_on = apart <= reach }
     end
   end
   table.sort(near, function(a, b)
     return a.distance < b.distance or a.distance == b.distance and a.order < b.order
   end)
+  if not (near[1] and near[1].is_on) then return point end
   for k = 2, #near do
-    local corner = corner_near(corners, plane, near[1].crease, near[k].crease, point)
-    if corner then return corner end
+    local a, b = near[1].crease, near[k].crease
+    local corner = corner_of(corners, plane, a, b)
+    if corner and distance(corner, point) <= CORNER_REACH * math.max(a[limit], b[limit]) then
+      return claim(corner, a, b)
+    end
   end
-  return near[1] and spot_on(near[1].crease, near[1].foot) or point
+  return spot_on(near[1].crease, near[1].foot)
 end
 
----Whether the spots between two places of a ring make only a shallow notch in a crease that both are on.
----@param ring planecut.Spot[]
----@param from integer
----@param to integer past the end if it wraps around
----@param creases planecut.Crease[]
+---@param crease planecut.Crease
+---@param spot planecut.Spot
 ---@return boolean
-local function is_notch(ring, from, to, creases)
-  for _, crease in ipairs(creases) do
-    local shallow = ring[from][crease] and ring[(to - 1) % #ring + 1][crease]
-    for k = from + 1, shallow and to - 1 or 0 do
-      local spot = ring[(k - 1) % #ring + 1]
-      local foot = vector.add(crease.point, place_along(crease, spot), crease.along)
-      shallow = shallow and distance(spot, foot) <= NOTCH_REACH * crease.reach
-    end
-    if shallow then return true end
-  end
-  return false
+local function is_shallow(crease, spot)
+  local foot = vector.add(crease.point, place_along(crease, spot), crease.along)
+  return distance(spot, foot) <= NOTCH_REACH * crease.reach
 end
 
----@param ring planecut.Spot[]
----@param snapped integer[] the places of the spots that are on creases
----@param creases planecut.Crease[]
+---What a stretch of a ring becomes, between two spots on creases. Where points were missed, it makes a
+---shallow notch in one crease, or cuts off the corner of two.
+---@param corners table<string, planecut.Spot|false>
+---@param sheet planecut.Sheet
+---@param from planecut.Spot
+---@param between planecut.Spot[]
+---@param to planecut.Spot
 ---@return planecut.Spot[]
-local function fill_notches(ring, snapped, creases)
-  if #snapped < 2 then return ring end
-  local kept = {}
-  for k, from in ipairs(snapped) do
-    local to = snapped[k + 1] or snapped[1] + #ring
-    for place = from, to > from + 1 and is_notch(ring, from, to, creases) and from or to - 1 do
-      kept[#kept + 1] = ring[(place - 1) % #ring + 1]
+local function mend(corners, sheet, from, between, to)
+  local function is_along(a, b)
+    for _, spot in ipairs(between) do
+      if not (is_shallow(a, spot) or is_shallow(b, spot)) then return false end
     end
+    return true
   end
-  return kept
+  for _, crease in ipairs(sheet.creases) do
+    if from[crease] and to[crease] and is_along(crease, crease) then return {} end
+  end
+  local a, b = from.crease, to.crease
+  local corner = a and b and is_along(a, b) and corner_of(corners, sheet.plane, a, b)
+  if not corner then return between end
+  local reach = NOTCH_REACH * math.max(a.reach, b.reach)
+  local nearer, farther = distance(corner, from), distance(corner, to)
+  local is_small = math.min(nearer, farther) <= reach and math.max(nearer, farther) <= NOTCH_REACH * reach
+  local grows = #between == 0 and (nearer + farther) / 2 <= CORNER_REACH * math.min(a.growth, b.growth)
+  return (is_small or grows) and { claim(corner, a, b) } or between
 end
 
----Leaves out the corners at which a ring turns inwards, unless two other planes meet there.
+---@param corners table<string, planecut.Spot|false>
+---@param sheet planecut.Sheet
 ---@param ring planecut.Spot[]
----@param normal planecut.Vector that it runs anticlockwise around
 ---@return planecut.Spot[]
-local function fill_bays(ring, normal)
+local function mend_ring(corners, sheet, ring)
+  local places, mended = {}, {}
+  for k, spot in ipairs(ring) do
+    places[#places + 1] = (spot.crease or spot.is_corner) and k or nil
+  end
+  if #places < 2 then return ring end
+  for k, from in ipairs(places) do
+    local to, between = places[k + 1] or places[1] + #ring, {}
+    for place = from + 1, to - 1 do
+      between[#between + 1] = ring[(place - 1) % #ring + 1]
+    end
+    between = mend(corners, sheet, ring[from], between, ring[(to - 1) % #ring + 1])
+    mended[#mended + 1] = ring[from]
+    table.move(between, 1, #between, #mended + 1, mended)
+  end
+  return mended
+end
+
+---Leaves out the spots that a test calls needless, given those before and after them, until none is.
+---@param ring planecut.Spot[]
+---@param is_needless fun(before: planecut.Spot, spot: planecut.Spot, after: planecut.Spot): any
+---@return planecut.Spot[]
+local function without(ring, is_needless)
   local kept = {}
   for k, spot in ipairs(ring) do
     local before, after = kept[#kept] or ring[#ring], ring[k + 1] or kept[1] or spot
-    local turn = vector.dot(normal, vector.cross(vector.add(spot, -1, before), vector.add(after, -1, spot)))
-    kept[#kept + 1] = (turn > 0 or spot.is_corner and spot ~= before) and spot or nil
+    kept[#kept + 1] = spot ~= before and not is_needless(before, spot, after) and spot or nil
   end
-  return #kept < #ring and fill_bays(kept, normal) or kept
+  return #kept < #ring and without(kept, is_needless) or kept
 end
 
 ---@param corners table<string, planecut.Spot|false>
@@ -210,34 +242,25 @@ end
 ---@param ring planecut.Vector[]
 ---@return planecut.Spot[]
 local function snap_ring(corners, sheet, ring)
-  local plane, creases = sheet.plane, sheet.creases
-  local snapped, places, whole, kept = {}, {}, {}, {}
+  local function is_bay(before, spot, after) -- it turns inwards, and no other planes meet there
+    local turn = vector.cross(vector.add(spot, -1, before), vector.add(after, -1, spot))
+    return not spot.is_corner and vector.dot(sheet.plane.normal, turn) <= 0
+  end
+  local function is_straight(before, spot, after)
+    return spot.crease and before[spot.crease] and after[spot.crease]
+  end
+  local spots = {}
   for k, point in ipairs(ring) do
-    snapped[k] = snap(corners, plane, creases, point)
-    places[#places + 1] = snapped[k] ~= point and k or nil
+    spots[k] = snap(corners, sheet.plane, sheet.creases, point)
   end
-  snapped = fill_notches(snapped, places, creases)
   if sheet.is_shell then
-    snapped = fill_bays(snapped, plane.normal)
-    for k, spot in ipairs(snapped) do
-      snapped[k] = spot.is_corner and spot or snap(corners, plane, creases, spot, true)
+    spots = without(spots, is_bay)
+    for k, spot in ipairs(spots) do
+      spots[k] = spot.is_corner and spot or snap(corners, sheet.plane, sheet.creases, spot, true)
     end
-    snapped = fill_bays(snapped, plane.normal)
+    spots = without(spots, is_bay)
   end
-  for k, spot in ipairs(snapped) do
-    local after = snapped[k % #snapped + 1]
-    whole[#whole + 1] = spot ~= after and spot or nil
-    if spot.crease and after.crease then -- the outline may have cut a corner off
-      local middle = vector.scale(0.5, vector.add(spot, 1, after))
-      whole[#whole + 1] = corner_near(corners, plane, spot.crease, after.crease, middle)
-    end
-  end
-  for k, spot in ipairs(whole) do -- a spot between two others on its crease is no corner
-    local before, after = kept[#kept] or whole[#whole], whole[k + 1] or kept[1] or spot
-    local needless = spot == before or spot.crease and before[spot.crease] and after[spot.crease]
-    kept[#kept + 1] = not needless and spot or nil
-  end
-  return kept
+  return without(mend_ring(corners, sheet, spots), is_straight)
 end
 
 ---Changes the sheets' rings. Those that meet then share their spots.
