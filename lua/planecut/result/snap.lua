@@ -133,6 +133,19 @@ local function spot_on(crease, foot)
   return spot
 end
 
+---How far a point of a plane's outline may move onto a crease. A stray beyond the other plane may move farther.
+---@param crease planecut.Crease
+---@param plane planecut.Plane
+---@param point planecut.Vector
+---@param may_grow? boolean
+---@return number
+local function reach_for(crease, plane, point, may_grow)
+  local other = crease[crease[1] == plane and 2 or 1]
+  local height, usual = vector.dot(other.normal, point) + other.d, other:distance(plane.centroid)
+  if height * usual < 0 then return NOTCH_REACH * crease.reach end
+  return may_grow and math.abs(height) < math.abs(usual) and crease.growth or crease.reach
+end
+
 ---@param corners table<string, planecut.Spot|false>
 ---@param plane planecut.Plane
 ---@param creases planecut.Crease[]
@@ -140,26 +153,24 @@ end
 ---@param may_grow? boolean
 ---@return planecut.Spot
 local function snap(corners, plane, creases, point, may_grow)
-  local near, limit = {}, may_grow and "growth" or "reach"
+  local near = {}
   for order, crease in ipairs(creases) do
     local place = place_along(crease, point)
-    local foot = place >= crease.low and place <= crease.high and vector.add(crease.point, place, crease.along)
-    local grows = may_grow
-      and foot
-      and vector.dot(vector.add(foot, -1, point), vector.add(point, -1, plane.centroid)) > 0
-    local reach, apart = grows and crease.growth or crease.reach, foot and distance(foot, point)
-    if foot and apart <= math.max(reach, CORNER_REACH * crease.reach) then
-      near[#near + 1] = { crease = crease, foot = foot, distance = apart, order = order, is_on = apart <= reach }
+    local foot = vector.add(crease.point, place, crease.along)
+    local apart = place >= crease.low and place <= crease.high and distance(foot, point) or math.huge
+    local reach = apart <= NOTCH_REACH * crease.growth and reach_for(crease, plane, point, may_grow) or 0
+    if apart <= math.max(reach, CORNER_REACH * crease.reach) then
+      near[#near + 1] = { crease = crease, foot = foot, distance = apart, order = order, reach = reach }
     end
   end
   table.sort(near, function(a, b)
     return a.distance < b.distance or a.distance == b.distance and a.order < b.order
   end)
-  if not (near[1] and near[1].is_on) then return point end
+  if not (near[1] and near[1].distance <= near[1].reach) then return point end
   for k = 2, #near do
     local a, b = near[1].crease, near[k].crease
     local corner = corner_of(corners, plane, a, b)
-    if corner and distance(corner, point) <= CORNER_REACH * math.max(a[limit], b[limit]) then
+    if corner and distance(corner, point) <= CORNER_REACH * math.max(near[1].reach, near[k].reach) then
       return claim(corner, a, b)
     end
   end
@@ -172,6 +183,21 @@ end
 local function is_shallow(crease, spot)
   local foot = vector.add(crease.point, place_along(crease, spot), crease.along)
   return distance(spot, foot) <= NOTCH_REACH * crease.reach
+end
+
+---A wall that runs on along the ceiling also does along the floor. Returns the spot that makes its end square.
+---@param sheet planecut.Sheet
+---@param from planecut.Spot
+---@param to planecut.Spot on a crease that is parallel to the first one's
+---@return planecut.Spot[]?
+local function squared_end(sheet, from, to)
+  for _, pair in ipairs { { from, to }, { to, from } } do
+    local crease, other = pair[1].crease, pair[2].crease
+    local foot = vector.add(crease.point, place_along(crease, pair[2]), crease.along)
+    local turn = vector.cross(vector.add(foot, -1, from), vector.add(to, -1, foot))
+    local is_shell = crease.growth > crease.reach and other.growth > other.reach
+    if is_shell and vector.dot(sheet.plane.normal, turn) > 0 then return { spot_on(crease, foot) } end
+  end
 end
 
 ---What a stretch of a ring becomes, between two spots on creases. Where points were missed, it makes a
@@ -194,7 +220,7 @@ local function mend(corners, sheet, from, between, to)
   end
   local a, b = from.crease, to.crease
   local corner = a and b and is_along(a, b) and corner_of(corners, sheet.plane, a, b)
-  if not corner then return between end
+  if not corner then return a and b and #between == 0 and squared_end(sheet, from, to) or between end
   local reach = NOTCH_REACH * math.max(a.reach, b.reach)
   local nearer, farther = distance(corner, from), distance(corner, to)
   local is_small = math.min(nearer, farther) <= reach and math.max(nearer, farther) <= NOTCH_REACH * reach
