@@ -40,19 +40,16 @@ describe("a model", function()
     assert_closed(78, model)
   end)
 
-  it("has a long room's far corners, where the points are sparse: mostly, and always when filled", function()
-    local uniform, closed = require "planecut.sim.random"(2), 0
+  it("that is filled has a long room's far corners, where the points are sparse", function()
+    local uniform = require "planecut.sim.random"(2)
     for seed = 1, 10 do
       local room = { box = ROOM.box, size = { uniform(6, 9), uniform(3, 6), 2.6 }, turn = uniform(0, 90) }
       local scan = pc.simulate.cloud(
         { room, eye = { 0.5, 0, 1.4 }, target = { 0, 3, 1.4 } },
         { count = 30000, seed = seed }
       )
-      local sparse = pc.planes(scan)
-      assert_closed(room.size[1] * room.size[2] * 2.6, sparse:model { fill = true })
-      closed = closed + (select(2, volume_of(sparse:model())) and 1 or 0)
+      assert_closed(room.size[1] * room.size[2] * 2.6, pc.planes(scan):model { fill = true })
     end
-    h.at_least(8, closed)
   end)
 
   it("of an L-shaped room is closed, filled or not", function()

@@ -142,7 +142,7 @@ end
 local function reach_for(crease, plane, point, may_grow)
   local other = crease[crease[1] == plane and 2 or 1]
   local height, usual = vector.dot(other.normal, point) + other.d, other:distance(plane.centroid)
-  if height * usual < 0 then return NOTCH_REACH * crease.reach end
+  if height * usual < 0 then return (may_grow and 2 or 1) * NOTCH_REACH * crease.reach end
   return may_grow and math.abs(height) < math.abs(usual) and crease.growth or crease.reach
 end
 
