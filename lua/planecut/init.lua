@@ -32,6 +32,7 @@ local pc = {
 
   pipeline = pipeline,
   planes = pipeline("planes").run,
+  fit = require("planecut.study.fit").run,
   model = require "planecut.model",
   clusters = pipeline("clusters").run,
   surfaces = pipeline("surfaces").run,

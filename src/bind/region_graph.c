@@ -26,13 +26,16 @@ static int check_clue(lua_State *L, const char *const *names, int count, const c
 // From the key and the value on top. A key names a clue, or two with a * between them.
 static struct pc_term check_term(lua_State *L, const char *const *names, int count) {
   bool is_weight = lua_type(L, -2) == LUA_TSTRING && lua_type(L, -1) == LUA_TNUMBER;
-  luaL_argcheck(L, is_weight && isfinite(lua_tonumber(L, -1)), 3, "option 'model' must map names to finite weights");
+  luaL_argcheck(L, is_weight && isfinite(lua_tonumber(L, -1)), 3,
+                "option 'model' must map names to finite weights");
   const char *key = lua_tostring(L, -2), *star = strchr(key, '*');
   return (struct pc_term){check_clue(L, names, count, key, star ? (size_t)(star - key) : strlen(key)),
-                          star ? check_clue(L, names, count, star + 1, strlen(star + 1)) : 0, lua_tonumber(L, -1)};
+                          star ? check_clue(L, names, count, star + 1, strlen(star + 1)) : 0,
+                          lua_tonumber(L, -1)};
 }
 
-// From a member of the table on top. Terms are sorted, since a table's order would reach the last bit of a sum.
+// From a member of the table on top. Terms are sorted, since a table's order would reach the last bit of a
+// sum.
 static void read_decision(lua_State *L, const char *member, const char *const *names, int count,
                           pc_decision *decision) {
   luaL_argcheck(L, lua_getfield(L, -1, member) == LUA_TTABLE, 3,
@@ -40,7 +43,8 @@ static void read_decision(lua_State *L, const char *member, const char *const *n
   for (lua_pushnil(L); lua_next(L, -2); lua_pop(L, 1)) {
     if (decision->count == PC_MAX_TERMS) option_error(L, 3, "a decision has at most %d terms", PC_MAX_TERMS);
     struct pc_term term = check_term(L, names, count), *at = decision->terms + decision->count++;
-    for (; at > decision->terms && at[-1].first * count + at[-1].second > term.first * count + term.second; at--)
+    for (; at > decision->terms && at[-1].first * count + at[-1].second > term.first * count + term.second;
+         at--)
       at[0] = at[-1];
     *at = term;
   }
@@ -90,23 +94,22 @@ static int graph_node(lua_State *L) {
 }
 
 // In the table on top.
-static void describe_pair(lua_State *L, const pc_judge *judge, const pc_pair *pair) {
+static void describe_pair(lua_State *L, const pc_pair *pair) {
   double clues[PC_JOIN_CLUES];
   set_integer(L, "border", (lua_Integer)pair->border->length);
   if (pair->border->hidden > 0) set_number(L, "hidden", pair->border->hidden / pair->border->length);
-  if (!pc_join_evidence(judge, pair, clues)) return;
+  if (!pc_join_evidence(pair, clues)) return;
   push_clues(L, PC_JOIN_NAMES, clues, PC_JOIN_CLUES);
   lua_setfield(L, -2, "evidence");
 }
 
 void describe_borders(lua_State *L, pc_context *ctx, const pc_graph *graph) {
-  pc_judge judge;
-  pc_judge_of(ctx, graph, &judge);
+  const pc_traits *traits = pc_traits_of(ctx, graph);
   check_call(ctx);
   for (int e = 0; e < graph->edge_count; e++) {
-    pc_pair pair = pc_pair_of(graph, &judge, e);
+    pc_pair pair = pc_pair_of(graph, traits, e);
     lua_rawgeti(L, -1, e + 1);
-    describe_pair(L, &judge, &pair);
+    describe_pair(L, &pair);
     lua_pop(L, 1);
   }
 }
@@ -184,7 +187,7 @@ static int ask_for_cost(lua_State *L) {
   lua_createtable(L, 0, 5);
   set_number(L, "weight", c->weight);
   set_number(L, "cost", c->cost);
-  if (rule->graph->regions) describe_pair(L, c->judge, &c->pair);
+  if (rule->graph->regions) describe_pair(L, &c->pair);
   lua_call(L, 3, 1);
   if (lua_type(L, -1) != LUA_TNUMBER || isnan(lua_tonumber(L, -1)))
     luaL_error(L, "option 'cost' must return a number");

@@ -14,7 +14,6 @@
 enum { MIN_DISC = 16 };              // points, whose thickness then has a standard error of a fifth
 enum { SCALES = 5, WIDER = 4 };      // each has so many times the points of the last, up to a few superpixels
 enum { MIN_SAMPLES = 32 };           // of the smallest discs, for one quantile
-static const float DISC = 0.1F;      // thickness over breadth at most, as variances
 static const float LINE = 1.0F / 16; // breadth over length at most
 static const float FLATTENING = 3;   // clearly less than WIDER, by which a disc with no noise grows
 static const double QUANTILE = 0.25;
@@ -71,9 +70,10 @@ static int collect_discs(surveyor *s, int index, int least) {
   if (node->end - node->begin < least || pc_is_line(node, shape)) return s->found[index] = 0;
   int found = node->right ? collect_discs(s, index + 1, least) : 0;
   found += node->right ? collect_discs(s, node->right, least) : 0;
-  bool is_disc = shape->thickness < DISC * shape->breadth;
+  bool is_disc = shape->thickness < PC_DISC * shape->breadth;
   if (!found && (is_disc || s->scale > 0)) {
-    s->samples[s->count++] = is_disc ? shape->thickness / CHI2_AT_QUANTILE + PC_EXACT * shape->breadth : FLT_MAX;
+    s->samples[s->count++] =
+        is_disc ? shape->thickness / CHI2_AT_QUANTILE + PC_EXACT * shape->breadth : FLT_MAX;
     found = 1;
   }
   return s->found[index] = found;
@@ -101,7 +101,8 @@ static float least_thickness(const surveyor *s) {
   for (int n = 0; n < s->tree->node_count; n++)
     if (s->tree->nodes[n].end - s->tree->nodes[n].begin >= MIN_DISC)
       least = pc_minf(least, s->shapes[n].thickness);
-  return pc_maxf(pc_minf(least, DISC * s->shapes[0].breadth), PC_EXACT * PC_EXACT * s->shapes[0].length + 1e-30F);
+  return pc_maxf(pc_minf(least, PC_DISC * s->shapes[0].breadth),
+                 PC_EXACT * PC_EXACT * s->shapes[0].length + 1e-30F);
 }
 
 static void measure_scale(surveyor *s, int least) {

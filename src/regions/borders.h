@@ -67,6 +67,10 @@ bool pc_find_borders(pc_context *ctx, const pc_lattice *lattice, const int32_t *
 bool pc_find_bridges(pc_context *ctx, const pc_lattice *lattice, const int32_t *labels,
                      const pc_region *regions, int nodes, pc_borders *borders);
 
+static inline double pc_touching_length(const pc_border_sums *sums) {
+  return sums->hidden > 0 ? 0 : sums->length;
+}
+
 // A side's mean height over a plane, in standard deviations.
 static inline double pc_side_height(const pc_border_sums *sums, int side, const pc_plane *plane) {
   return (pc_dot(plane->n, sums->side[side]) + plane->d * sums->side[side][3]) / sums->length;

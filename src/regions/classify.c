@@ -1,95 +1,85 @@
-// Is this surface a plane? See evidence.h.
+// Is this surface a plane? See evidence.h, and docs/methods.md for what each clue measures.
 #include "regions/graph.h"
 
+enum {
+  BIAS,
+  TURN,
+  GAIN,
+  ROUGHNESS,
+  RESIDUAL,
+  THICKNESS,
+  SIZE,
+  SHARE,
+  INCIDENCE,
+  NEAR_WAVINESS,
+  NEAR_TURN,
+  SMOOTH_RIM,
+  STEPPED_RIM,
+  ROUNDED_RIM,
+  FLAT_RIM,
+  RIM_TURN,
+  RIM_SIZE
+};
+
 const char *const PC_PLANE_NAMES[] = {
-    "bias",     "turn",      "gain",      "roughness", "size",       "sites",       "smooth",
-    "rim",      "incidence", "thickness", "aspect",    "waviness",   "correlation", "noise",
-    "relief",   "stepped",   "creased",   "near_turn", "bowl",       "sure_turn",   "closure",
-    "residual", "near_size", "near_flat", "share",     "frame_slope", "weight", "open", "slender", "flat_gain", "big_turn", "depth_of_bend"};
+    "bias",        "turn",        "gain",      "roughness",     "residual",  "thickness",
+    "size",        "share",       "incidence", "near_waviness", "near_turn", "smooth_rim",
+    "stepped_rim", "rounded_rim", "flat_rim",  "rim_turn",      "rim_size"};
 
-typedef struct {
-  double smooth, stepped, creased, turn, closure, size, flat;
-} rim_sums;
+static const double CORNER = 0.5; // radians; half the 60 degrees at which regions are plainly two surfaces
 
-static void note_border(const pc_graph *graph, const pc_judge *judge, int e, rim_sums *rims) {
-  const pc_border_sums *border = &graph->regions->borders[e];
-  if (border->hidden > 0) return;
+// Falls smoothly from 1 to 0, through a half at the limit.
+static double is_below(double value, double limit) { return 1 / (1 + pc_square(pc_square(value / limit))); }
+
+// A facet of a curved surface carries on smoothly into its neighbours. A face ends in a step or a corner.
+static void describe_border(const pc_graph *graph, const pc_traits *traits, int e,
+                            double (*clues)[PC_PLANE_CLUES]) {
+  const pc_region_graph *regions = graph->regions;
+  const pc_border_sums *border = &regions->borders[e];
   const int nodes[2] = {graph->edges[e].a, graph->edges[e].b};
-  const pc_region *pair[2] = {&graph->regions->nodes[nodes[0]], &graph->regions->nodes[nodes[1]]};
-  const pc_quadric *q[2] = {&judge->quadrics[nodes[0]], &judge->quadrics[nodes[1]]};
-  double place[3], normals[2][3], w = border->side[0][3] + border->side[1][3];
-  for (int k = 0; k < 3; k++) place[k] = (border->side[0][k] + border->side[1][k]) / w;
-  for (int k = 0; k < 2; k++) pc_quadric_normal(q[k], place, normals[k]);
-  double cosine = pc_dot(q[0]->normal, q[1]->normal),
-         sign = judge->frame->model == PC_ALONG_RAYS ? 1 : copysign(1, cosine);
-  double angle = sqrt(pc_max(2 - 2 * sign * cosine, 0)),
-         kink = sqrt(pc_max(2 - 2 * sign * pc_dot(normals[0], normals[1]), 0));
-  double step = pc_step_across(border, &pair[0]->fit.plane, &pair[1]->fit.plane);
-  double continuous = 1 / (1 + step * step / (4 * PC_MAX_SITE_ERROR));
+  const pc_plane *a = &regions->nodes[nodes[0]].fit.plane, *b = &regions->nodes[nodes[1]].fit.plane;
+  double angle = pc_chord(pc_plane_cosine(a, b, regions->frame.model));
+  double kink =
+      pc_kink_at(border, &traits[nodes[0]].quadric, &traits[nodes[1]].quadric, regions->frame.model);
+  double unbroken = 1 / (1 + pc_square(pc_step_across(border, a, b)) / (4 * PC_MAX_SITE_ERROR));
   for (int k = 0; k < 2; k++) {
-    rim_sums *rim = &rims[nodes[k]];
-    double share = border->length / judge->rims[nodes[k]];
-    rim->smooth += share * continuous / (1 + pc_square(pc_square(kink / 0.5)));
-    rim->stepped += share * (1 - continuous);
-    rim->creased += share * continuous * pc_min(kink, 1.4);
-    rim->turn += share * continuous * pc_min(q[!k]->turn, 0.5);
-    rim->closure += share * continuous * pc_max(angle - kink, 0) / (angle + 0.1);
-    rim->size += share * log(pair[!k]->size / pair[k]->size);
-    rim->flat += share * continuous / (1 + pc_square(pc_square(angle / 0.3))) * pair[!k]->size /
-                 (pair[0]->size + pair[1]->size);
+    double *c = clues[nodes[k]], share = border->length / traits[nodes[k]].rim;
+    double own = regions->nodes[nodes[k]].size, other = regions->nodes[nodes[!k]].size;
+    c[STEPPED_RIM] += share * (1 - unbroken);
+    c[SMOOTH_RIM] += share * unbroken * is_below(kink, CORNER);
+    c[ROUNDED_RIM] += share * unbroken * pc_max(angle - kink, 0) / (angle + CORNER / 5);
+    c[FLAT_RIM] += share * unbroken * is_below(angle, CORNER / 2) * other / (own + other);
+    c[RIM_TURN] += share * unbroken * pc_min(traits[nodes[!k]].quadric.turn, CORNER);
+    c[RIM_SIZE] += share * pc_log(other / own, 0);
   }
+}
+
+static void describe_region(const pc_region_graph *regions, int node, const pc_traits *traits,
+                            double *clues) {
+  const pc_region *region = &regions->nodes[node];
+  double sites = region->moments.count;
+  clues[BIAS] = 1;
+  clues[TURN] = pc_log(traits->quadric.turn, PC_LEAST_ANGLE);
+  clues[GAIN] = pc_gain_share(region, &traits->quadric);
+  clues[ROUGHNESS] = pc_log(pc_roughness(region), PC_LEAST_ERROR);
+  clues[RESIDUAL] = pc_log(pc_max(region->fit.error - traits->quadric.gain, 0) / sites, PC_LEAST_ERROR);
+  clues[THICKNESS] =
+      pc_log(pc_thickness(region, pc_eigenvalues(pc_scatter_of(&region->moments))), PC_LEAST_THICKNESS);
+  clues[SIZE] = pc_log(region->size, 0);
+  clues[SHARE] = pc_log(sites / regions->labels->count, 0);
+  clues[INCIDENCE] = pc_facing(&region->moments, &region->fit.plane, regions->frame.model);
+  clues[NEAR_WAVINESS] = traits->near[PC_NEAR_WAVINESS] / traits->near[PC_NEAR_WEIGHT];
+  clues[NEAR_TURN] = traits->near[PC_NEAR_TURN] / traits->near[PC_NEAR_WEIGHT];
 }
 
 double (*pc_plane_evidence_of(pc_context *ctx, const pc_graph *graph))[PC_PLANE_CLUES] {
   double(*clues)[PC_PLANE_CLUES] = pc_zeroed(ctx, graph->node_count, sizeof *clues);
-  rim_sums *rims = PC_ZEROED(ctx, rim_sums, graph->node_count);
-  pc_judge judge;
-  if (!pc_judge_of(ctx, graph, &judge)) return NULL;
-  for (int e = 0; e < graph->edge_count; e++) note_border(graph, &judge, e, rims);
-  for (int n = 0; n < graph->node_count; n++) {
-    const pc_region *r = &graph->regions->nodes[n];
-    if (!pc_has_plane(r)) continue;
-    const pc_quadric *q = &judge.quadrics[n];
-    double *c = clues[n], extent[2], length = sqrt(pc_dot(r->fit.plane.n, r->fit.plane.n)),
-           sites = r->moments.count;
-    pc_extent_of(r, extent);
-    double rms = sqrt(r->fit.error / r->moments.ww), trace = 0;
-    for (int k = 0; k < 3; k++) trace += q->shape[k][k];
-    int k = 0;
-    c[k++] = 1;
-    c[k++] = log(q->turn + 0.02);
-    c[k++] = pc_min(q->gain / (r->fit.error + 0.01 * sites), 1);
-    c[k++] = log(pc_roughness(r) + 0.1);
-    c[k++] = log(r->size);
-    c[k++] = log(sites);
-    c[k++] = rims[n].smooth;
-    c[k++] = log(judge.rims[n] / sqrt(sites) + 1);
-    c[k++] = pc_facing(&r->moments, &r->fit.plane, judge.frame->model);
-    c[k++] = log(rms / length / extent[0] + 0.003);
-    c[k++] = log(extent[1] / extent[0]);
-    c[k++] = judge.waviness;
-    c[k++] = log(judge.frame->correlation);
-    c[k++] = log(sqrt(sites / r->moments.ww) / length / extent[0] + 0.003);
-    c[k++] = log(rms / (judge.frame->model == PC_ALONG_RAYS ? 1 : extent[1]) + 1e-4);
-    c[k++] = rims[n].stepped;
-    c[k++] = rims[n].creased;
-    c[k++] = rims[n].turn;
-    c[k++] = judge.frame->model == PC_ALONG_RAYS ? tanh(trace * extent[0] * 10) : 0;
-    c[k++] = q->turn * q->gain / (q->gain + PC_CHANCE_ERROR) / (q->turn + 0.3);
-    c[k++] = rims[n].closure;
-    c[k++] = log(pc_max(r->fit.error - q->gain, 0) / sites + 0.1);
-    c[k++] = rims[n].size;
-    c[k++] = rims[n].flat;
-    c[k++] =
-        judge.frame->model == PC_ALONG_RAYS ? log(sites / graph->regions->labels->count) : log(q->gain + 3);
-    c[k++] = judge.slope;
-    c[k++] = log(r->size / sites);
-    c[k++] = 1 / (1 + judge.rims[n] / sqrt(sites));
-    c[k++] = log(extent[0] * extent[1] / pc_square(sqrt(sites / r->moments.ww) / length) / sites);
-    c[k++] = c[2] * q->turn / (q->turn + 0.05);
-    c[k++] = q->turn / (q->turn + 0.3);
-    c[k++] = log(sqrt(q->gain / r->moments.ww) / length / extent[0] + 0.01);
-  }
+  const pc_traits *traits = pc_traits_of(ctx, graph);
+  if (!traits) return NULL;
+  for (int e = 0; e < graph->edge_count; e++)
+    if (graph->regions->borders[e].hidden == 0) describe_border(graph, traits, e, clues);
+  for (int n = 0; n < graph->node_count; n++)
+    if (pc_has_plane(&graph->regions->nodes[n])) describe_region(graph->regions, n, &traits[n], clues[n]);
   return clues;
 }
 
@@ -115,8 +105,7 @@ pc_labels *pc_classify(pc_context *ctx, const pc_graph *graph, const pc_classify
   planes->top = graph->node_count;
   for (int n = 0; n < graph->node_count; n++) {
     bool active = pc_node_active(graph, n);
-    confidence[n] =
-        active ? 1 / (1 + pc_odds_against(&graph->regions->model.plane, clues[n])) : 0;
+    confidence[n] = active ? 1 / (1 + pc_odds_against(&graph->regions->model.plane, clues[n])) : 0;
     planes->data[n] = active && is_plane(graph->regions, n, options, confidence[n]) ? n + 1 : 0;
   }
   return planes;

@@ -45,8 +45,7 @@ typedef struct {
 bool pc_weigh(pc_context *ctx, const pc_graph *graph);
 void pc_weigh_as_paper(pc_graph *graph, const pc_paper_weight *options);
 double pc_surface_gap(const pc_surface *a, const pc_surface *b);
-bool pc_judge_of(pc_context *ctx, const pc_graph *graph, pc_judge *judge);
-pc_pair pc_pair_of(const pc_graph *graph, const pc_judge *judge, int edge);
+pc_pair pc_pair_of(const pc_graph *graph, const pc_traits *traits, int edge);
 
 // Normalized cuts, until each region of a part fits the part's plane within the noise.
 pc_labels *pc_cut_into_planes(pc_context *ctx, const pc_graph *graph, pc_solver solver);
@@ -60,8 +59,7 @@ typedef struct {
   const int *next;           // by node: the next member of its set, or -1
   const double *features[2]; // NULL if the graph has none
   pc_pair pair;              // without regions in a plain graph
-  const pc_judge *judge;
-  double weight, cost; // the sum over their edges; what the method makes of them
+  double weight, cost;       // the sum over their edges; what the method makes of them
 } pc_candidate;
 
 typedef struct {

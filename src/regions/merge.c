@@ -14,7 +14,6 @@ typedef struct {
   int next[2];         // in the lists of its a and its b, or -1
   int dated;           // the count of joins when its cost was found; -1 if it never was
   double cost, weight; // a border that a join has replaced costs infinity for ever
-  pc_seam seam;
 } link;
 
 typedef struct {
@@ -27,8 +26,7 @@ typedef struct {
   pc_context *ctx;
   const pc_graph *graph;
   const pc_merge_options *options;
-  bool needs_evidence;
-  pc_judge judge;
+  pc_traits *traits;  // NULL unless the cost needs evidence
   pc_region *regions; // NULL for a plain graph
   double *features;
   size_t channels;
@@ -61,7 +59,7 @@ static double method_cost(const merger *m, const pc_candidate *c) {
     return pc_noise_cost(&regions->frame, c->pair.regions[0], c->pair.regions[1]);
   if (m->options->flatness > 0)
     return rms_of_farther(&regions->frame, c->pair.regions) / m->options->flatness;
-  return pc_odds_against_join(&m->judge, &c->pair);
+  return pc_odds_against_join(&regions->model, &c->pair);
 }
 
 // A join outdates the costs around it. Each is renewed when it is next asked for.
@@ -69,12 +67,10 @@ static double cost_of(merger *m, int index) {
   const pc_border *border = &m->borders.list[index];
   link *l = &m->links[index];
   if (l->dated >= pc_maxi(m->sets[border->a].changed, m->sets[border->b].changed)) return l->cost;
-  pc_candidate c = {{border->a, border->b},
-                    m->next,
-                    .pair = {{border->a, border->b}, .border = &border->sums, l->seam},
-                    &m->judge,
-                    l->weight};
+  pc_candidate c = {{border->a, border->b}, m->next, .pair.border = &border->sums, .weight = l->weight};
   for (int k = 0; m->regions && k < 2; k++) {
+    c.pair.frame = &m->graph->regions->frame;
+    c.pair.traits[k] = m->traits ? &m->traits[c.nodes[k]] : NULL;
     c.pair.regions[k] = &m->regions[c.nodes[k]];
     c.features[k] = m->channels ? m->features + c.nodes[k] * m->channels : NULL;
   }
@@ -83,8 +79,8 @@ static double cost_of(merger *m, int index) {
   return l->cost = m->options->cost ? m->options->cost(m->options->context, &c) : c.cost;
 }
 
-// Adds to the border between two sets, and returns its place. `swapped` as the sums' sides are to a and b.
-static int connect(merger *m, int a, int b, pc_border_sums sums, link part) {
+// Adds to the border between two sets, and returns its place. The sums' first side is a's.
+static int connect(merger *m, int a, int b, pc_border_sums sums, double weight) {
   size_t before = m->borders.count;
   if (before == m->capacity) m->links = pc_grow(m->ctx, m->links, &m->capacity, sizeof *m->links);
   pc_border *border = m->ctx->failed ? NULL : pc_border_of(m->ctx, &m->borders, a, b);
@@ -97,11 +93,8 @@ static int connect(merger *m, int a, int b, pc_border_sums sums, link part) {
     m->sets[a].degree++;
     m->sets[b].degree++;
   }
-  double share = sums.length / (border->sums.length + sums.length);
-  l->seam.offset += share * (part.seam.offset - l->seam.offset);
-  l->seam.angle += share * (part.seam.angle - l->seam.angle);
   pc_add_border(&border->sums, &sums, a > b);
-  l->weight += part.weight;
+  l->weight += weight;
   return index;
 }
 
@@ -117,7 +110,7 @@ static void hand_over_borders(merger *m, int from, int to) {
     m->links[index].cost = INFINITY;
     index = old.next[border.b == from];
     int a = border.a == from ? to : border.a, b = border.b == from ? to : border.b;
-    if (old.dated != REPLACED && a != b) queue(m, connect(m, a, b, border.sums, old), old.cost);
+    if (old.dated != REPLACED && a != b) queue(m, connect(m, a, b, border.sums, old.weight), old.cost);
   }
 }
 
@@ -126,15 +119,15 @@ static void join_regions(merger *m, int from, int to, const pc_border_sums *betw
   pc_noise_model model = m->graph->regions->frame.model;
   pc_add_features(m->features + to * m->channels, sum->size, m->features + from * m->channels, part->size,
                   (int)m->channels);
-  if (m->needs_evidence)
+  if (m->traits)
     pc_add_region(sum, part);
   else
     sum->moments = pc_joined(&sum->moments, &part->moments);
   sum->fit = pc_fit_plane(&sum->moments, model);
-  if (!m->needs_evidence) return;
-  m->judge.quadrics[to] = pc_fit_quadric(&sum->powers, &sum->fit.plane, model);
-  for (int j = 0; j < 5; j++) m->judge.around[to][j] += m->judge.around[from][j];
-  m->judge.rims[to] += m->judge.rims[from] - (between->hidden > 0 ? 0 : 2 * between->length);
+  if (!m->traits) return;
+  m->traits[to].quadric = pc_fit_quadric(&sum->powers, &sum->fit.plane, model);
+  m->traits[to].rim += m->traits[from].rim - 2 * pc_touching_length(between);
+  for (int k = 0; k < PC_NEAR_SUMS; k++) m->traits[to].near[k] += m->traits[from].near[k];
 }
 
 // The set with more borders stays, so that a border moves only a few times.
@@ -182,10 +175,9 @@ static bool start(merger *m) {
     m->channels = regions->channels;
     m->regions = scratch_copy(m->ctx, regions->nodes, graph->node_count, sizeof *m->regions);
     m->features = scratch_copy(m->ctx, regions->features, graph->node_count * m->channels, sizeof(double));
-    m->needs_evidence = m->options->cost || m->options->method == PC_MERGE_WARP;
+    if (m->options->cost || m->options->method == PC_MERGE_WARP) m->traits = pc_traits_of(m->ctx, graph);
   }
   if (m->options->cost) pc_weigh(m->ctx, graph);
-  if (m->needs_evidence) pc_judge_of(m->ctx, graph, &m->judge);
   if (!pc_start_borders(m->ctx, &m->borders, m->capacity)) return false;
   for (int n = 0; n < graph->node_count; n++) {
     m->sets[n] = (set){.first = -1, .last = n};
@@ -193,9 +185,7 @@ static bool start(merger *m) {
   }
   for (int e = 0; e < graph->edge_count; e++) {
     pc_edge edge = graph->edges[e];
-    link part = {.weight = edge.weight};
-    if (m->needs_evidence) part.seam = pc_seam_of(&m->judge, &m->regions[edge.a], &m->regions[edge.b]);
-    connect(m, edge.a, edge.b, regions ? regions->borders[e] : (pc_border_sums){.length = 1}, part);
+    connect(m, edge.a, edge.b, regions ? regions->borders[e] : (pc_border_sums){.length = 1}, edge.weight);
   }
   return !m->ctx->failed;
 }

@@ -9,6 +9,8 @@
 #define PC_CHANCE_ERROR 16.3
 // And a site's error is more than this as rarely. In variances.
 #define PC_MAX_SITE_ERROR 10.8F
+// A surface is no thicker than this share of its breadth, as variances: a third, as lengths.
+#define PC_DISC 0.1F
 enum { PC_MIN_REGION = 16 }; // sites; a few more than a seed, so that growth has tested its plane
 
 typedef struct {
@@ -40,7 +42,8 @@ pc_ellipse pc_ellipse_of(const pc_region *region);
 // In standard deviations.
 static inline double pc_ellipse_distance(const pc_ellipse *e, const double point[3]) {
   const double offset[3] = {point[0] - e->centre[0], point[1] - e->centre[1], point[2] - e->centre[2]};
-  return sqrt(pc_square(pc_dot(offset, e->axes[0]) / e->radii[0]) + pc_square(pc_dot(offset, e->axes[1]) / e->radii[1]));
+  return sqrt(pc_square(pc_dot(offset, e->axes[0]) / e->radii[0]) +
+              pc_square(pc_dot(offset, e->axes[1]) / e->radii[1]));
 }
 
 // Leaves the fit to the caller.

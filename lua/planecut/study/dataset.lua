@@ -13,6 +13,9 @@ local MAX_JSON = 1 << 26 -- bytes
 ---@field truth? planecut.Truth|planecut.Labels
 ---@field objects? planecut.Labels a table and the objects on it
 ---@field colour? planecut.Image
+---@field weight? number in a fit
+---@field min_size? integer in a fit, as in pc.planes
+---@field scored? number in a fit, the size from which a mistake counts in full
 
 ---@param stem string
 ---@return table<integer, table>

@@ -1,14 +1,17 @@
 -- What labelled data says about the two decisions of pc.planes, as samples for a logistic regression.
 local options = require "planecut.base.options"
+local overlaps = require "planecut.study.overlaps"
 local planes = require "planecut.planes"
 
 local samples = {}
 
-local CURVED = 65535
-local MAJORITY = 0.8 -- as in the scores of Hoover et al.
+local CURVED = overlaps.CURVED
+local PURE = 0.8 -- of a region in one surface, as in the scores of Hoover et al.
+local MIXED = 0.6 -- under this share it is plainly two
 local KNOWN = 0.25 -- the share of a region that the truth must cover to say what it is
-local SCORED = { Image = 0.003, Cloud = 0.002 } -- shares of the data under which the scores overlook a region
-local MAX_SCORED = 1000 -- points; in a larger cloud a region is judged as it would be alone
+local MAX_WEIGHT = 10 -- of one sample, so that no scene decides alone
+
+local UNTIL_JOIN = planes:without("join"):without("classify"):without("carry"):without("fit")
 
 ---The regions of one input as the decisions meet them, and the truth in each.
 ---@class planecut.Case
@@ -18,64 +21,103 @@ local MAX_SCORED = 1000 -- points; in a larger cloud a region is judged as it wo
 ---@field sizes integer[] of the true regions
 ---@field surfaces table<integer, integer> of the true regions; negative, and so no region's own label
 ---@field scored number the size from which a region counts in full
+---@field weight number
 
----@param input planecut.Input
----@param reduce? planecut.Stage in place of the default
----@return planecut.Case
-function samples.case(input, reduce)
-  local pipeline = planes:without("join"):without("classify"):without("carry"):without "fit"
-  local state = (reduce and pipeline:replace("reduce", reduce) or pipeline)(input.data)
-  local truth = options.kind(input.truth) == "Labels" and { labels = input.truth } or input.truth
+---@param state planecut.State
+---@param truth planecut.Labels
+---@return table<integer, integer>[]
+local function count_truth(state, truth)
   local carried, became = state.source:carry(state.labels, state.cells, { method = "plane", min_size = 1 })
-  carried = state.pixels and state.pixels:relabel(carried) or carried
-  local kind = options.kind(state.cells)
-  local case = { cells = state.cells, labels = state.labels, counts = {}, sizes = truth.labels:counts(), surfaces = {} }
-  case.scored = kind == "Image" and SCORED.Image * #carried or math.min(math.max(SCORED.Cloud * #carried, 30), MAX_SCORED)
-  local by_carried = {}
-  for _, overlap in ipairs(carried:overlaps(truth.labels)) do
+  local by_carried, counts = {}, {}
+  for _, overlap in ipairs((state.pixels and state.pixels:relabel(carried) or carried):overlaps(truth)) do
     by_carried[overlap[1]] = by_carried[overlap[1]] or {}
     by_carried[overlap[1]][overlap[2]] = overlap[3]
   end
   for label, now in ipairs(became:values()) do
-    case.counts[label] = now > 0 and by_carried[now] or {}
+    counts[label] = now > 0 and by_carried[now] or {}
   end
+  return counts
+end
+
+---@param input planecut.Input
+---@param step? integer of a frame's cells, in place of the default
+---@return planecut.Case
+function samples.case(input, step)
+  local function reduce(state)
+    state.cells = state.source:reduce { step = step }
+  end
+  local state = (step and UNTIL_JOIN:replace("reduce", reduce) or UNTIL_JOIN)(input.data, { min_size = input.min_size })
+  local truth = options.kind(input.truth) == "Labels" and { labels = input.truth } or input.truth --[[@as table]]
+  local surfaces = {}
   for label, plane in pairs(truth.planes or {}) do
-    case.surfaces[label] = plane.surface and -1 - plane.surface
+    surfaces[label] = plane.surface and -1 - plane.surface
   end
-  return case
+  return {
+    cells = state.cells,
+    labels = state.labels,
+    counts = count_truth(state, truth.labels),
+    sizes = truth.labels:counts(),
+    surfaces = surfaces,
+    scored = input.scored or input.min_size or overlaps.default_min_size(truth.labels),
+    weight = input.weight or 1,
+  }
 end
 
 ---A mistake counts by its size: in proportion while the scores overlook it, and then more slowly.
----@param share number of the size that is scored
+---@param case planecut.Case
+---@param size number
 ---@return number
-local function weight_of(share)
-  return share < 1 and share or 1 + math.log(share) / 2
+local function weight_of(case, size)
+  local share = size / case.scored
+  return case.weight * (math.min(share, math.sqrt(share), MAX_WEIGHT))
 end
 
----What some labels hold together.
+---The key with the highest count. Of equal ones, the lowest.
+---@param counts table<integer, integer>
+---@return integer?
+local function commonest(counts)
+  local best
+  for key, count in pairs(counts) do
+    best = (not best or count > counts[best] or count == counts[best] and key < best) and key or best
+  end
+  return best
+end
+
+---What some labels hold together. `surface` is nil where the truth does not say.
 ---@param case planecut.Case
 ---@param members integer[]
----@return { surface?: integer, scored: integer, pure: boolean, whole: boolean }
+---@return { surface?: integer, region?: integer, scored: integer, purity: number, whole: boolean }
 local function identify(case, members)
-  local regions, surfaces, total, scored = {}, {}, 0, 0
+  local regions, surfaces, scored, whole = {}, {}, 0, false
   for _, label in ipairs(members) do
     for region, count in pairs(case.counts[label]) do
       regions[region] = (regions[region] or 0) + count
-      total = total + count
     end
   end
+  local unscored = regions[0] or 0
   regions[0] = nil
-  local most, main, whole = nil, nil, false
   for region, count in pairs(regions) do
     local surface = case.surfaces[region] or region
     surfaces[surface] = (surfaces[surface] or 0) + count
     scored = scored + count
-    most = (not most or surfaces[surface] > surfaces[most]) and surface or most
-    main = (not main or count > regions[main]) and region or main
     whole = whole or 2 * count > case.sizes[region]
   end
-  local known = most and scored >= KNOWN * total
-  return { surface = known and most or nil, mixed = known and surfaces[most] < 0.6 * scored, region = main, scored = scored, whole = whole, pure = known and surfaces[most] >= MAJORITY * scored }
+  local surface = scored >= KNOWN * (scored + unscored) and commonest(surfaces) or nil
+  local purity = surface and surfaces[surface] / scored or 0
+  return { surface = surface, region = commonest(regions), scored = scored, purity = purity, whole = whole }
+end
+
+---Whether two sets belong together, or nil if either answer will do: for two curved ones, and for separate
+---pieces of one plane.
+---@param a table
+---@param b table
+---@param apart boolean
+---@return boolean?
+local function belong_together(a, b, apart)
+  if not (a.surface and b.surface) or a.surface == CURVED and b.surface == CURVED then return nil end
+  local purity = math.min(a.purity, b.purity)
+  if a.surface ~= b.surface or purity < MIXED then return false end
+  return purity >= PURE and not (apart and a.region ~= b.region) or nil
 end
 
 ---@param case planecut.Case
@@ -85,8 +127,7 @@ local function graph_of(case, model)
   return case.cells:graph(case.labels, { max_sigmas = math.huge, bridges = true, model = model })
 end
 
----The pairs that a merge meets: by the model or, if `guided`, one that makes only right joins.
----Two curved regions may be joined or not, so they are no sample.
+---The pairs that a merge meets: the model's own or, if `guided`, one that makes only right joins.
 ---@param case planecut.Case
 ---@param model planecut.Model
 ---@param guided boolean
@@ -104,16 +145,13 @@ function samples.joins(case, model, guided, list)
       a, b = b, a
     end
     local small, large = identity(a), identity(b)
-    if not (small.surface and large.surface) or small.surface == CURVED and large.surface == CURVED then return edge.cost end
-    if small.surface == large.surface and not (small.pure and large.pure) and not (small.mixed or large.mixed) then return edge.cost end
-    local same = small.surface == large.surface and small.pure and large.pure
-    if same and edge.hidden and small.region ~= large.region then return edge.cost end -- pieces may stay apart
+    local same = belong_together(small, large, edge.hidden ~= nil)
+    if same == nil then return edge.cost end
     local key = ("%d %d %d"):format(a.label, #a.members, b.label) -- asked again each time that b grows
+    local weight = weight_of(case, math.min(small.scored, large.scored))
     places[key] = places[key] or #list + 1
-    local weight = weight_of(math.min(small.scored, large.scored) / case.scored)
     list[places[key]] = { clues = edge.evidence, truth = same, weight = weight }
-    if not guided then return edge.cost end
-    return same and 1 - 1 / (1 + edge.cost) or math.huge
+    return not guided and edge.cost or same and 1 - 1 / (1 + edge.cost) or math.huge
   end
   graph_of(case, model):merge { method = "warp", cost = cost }
 end
@@ -132,8 +170,8 @@ function samples.planes(case, model, list)
   for surface, clues in ipairs(graph:contract(joined):evidence()) do
     local found = identify(case, members[surface])
     if found.surface and clues.bias then
-      local right = found.surface ~= CURVED and found.whole and not found.mixed
-      list[#list + 1] = { clues = clues, truth = right, weight = weight_of(found.scored / case.scored) }
+      local right = found.surface ~= CURVED and found.whole and found.purity >= MIXED
+      list[#list + 1] = { clues = clues, truth = right, weight = weight_of(case, found.scored) }
     end
   end
 end
