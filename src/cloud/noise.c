@@ -19,15 +19,22 @@ static const float FLATTENING = 3;   // clearly less than WIDER, by which a disc
 static const double QUANTILE = 0.25;
 static const float CHI2_AT_QUANTILE = 0.77F; // over its mean, with 20 degrees of freedom
 
+// Of a disc, or low quantiles over several.
+typedef struct {
+  float thickness, aspect; // the second is over its breadth
+} sample;
+
+static const sample NO_DISC = {FLT_MAX, FLT_MAX};
+
 typedef struct {
   const pc_tree *tree;
   pc_node_shape *shapes;
   int *found;     // by node: the samples under it
-  float *samples; // in the tree's order
+  sample *samples; // in the tree's order
   float *spare;
   int count;
   int scale;
-  float (*thickness)[SCALES]; // by node: of the discs around it
+  sample (*around)[SCALES]; // by node
 } surveyor;
 
 pc_moments pc_leaf_moments(const pc_tree *tree, const pc_tree_node *leaf) {
@@ -72,24 +79,29 @@ static int collect_discs(surveyor *s, int index, int least) {
   found += node->right ? collect_discs(s, node->right, least) : 0;
   bool is_disc = shape->thickness < PC_DISC * shape->breadth;
   if (!found && (is_disc || s->scale > 0)) {
-    s->samples[s->count++] =
-        is_disc ? shape->thickness / CHI2_AT_QUANTILE + PC_EXACT * shape->breadth : FLT_MAX;
+    float thickness = shape->thickness / CHI2_AT_QUANTILE + PC_EXACT * shape->breadth;
+    s->samples[s->count++] = is_disc ? (sample){thickness, thickness / shape->breadth} : NO_DISC;
     found = 1;
   }
   return s->found[index] = found;
 }
 
-static float quantile_of(const surveyor *s, int first, int count) {
-  return pc_quantile(memcpy(s->spare, s->samples + first, count * sizeof *s->spare), count, QUANTILE);
+static sample quantile_of(const surveyor *s, int first, int count) {
+  float *thicknesses = s->spare, *aspects = s->spare + count;
+  for (int i = 0; i < count; i++) {
+    thicknesses[i] = s->samples[first + i].thickness;
+    aspects[i] = s->samples[first + i].aspect;
+  }
+  return (sample){pc_quantile(thicknesses, count, QUANTILE), pc_quantile(aspects, count, QUANTILE)};
 }
 
 // Each node takes the thickness of the smallest one around it that has enough samples.
-static void spread_thickness(const surveyor *s, int index, int first, float around) {
+static void spread_thickness(const surveyor *s, int index, int first, sample around) {
   int right = s->tree->nodes[index].right, found = s->found[index];
   int enough = pc_maxi(MIN_SAMPLES >> s->scale, 8);
   bool divides = right && s->found[index + 1] >= enough && s->found[right] >= enough;
   if (found >= enough && !divides) around = quantile_of(s, first, found);
-  s->thickness[index][s->scale] = around;
+  s->around[index][s->scale] = around;
   if (!right) return;
   spread_thickness(s, index + 1, first, around);
   spread_thickness(s, right, first + s->found[index + 1], around);
@@ -109,20 +121,21 @@ static void measure_scale(surveyor *s, int least) {
   memset(s->found, 0, s->tree->node_count * sizeof *s->found);
   s->count = 0;
   int found = collect_discs(s, 0, least);
-  float overall = s->scale > 0 ? FLT_MAX : found ? quantile_of(s, 0, found) : least_thickness(s);
+  sample overall = s->scale > 0 ? NO_DISC : found ? quantile_of(s, 0, found) : (sample){least_thickness(s), 1};
   spread_thickness(s, 0, 0, overall);
 }
 
 // Thickness is noise where it grows more slowly than the disc, which then looks ever flatter. The first such
-// stretch of scales counts. Smooth waves may come before it, but no edge: a curve grows as the area squared.
-static float noise_among(const float thickness[SCALES]) {
-  float noise = thickness[0];
+// stretch of scales counts. Smooth waves may come before it, and grow as the area squared. A greater leap is
+// an edge, unless the discs stay thin: then the smaller ones held a single scan line.
+static float noise_among(const sample discs[SCALES]) {
+  float noise = discs[0].thickness;
   bool found = false;
-  for (int k = 1; k < SCALES && thickness[k] < FLT_MAX; k++) {
-    float growth = thickness[k] / thickness[k - 1];
-    if (growth > (found ? FLATTENING : WIDER * WIDER)) break;
+  for (int k = 1; k < SCALES && discs[k].thickness < FLT_MAX; k++) {
+    float growth = discs[k].thickness / discs[k - 1].thickness;
+    if (found ? growth > FLATTENING : growth > WIDER * WIDER && discs[k].aspect > PC_DISC * PC_DISC) break;
     found = growth <= FLATTENING;
-    if (found) noise = pc_maxf(noise, thickness[k]);
+    if (found) noise = pc_maxf(noise, discs[k].thickness);
   }
   return noise;
 }
@@ -133,14 +146,14 @@ pc_node_shape *pc_measure_nodes(pc_context *ctx, const pc_tree *tree) {
   surveyor s = {tree,
                 shapes,
                 PC_SCRATCH(ctx, int, tree->node_count),
-                PC_SCRATCH(ctx, float, room),
-                PC_SCRATCH(ctx, float, room),
-                .thickness = pc_scratch(ctx, tree->node_count, sizeof *s.thickness)};
+                PC_SCRATCH(ctx, sample, room),
+                PC_SCRATCH(ctx, float, 2 * room),
+                .around = pc_scratch(ctx, tree->node_count, sizeof *s.around)};
   if (ctx->failed) return NULL;
   if (tree->count) measure_shapes(&s, 0);
   for (int least = MIN_DISC; tree->count && s.scale < SCALES; s.scale++, least *= WIDER)
     measure_scale(&s, least);
-  for (int n = 0; n < tree->node_count; n++) shapes[n].noise = noise_among(s.thickness[n]);
+  for (int n = 0; n < tree->node_count; n++) shapes[n].noise = noise_among(s.around[n]);
   pc_allow_for_terraces(ctx, tree, shapes);
   pc_release(ctx, mark);
   return ctx->failed ? NULL : shapes;
