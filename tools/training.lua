@@ -64,10 +64,10 @@ function training.frames(data, traps)
   add_folder(data .. "/real/nyu", { set = "nyu" }, list) -- its labels are the least exact
   add_folder(data .. "/real/abw", { set = "abw", weight = 2, min_size = 50, scored = 2 * SMALL }, list)
   for _, name in ipairs { "tof", "kinect", "stereo", "rough" } do
-    add_folder(data .. "/synthetic/" .. name, { set = name, weight = 2 }, list)
+    add_folder(data .. "/synthetic/" .. name, { set = name }, list)
   end
   add_simulated_frames(list)
-  if traps then add_folder(traps .. "/frames", { set = "traps", scored = SMALL, weight = 0.5 }, list) end
+  if traps then add_folder(traps .. "/frames", { set = "traps", scored = SMALL }, list) end
   return list
 end
 

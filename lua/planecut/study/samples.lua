@@ -9,7 +9,6 @@ local CURVED = overlaps.CURVED
 local PURE = 0.8 -- of a region in one surface, as in the scores of Hoover et al.
 local MIXED = 0.6 -- under this share it is plainly two
 local KNOWN = 0.25 -- the share of a region that the truth must cover to say what it is
-local MAX_WEIGHT = 10 -- of one sample, so that no scene decides alone
 
 local UNTIL_JOIN = planes:without("join"):without("classify"):without("carry"):without("fit")
 
@@ -69,7 +68,7 @@ end
 ---@return number
 local function weight_of(case, size)
   local share = size / case.scored
-  return case.weight * (math.min(share, math.sqrt(share), MAX_WEIGHT))
+  return case.weight * (share < 1 and share or 1 + math.log(share) / 2)
 end
 
 ---The key with the highest count. Of equal ones, the lowest.
