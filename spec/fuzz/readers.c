@@ -21,14 +21,13 @@ static void *keep(pc_context *ctx, size_t bytes) { return pc_scratch(ctx, bytes,
 static bool share(pc_context *ctx, const void *kept) { return ctx && kept; }
 static bool cancelled(const pc_context *ctx) { return !ctx; }
 
-static void write_cloud(pc_context *ctx, const pc_cloud *cloud) {
+// A writer takes far longer than a reader, so each input tries one.
+static void write_cloud(pc_context *ctx, const pc_cloud *cloud, size_t choice) {
   static pc_emitter *const emitters[] = {pc_emit_pcd, pc_emit_ply, pc_emit_vtk,
                                          pc_emit_csv, pc_emit_npy, pc_emit_las};
-  for (size_t k = 0; k < sizeof emitters / sizeof *emitters; k++) {
-    pc_encoding encoding = cloud->count % 2 && k < 4 ? PC_ASCII : PC_BINARY;
-    ctx->failed = false;
-    pc_write_file(ctx, "/dev/null", emitters[k], &(pc_cloud_output){cloud, encoding, PC_SUFFICIENT});
-  }
+  size_t k = choice / 2 % (sizeof emitters / sizeof *emitters);
+  pc_encoding encoding = choice % 2 && k < 4 ? PC_ASCII : PC_BINARY;
+  pc_write_file(ctx, "/dev/null", emitters[k], &(pc_cloud_output){cloud, encoding, PC_SUFFICIENT});
 }
 
 enum { CLOUD, FRAME, COLOURS, LABELS, KINDS };
@@ -39,7 +38,7 @@ static void read_as(int kind, const char *path, const char *name) {
   pc_text file;
   if (!pc_read_file(&ctx, path, &file)) kind = KINDS; // it is empty
   const pc_cloud *cloud = kind == CLOUD ? pc_parse_cloud(&ctx, name, file, (pc_cloud_hints){0}) : NULL;
-  if (cloud) write_cloud(&ctx, cloud);
+  if (cloud) write_cloud(&ctx, cloud, pc_length(file));
   if (kind == FRAME) pc_parse_image(&ctx, name, file, (pc_frame_hints){true, 4, 3, NULL}, &(pc_type){PC_F32});
   if (kind == COLOURS) pc_read_colours(&ctx, path);
   if (kind == LABELS) pc_read_labels(&ctx, path, "label");
