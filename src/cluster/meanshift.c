@@ -100,7 +100,8 @@ static void shift_vectors(void *data, pc_span span) {
 
 bool pc_meanshift(pc_context *ctx, const pc_image *features, const pc_windows *windows,
                   const pc_meanshift_options *options, pc_labels *out) {
-  shifter s = {.modes = {*features, *options, windows}, .margin = windows ? 0 : options->radius};
+  shifter s = {.modes = {.features = *features, .options = *options, .windows = windows},
+               .margin = windows ? 0 : options->radius};
   s.modes.pitch = pc_ceil_div(features->width, PC_LANES) * PC_LANES;
   s.pitch =
       s.modes.pitch + (ptrdiff_t)pc_ceil_div(s.margin, PC_LANES) * PC_LANES; // one margin serves both sides
