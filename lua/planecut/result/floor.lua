@@ -176,7 +176,9 @@ end
 local function is_warped_from(piece, floor)
   local a, b = piece.plane, floor.plane
   local angle = vector.angle(a.normal, b.normal)
-  local both = angle < WARP_ANGLE and values.join { a, b }
+  if angle >= WARP_ANGLE then return false end
+  local reach = math.rad(angle) * vector.length(vector.add(a.centroid, -1, b.centroid)) + a.rms + b.rms
+  local both = math.abs(height_over(a, b.centroid)) < reach and values.join { a, b } -- no fit spans a higher step
   return both
     and math.max(vector.angle(both.normal, a.normal), vector.angle(both.normal, b.normal)) < angle
     and math.abs(height_over(both, a.centroid)) < a.rms
