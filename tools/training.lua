@@ -38,6 +38,24 @@ local function scene_with_boards(seed)
   return scene
 end
 
+---The frame without its first rows, so that every cell holds other pixels.
+---@param frame planecut.Input
+---@param rows integer
+---@return planecut.Input
+local function cropped(frame, rows)
+  local depth = frame.data --[[@as planecut.Image]]
+  local width = depth:size()
+  local points = depth:cloud():pack(nil, "f32"):sub(12 * rows * width + 1)
+  local labels = pc.labels.new(frame.truth.labels:pack():sub(4 * rows * width + 1), { width = width })
+  return {
+    name = frame.name,
+    data = pc.image.from_points(points, { width = width, type = "f32" }),
+    truth = { labels = labels, planes = frame.truth.planes },
+    set = frame.set,
+    weight = frame.weight,
+  }
+end
+
 ---Sensors from nearly perfect to as wavy as the worst real ones.
 ---@param list planecut.Input[] is added to
 local function add_simulated_frames(list)
@@ -60,7 +78,11 @@ end
 ---@return planecut.Input[]
 function training.frames(data, traps)
   local list = {}
-  add_folder(data .. "/real/sensors", { set = "sensors", weight = 2 }, list)
+  add_folder(data .. "/real/sensors", { set = "sensors", weight = 1.5 }, list)
+  for index = 1, #list do -- only these show real clutter, so each counts three times
+    list[#list + 1] = cropped(list[index], 1)
+    list[#list + 1] = cropped(list[index], 2)
+  end
   add_folder(data .. "/real/nyu", { set = "nyu" }, list) -- its labels are the least exact
   add_folder(data .. "/real/abw", { set = "abw", weight = 2, min_size = 50, scored = 2 * SMALL }, list)
   for _, name in ipairs { "tof", "kinect", "stereo", "rough" } do

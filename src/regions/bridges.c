@@ -28,18 +28,25 @@ static void add_bridge(const builder *b, int from, int to, int hidden) {
   if (border) pc_add_border(&border->sums, &bridge, false);
 }
 
-// A region reaches as far as it has sites, which bounds the work. Missing data hides nothing, but a thing has its shadow.
+// How many sites may lie between a piece and the next: fewer than half its width. A full turn sees only a band
+// of a room, and so its floor only in the corners; there the limit just bounds the work.
+static int reach_of(const builder *b, int site) {
+  double sites = b->regions[b->labels[site] - 1].moments.count;
+  return (int)(b->lattice->wraps ? sites : sqrt(sites) / 2);
+}
+
+// Missing data hides nothing, but a thing has its shadow.
 static void cross_from(const builder *b, int from, int stride, int room) {
   const pc_region *region = &b->regions[b->labels[from] - 1];
   pc_planef plane = pc_narrow(&region->fit.plane, 1 / pc_spread(region));
-  int reach = pc_mini(room, (int)region->moments.count), missing = 0;
+  int reach = pc_mini(room, reach_of(b, from)), missing = 0;
   for (int hidden = 0, i = from + stride; hidden < reach; hidden++, i += stride) {
     float height = pc_residual(plane, b->lattice->sites, i);
     bool on_plane = height * height < PC_MAX_SITE_ERROR;
     if (b->labels[i] == b->labels[from] || (!on_plane && height < 0)) return;
     missing += !(b->lattice->sites.w[i] > 0);
     if (!on_plane || !b->labels[i]) continue;
-    if (hidden > 0 && 2 * missing <= hidden) add_bridge(b, from, i, hidden);
+    if (hidden > 0 && 2 * missing <= hidden && (b->lattice->wraps || hidden < reach_of(b, i))) add_bridge(b, from, i, hidden);
     return;
   }
 }

@@ -95,6 +95,11 @@ static bool meet_sharply(const candidate *c, const pc_border_sums *border, doubl
          (border->hidden == 0 && step * step > limit);
 }
 
+// Only a cloud can go round a thing. The facets of a tank would end as one blob, whose plane means nothing.
+static bool curls_up(const candidate *c) {
+  return c->model == PC_ISOTROPIC && pc_square(pc_thickness(&c->both, c->spread)) > PC_DISC;
+}
+
 bool pc_join_evidence(const pc_pair *pair, double clues[PC_JOIN_CLUES]) {
   int s = pair->regions[1]->moments.count < pair->regions[0]->moments.count;
   candidate c; // not zeroed: most pairs need little of it
@@ -110,7 +115,7 @@ bool pc_join_evidence(const pc_pair *pair, double clues[PC_JOIN_CLUES]) {
   double step = pc_step_across(pair->border, &c.small->fit.plane, &c.large->fit.plane);
   if (!pc_has_plane(&c.both) || (beyond_noise && meet_sharply(&c, pair->border, step))) return false;
   c.spread = pc_eigenvalues(pc_scatter_of(&c.both.moments));
-  if (beyond_noise && pc_square(pc_thickness(&c.both, c.spread)) > PC_DISC) return false;
+  if (beyond_noise && curls_up(&c)) return false;
   c.both.size = c.small->size + c.large->size;
   c.both.powers = c.large->powers;
   pc_add_powers(&c.both.powers, &c.small->powers);
