@@ -5,7 +5,7 @@
 // cloud has two levels: then it is the ceiling of a scan made indoors.
 #include "cloud/planes.h"
 
-static const double STEEP = 0.34; // the cosine of 70 degrees; steeper than any roof
+static const double STEEP = 0.34;                  // the cosine of 70 degrees; steeper than any roof
 enum { PLANE_SAMPLES = 256, COLUMN_SAMPLES = 32 }; // points, on average
 
 // A place where a plane passes through a vertical column.
@@ -15,12 +15,14 @@ typedef struct {
 } level;
 
 static int sample_levels(const pc_cloud *cloud, const pc_labels *labels, const pc_surface *surfaces,
- int stride, level *levels) {
+                         int stride, level *levels) {
   double low[3], high[3];
   int count = 0, side = (int)sqrt((double)cloud->count / stride / COLUMN_SAMPLES) + 1;
   pc_bounds(cloud, low, high);
   double width = pc_max(high[0] - low[0], high[1] - low[1]) / side;
-  for (int i = 0; i < cloud->count; i += stride) {
+  uint64_t seed = 0;
+  for (int first = 0; first < cloud->count; first += stride) {
+    int i = first + (int)(pc_uniform(&seed) * pc_mini(stride, cloud->count - first)); // beams take turns
     const double *p = cloud->points[i];
     const pc_surface *surface = &surfaces[labels->data[i]];
     if (!labels->data[i] || !pc_is_valid(p) || !surface->defined || fabs(surface->plane.n[2]) < STEEP)
@@ -72,7 +74,8 @@ static void count_votes_for_up(const level *levels, int count, int *votes) {
 
 bool pc_face_seen_side(pc_context *ctx, const pc_cloud *cloud, const pc_labels *labels,
                        pc_surface *surfaces) {
-  int stride = (int)(cloud->count / (PLANE_SAMPLES * (labels->top + 16L))) + 1, room = pc_ceil_div(cloud->count, stride);
+  int stride = (int)(cloud->count / (PLANE_SAMPLES * (labels->top + 16L))) + 1,
+      room = pc_ceil_div(cloud->count, stride);
   level *levels = PC_SCRATCH(ctx, level, room), *sorted = PC_SCRATCH(ctx, level, room);
   int *votes = PC_ZEROED(ctx, int, (size_t)labels->top + 1);
   if (ctx->failed) return false;

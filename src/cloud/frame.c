@@ -4,13 +4,15 @@
 
 enum { PROBES = 256 };
 
-// Valid points from all over the cloud. Returns how many.
+// Valid points from all over the cloud, the same whatever invalid ones lie between them. Returns how many.
 static int take_probes(const pc_cloud *cloud, double probes[PROBES][3]) {
-  int taken = 0, stride = pc_maxi(pc_ceil_div(cloud->count, PROBES), 1);
-  for (long begin = 0; begin < cloud->count; begin += stride) {
-    long i = begin, end = begin + stride < cloud->count ? begin + stride : cloud->count;
-    while (i < end && !pc_is_valid(cloud->points[i])) i++;
-    if (i < end) memcpy(probes[taken++], cloud->points[i], sizeof *probes);
+  int valid = 0, taken = 0;
+  for (int i = 0; i < cloud->count; i++) valid += pc_is_valid(cloud->points[i]);
+  int stride = pc_maxi(pc_ceil_div(valid, PROBES), 1), leap = valid == cloud->count ? stride : 1;
+  for (long i = 0, seen = 0; i < cloud->count; i += leap) {
+    if (!pc_is_valid(cloud->points[i])) continue;
+    if (seen == (long)taken * stride) memcpy(probes[taken++], cloud->points[i], sizeof *probes);
+    seen += leap;
   }
   return taken;
 }

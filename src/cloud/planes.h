@@ -32,7 +32,8 @@ typedef struct {
   float *noise; // by cell: a point's variance
 } pc_cells;
 
-bool pc_find_cells(pc_context *ctx, const pc_tree *tree, int max_weight, pc_cells *cells);
+// With `repeats`, points that noise alone could have parted share a cell. That blurs a tight curve's normals.
+bool pc_find_cells(pc_context *ctx, const pc_tree *tree, int max_weight, bool repeats, pc_cells *cells);
 pc_cloud *pc_reduce_cloud(pc_context *ctx, const pc_cloud *cloud, int min_size);
 
 // project.c. NULL, with no failure, unless the cloud is one view from its viewpoint or the origin. Each point

@@ -9,13 +9,15 @@ enum { TESTED = 48 };    // points in the smallest node whose flatness counts; t
 enum { KEPT = 32 };      // cells that a flat stretch keeps at least: enough to show that it is a plane
 enum { LINE_CELLS = 4 }; // for a piece of line, which the tree has cut to about the gap between lines
 static const float WITHIN_NOISE = 2; // variances; chance takes a node's thickness past this once in 10,000
-static const float RIBBON = 64; // variances; a beam that meets the ground at 7 degrees spreads its noise so far
+static const float RIBBON =
+    64; // variances; a beam that meets the ground at 7 degrees spreads its noise so far
 
 typedef struct {
   const pc_tree *tree;
   const pc_node_shape *shapes;
   bool *flat; // by node
   int max_weight;
+  bool repeats;
   pc_cells *cells;
 } reducer;
 
@@ -31,7 +33,8 @@ static bool mark_flat(const reducer *r, int index) {
 }
 
 static float squared_distance(const pc_tree *tree, int i, int j) {
-  return pc_squaref(tree->x[i] - tree->x[j]) + pc_squaref(tree->y[i] - tree->y[j]) + pc_squaref(tree->z[i] - tree->z[j]);
+  return pc_squaref(tree->x[i] - tree->x[j]) + pc_squaref(tree->y[i] - tree->y[j]) +
+         pc_squaref(tree->z[i] - tree->z[j]);
 }
 
 // Consecutive points of a node lie close together. A cell takes its even share of them, and then those that
@@ -42,7 +45,9 @@ static void add_cells(const reducer *r, int index, int weight) {
   weight = pc_mini(weight, r->max_weight);
   for (int i = node->begin; i < node->end;) {
     int left = node->end - i, end = i + pc_ceil_div(left, pc_ceil_div(left, weight)), last = end - 1;
-    while (end < node->end && end - i < r->max_weight && squared_distance(r->tree, last, end) < PC_MAX_SITE_ERROR * noise) end++;
+    while (r->repeats && end < node->end && end - i < r->max_weight &&
+           squared_distance(r->tree, last, end) < PC_MAX_SITE_ERROR * noise)
+      end++;
     while (i < end) r->cells->cell[i++] = r->cells->count;
     r->cells->noise[r->cells->count++] = noise;
   }
@@ -64,9 +69,10 @@ static void visit(const reducer *r, int index, int weight) {
   }
 }
 
-bool pc_find_cells(pc_context *ctx, const pc_tree *tree, int max_weight, pc_cells *cells) {
+bool pc_find_cells(pc_context *ctx, const pc_tree *tree, int max_weight, bool repeats, pc_cells *cells) {
   *cells = (pc_cells){0, PC_SCRATCH(ctx, int, tree->count), PC_SCRATCH(ctx, float, tree->count)};
-  reducer r = {tree, pc_measure_nodes(ctx, tree), PC_ZEROED(ctx, bool, tree->node_count), max_weight, cells};
+  reducer r = {tree, pc_measure_nodes(ctx, tree), PC_ZEROED(ctx, bool, tree->node_count), max_weight, repeats,
+               cells};
   if (ctx->failed) return false;
   if (tree->count) {
     mark_flat(&r, 0);
@@ -110,7 +116,7 @@ pc_cloud *pc_reduce_cloud(pc_context *ctx, const pc_cloud *cloud, int min_size) 
   size_t mark = pc_mark(ctx);
   pc_tree tree;
   pc_cells r;
-  if (!pc_principal_tree(ctx, cloud, &tree) || !pc_find_cells(ctx, &tree, max_weight, &r)) return NULL;
+  if (!pc_principal_tree(ctx, cloud, &tree) || !pc_find_cells(ctx, &tree, max_weight, true, &r)) return NULL;
   if (r.count == cloud->count) keep_order(ctx, &tree, &r);
   pc_cloud *cells = make_cells(ctx, cloud, &tree, &r);
   pc_release(ctx, mark);

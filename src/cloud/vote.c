@@ -184,7 +184,7 @@ static pc_cloud means_of(pc_context *ctx, const pc_tree *tree, const pc_cells *c
 static int *vote_by_planes(pc_context *ctx, const pc_tree *tree, const pc_vote_options *options,
                            vote_job *job) {
   pc_cells cells;
-  if (!pc_find_cells(ctx, tree, options->neighbours ? 1 : INT32_MAX, &cells)) return NULL;
+  if (!pc_find_cells(ctx, tree, options->neighbours ? 1 : INT32_MAX, false, &cells)) return NULL;
   pc_cloud means = means_of(ctx, tree, &cells);
   if (ctx->failed || !pc_build_tree(ctx, &means, &(pc_frame){.unit = 1}, 1, &job->receivers)) return NULL;
   job->neighbours = options->neighbours ? options->neighbours : PC_FIT_NEIGHBOURS;
