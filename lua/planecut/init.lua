@@ -54,21 +54,21 @@ local pc = {
 }
 
 ---@param path string
----@param options? planecut.DepthOptions
+---@param given? planecut.DepthOptions
 ---@return planecut.Image? image
 ---@return string? message
-function pc.image.read(path, options)
-  local resolved, message = camera.resolve(options, path)
+function pc.image.read(path, given)
+  local resolved, message = camera.resolve(given, path)
   if message then return nil, message end
   local image, problem = core.image.read(path, resolved)
   return image, problem
 end
 
 ---@param data planecut.Bulk
----@param options? planecut.NewImageOptions
+---@param given? planecut.NewImageOptions
 ---@return planecut.Image
-function pc.image.new(data, options)
-  local resolved, message = camera.resolve(options)
+function pc.image.new(data, given)
+  local resolved, message = camera.resolve(given)
   if message then error(message, 2) end
   return (core.image.new(data, resolved))
 end

@@ -11,7 +11,7 @@ local options = require "planecut.base.options"
 ---@field cells any what `reduce` makes of the source; until then, the source
 ---@field features any
 ---@field labels planecut.Labels
----@field graph? planecut.Graph of the labels' regions, if a stage has made it
+---@field graph? planecut.Graph of the labels' regions
 ---@field result? table what the pipeline returns
 ---@field [string] any
 
@@ -43,15 +43,24 @@ local PIPELINE = {
   end,
 }
 
----A stage may set the labels or the graph, and the other then follows.
+---@param a? planecut.Labels
+---@param b? planecut.Labels
+---@return boolean
+local function same_labels(a, b)
+  return a == b or a ~= nil and b ~= nil and #a == #b and a:pack() == b:pack()
+end
+
+---A stage may set the labels or the graph, and the other then follows. A graph stays while it describes the labels.
 ---@param stage planecut.Stage
 ---@param state planecut.State
 local function run_stage(stage, state)
-  local cells, labels, graph = state.cells, state.labels, state.graph
+  local cells, labels, before = state.cells, state.labels, rawget(state, "graph")
   stage(state)
-  if state.graph ~= graph then
-    if state.graph and state.labels == labels then state.labels = state.graph:labels() end
-  elseif state.labels ~= labels or state.cells ~= cells then
+  local graph = rawget(state, "graph")
+  if not graph then return end
+  if graph ~= before then
+    if state.labels == labels then state.labels = graph:labels() end
+  elseif state.cells ~= cells or not same_labels(state.labels, labels) then
     state.graph = nil
   end
 end

@@ -28,6 +28,7 @@ function stage.ncut(state) -- into regions that are flat within the noise
 end
 function stage.refine(state)
   state.labels = state.cells:refine(graph_of(state))
+  state.graph = shared.new_graph(state, true)
 end
 function stage.join(state) -- are these two regions one surface?
   local graph = graph_of(state, true)

@@ -56,6 +56,36 @@ pc_image *pc_image_with_rays(pc_context *ctx, int width, int height) {
   return ctx->failed ? NULL : image;
 }
 
+pc_image *pc_ray_image(pc_context *ctx, const pc_image *depth) {
+  pc_image *rays = pc_image_like(ctx, depth, PC_VALUES, 3);
+  for (int i = 0; rays && i < pc_pixel_count(depth); i++) {
+    pc_vec3 ray = pc_ray(depth, i % depth->width, i / depth->width);
+    pc_channel(rays, 0)[i] = ray.x;
+    pc_channel(rays, 1)[i] = ray.y;
+    pc_channel(rays, 2)[i] = ray.z;
+  }
+  return rays;
+}
+
+pc_image *pc_with_rays(pc_context *ctx, const pc_image *depth, const pc_image *rays, const double origin[3]) {
+  const float SHORTEST = 1e-3F, LONGEST = 1e3F; // a pinhole's ray at 89.9 degrees is shorter than that
+  pc_image *image = pc_image_with_rays(ctx, depth->width, depth->height);
+  if (!image) return NULL;
+  memcpy(image->rays.origin, origin, sizeof image->rays.origin);
+  image->step = depth->step;
+  image->noise = depth->noise;
+  for (int i = 0; i < pc_pixel_count(depth); i++) {
+    pc_vec3 ray = {pc_channel(rays, 0)[i], pc_channel(rays, 1)[i], pc_channel(rays, 2)[i]};
+    float length = sqrtf(pc_dot3(ray, ray));
+    bool sound = length >= SHORTEST && length <= LONGEST;
+    image->data[i] = sound ? depth->data[i] : 0;
+    image->rays.x[i] = sound ? ray.x : 0;
+    image->rays.y[i] = sound ? ray.y : 0;
+    image->rays.z[i] = sound ? ray.z : 0;
+  }
+  return image;
+}
+
 void pc_set_point(pc_image *image, int i, const double point[3]) {
   double ray[3];
   for (int k = 0; k < 3; k++) ray[k] = point[k] - image->rays.origin[k];

@@ -93,7 +93,12 @@ void pc_fill_image(pc_image *image, pc_column values);
 // A range image with room for a ray a pixel.
 pc_image *pc_image_with_rays(pc_context *ctx, int width, int height);
 
-// Stores a pixel of such an image as a unit ray and a range, or as "no data".
+// A range image's rays as three channels, and the image on other rays. A pixel without a sound ray has no
+// data.
+pc_image *pc_ray_image(pc_context *ctx, const pc_image *depth);
+pc_image *pc_with_rays(pc_context *ctx, const pc_image *depth, const pc_image *rays, const double origin[3]);
+
+// Stores a pixel of an image with a ray a pixel as a unit ray and a range, or as "no data".
 void pc_set_point(pc_image *image, int i, const double point[3]);
 
 // False for "no data".

@@ -95,6 +95,24 @@ static int image_with_step(lua_State *L) {
   return push_object(ctx, view, IMAGE);
 }
 
+static int image_rays(lua_State *L) {
+  const pc_image *depth = check_range_image(L, 1);
+  pc_context *ctx = begin_call(L, 1);
+  push_object(ctx, pc_ray_image(ctx, depth), IMAGE);
+  return 1 + push_vector(L, depth->rays.origin, 3);
+}
+
+static int image_with_rays(lua_State *L) {
+  const pc_image *depth = check_range_image(L, 1), *rays = check_object(L, 2, IMAGE);
+  luaL_argcheck(L, rays->width == depth->width && rays->height == depth->height && rays->channels == 3, 2,
+                "an image of the same size with three channels is needed");
+  pc_context *ctx = begin_call(L, 3);
+  double origin[3];
+  memcpy(origin, depth->rays.origin, sizeof origin);
+  READ_OPTIONS(L, 3, VECTOR_OPTION("viewpoint", origin));
+  return push_object(ctx, pc_with_rays(ctx, depth, rays, origin), IMAGE);
+}
+
 static int image_median(lua_State *L) {
   const pc_image *depth = check_range_image(L, 1);
   pc_context *ctx = begin_call(L, 2);
@@ -149,6 +167,8 @@ const luaL_Reg IMAGE_STAGES[] = {
     {"normals", image_normals},
     {"eri", image_eri},
     {"with_noise", image_with_noise},
+    {"rays", image_rays},
+    {"with_rays", image_with_rays},
     {"step", image_step},
     {"with_step", image_with_step},
     {0},

@@ -120,7 +120,8 @@ return function(before, after, pivot, scale, guess)
     local new = after[k]
     local centroid = new.centroid or vector.add(pivot, -vector.dot(new.normal, pivot) - new.d, new.normal)
     local pair = { target = new, normal = old.normal, d = old.d + vector.dot(old.normal, pivot), trust = 1 }
-    pair.centroid, pair.arms = vector.add(centroid, -1, pivot), values.arms_or(new, values.result_of(new) and 0 or scale)
+    pair.centroid, pair.arms =
+      vector.add(centroid, -1, pivot), values.arms_or(new, values.result_of(new) and 0 or scale)
     pair.size = math.max(math.min(new.count or 1, old.count or math.huge), 1)
     pair.variance = ((old.rms or 0) ^ 2 + (new.rms or 0) ^ 2) / 8 + (WAVINESS * scale) ^ 2
     pair.weight = pair.size / pair.variance
@@ -139,7 +140,9 @@ return function(before, after, pivot, scale, guess)
   for k = 1, 4 do
     local column = { guess[1][k], guess[2][k], guess[3][k] }
     column = vector.combine(rotation, k == 4 and vector.add(column, -1, pivot) or column)
-    if k == 4 then column = vector.add(column, 1, vector.add(pivot, 1, shift --[[@as planecut.Vector]])) end
+    if k == 4 then
+      column = vector.add(column, 1, vector.add(pivot, 1, shift --[[@as planecut.Vector]]))
+    end
     transform[1][k], transform[2][k], transform[3][k] = column[1], column[2], column[3]
   end
   return { transform = transform, free = free, count = count }

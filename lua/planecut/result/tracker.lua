@@ -123,7 +123,14 @@ local function pass_ids(traces, planes, matches, state)
     state.last_id = state.last_id + (trace and 0 or 1)
     plane.id = trace and trace.id or state.last_id
     taken[plane.id], state.seen[plane.id] = true, state.frame
-    kept[k] = { normal = plane.normal, d = plane.d, centroid = plane.centroid, count = plane.count, rms = plane.rms, id = plane.id }
+    kept[k] = {
+      normal = plane.normal,
+      d = plane.d,
+      centroid = plane.centroid,
+      count = plane.count,
+      rms = plane.rms,
+      id = plane.id,
+    }
   end
   for _, trace in ipairs(traces) do
     if state.frame - state.seen[trace.id] > state.memory then

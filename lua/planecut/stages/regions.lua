@@ -30,7 +30,8 @@ function regions.bridge(depth, labels, given)
   options.expect(options.kind(depth) == "Image", "bridge", 1, "range image", depth)
   options.check("bridge", given, {})
   local graph = depth:graph(labels, { max_sigmas = math.huge, bridges = true })
-  return labels:relabel(graph:merge { method = "warp", cost = bridges_only })
+  graph = graph:contract(graph:merge { cost = bridges_only }) -- one plane within the noise
+  return graph:labels():relabel(graph:merge { method = "warp", cost = bridges_only })
 end
 
 return regions

@@ -4,31 +4,62 @@ local result_of = require "planecut.result"
 
 local shared = {}
 
----A cloud that is one view of a sensor is segmented as a range image, whose noise is better known.
----@param data planecut.Image|planecut.Cloud
----@return table
-function shared.start(data)
-  if options.kind(data) == "Image" then return { source = data } end
-  local usable = data:usable() -- a survey's withheld points get no plane
-  local organized = usable:image()
-  if organized then return { source = organized, cloud = data } end
-  local image, pixels = usable:project()
-  return { source = image or usable, cloud = data, pixels = image and pixels }
-end
-
+---What the labels belong to: the cells, until they have been carried.
 ---@param state planecut.State
----@return boolean
-function shared.is_frame(state)
-  return options.kind(state.cells) == "Image"
+---@return planecut.Image|planecut.Cloud
+local function labelled(state)
+  if not state.labels then error("no stage has set state.labels, as 'superpixels' does", 0) end
+  return #state.labels == #state.source and #state.labels ~= #state.cells and state.source or state.cells
 end
 
 ---The graph of the state's labels. Rough regions are in it too: the two decisions judge them.
 ---@param state planecut.State
 ---@param bridges? boolean
 ---@return planecut.Graph
-function shared.graph_of(state, bridges)
+function shared.new_graph(state, bridges)
   local how = { max_sigmas = math.huge, bridges = bridges, model = state.options.model }
-  return state.graph or state.cells:graph(state.labels, how)
+  return labelled(state):graph(state.labels, how)
+end
+
+---@param state planecut.State
+---@param bridges? boolean if it has to be made
+---@return planecut.Graph
+function shared.graph_of(state, bridges)
+  return rawget(state, "graph") or shared.new_graph(state, bridges)
+end
+
+---Until a stage sets them, the features are the cells, and the graph is made for whoever reads it.
+---@param fields table
+---@return table
+local function new_state(fields)
+  local made = {}
+  local function default(state, key)
+    if key == "features" then return state.cells end
+    if key ~= "graph" or not state.labels then return nil end
+    if made.labels ~= state.labels or made.cells ~= state.cells then
+      made = { labels = state.labels, cells = state.cells, graph = shared.new_graph(state) }
+    end
+    return made.graph
+  end
+  return setmetatable(fields, { __index = default })
+end
+
+---A cloud that is one view of a sensor is segmented as a range image, whose noise is better known.
+---@param data planecut.Image|planecut.Cloud
+---@return table
+function shared.start(data)
+  if options.kind(data) == "Image" then return new_state { source = data } end
+  local usable = data:usable() -- a survey's withheld points get no plane
+  local organized = usable:image()
+  if organized then return new_state { source = organized, cloud = data } end
+  local image, pixels = usable:project()
+  return new_state { source = image or usable, cloud = data, pixels = image and pixels }
+end
+
+---@param state planecut.State
+---@return boolean
+function shared.is_frame(state)
+  return options.kind(state.cells) == "Image"
 end
 
 ---@param state planecut.State
@@ -62,6 +93,7 @@ end
 
 ---@param state planecut.State
 function shared.fit(state)
+  if #labelled(state) ~= #state.source then error("the labels are still the cells': no stage has carried them", 0) end
   local result = fit_planes(state)
   result = state.options.flatness and within_flatness(state, result) or result
   result.noise = state.cells:noise()

@@ -38,8 +38,8 @@ function fit.cases(inputs)
 end
 
 ---@param cases planecut.Case[]
----@param start planecut.Model
----@return planecut.Model
+---@param start planecut.Decisions
+---@return planecut.Decisions
 function fit.model(cases, start)
   local model = { join = start.join, plane = start.plane }
   for _ = 1, ROUNDS do
@@ -59,8 +59,8 @@ function fit.model(cases, start)
 end
 
 ---A model for `pc.planes(data, { model = ... })`. What the inputs leave open stays as in the given model.
----@param given { inputs: string|(string|planecut.Input)[], model?: planecut.Model }
----@return planecut.Model
+---@param given { inputs: string|(string|planecut.Input)[], model?: planecut.Decisions }
+---@return planecut.Decisions
 function fit.run(given)
   local chosen = options.check("fit", given, RULES)
   local cases = fit.cases(chosen.inputs)

@@ -120,7 +120,7 @@ local function belong_together(a, b, apart)
 end
 
 ---@param case planecut.Case
----@param model planecut.Model
+---@param model planecut.Decisions
 ---@return planecut.Graph
 local function graph_of(case, model)
   return case.cells:graph(case.labels, { max_sigmas = math.huge, bridges = true, model = model })
@@ -128,7 +128,7 @@ end
 
 ---The pairs that a merge meets: the model's own or, if `guided`, one that makes only right joins.
 ---@param case planecut.Case
----@param model planecut.Model
+---@param model planecut.Decisions
 ---@param guided boolean
 ---@param list planecut.Sample[] is added to
 function samples.joins(case, model, guided, list)
@@ -157,7 +157,7 @@ end
 
 ---The surfaces that the model's merge leaves. One is right if it is most of a true plane, and little else.
 ---@param case planecut.Case
----@param model planecut.Model
+---@param model planecut.Decisions
 ---@param list planecut.Sample[] is added to
 function samples.planes(case, model, list)
   local graph = graph_of(case, model)

@@ -168,14 +168,23 @@ function Cloud:without(name) end
 ---@return planecut.Cloud
 function Cloud:coloured(labels) end
 
----A smaller cloud that is still dense enough for planes of `min_size` points.
+---The cells: points averaged where the cloud is flat, with the fields `sigma` and `weight`.
 ---@param options? planecut.SizeOptions
 ---@return planecut.Cloud
 function Cloud:reduce(options) end
 
----Measures the noise of the reduced cloud.
+---The median of the field `sigma`, or else of the measured noise.
 ---@return planecut.Noise
 function Cloud:noise() end
+
+---This cloud with the normals of planes through each point's nearest neighbours.
+---@return planecut.Cloud
+function Cloud:normals() end
+
+---A depth camera's points as a range image again, or nil and the reason why they are none.
+---@return planecut.Image? image
+---@return planecut.Labels|string pixels each point's pixel
+function Cloud:project() end
 
 ---This cloud with normals from tensor voting.
 ---@param options? planecut.VoteOptions
@@ -198,11 +207,12 @@ function Cloud:drop_strays(options) end
 ---@return number[][]? distances only with `count`
 function Cloud:neighbours(options) end
 
----Gives each point the label of its nearest point in a sample or, for a selection, its own label.
----@param labels planecut.Labels of the sample
+---Gives each point the label of its nearest point or plane in a sample or, for a selection, its own label.
+---@param labels planecut.Labels|planecut.Graph of the sample
 ---@param sample planecut.Cloud|planecut.Labels or what was given to `select`
----@param options? { distance?: number } beyond which a point gets 0
----@return planecut.Labels
+---@param options? planecut.CarryOptions
+---@return planecut.Labels labels
+---@return planecut.Labels? carried for "plane": what each of the sample's labels has become
 function Cloud:carry(labels, sample, options) end
 
 ---Small groups of neighbours with like normals: a cloud's superpixels.
@@ -217,7 +227,7 @@ function Cloud:patches(options) end
 function Cloud:graph(labels, options) end
 
 ---Moves points to the planes that fit them. Labels of a reduced cloud are carried to this one.
----@param labels planecut.Labels
+---@param labels planecut.Labels|planecut.Graph
 ---@param options? planecut.SizeOptions
 ---@return planecut.Labels
 function Cloud:refine(labels, options) end

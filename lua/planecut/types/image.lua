@@ -117,9 +117,34 @@ function Image:write(path, options) end
 ---@return planecut.Image
 function Image:reduce(options) end
 
----Measures the noise of depth.
+---The noise of depth: as it was set, or else as measured.
 ---@return planecut.Noise
 function Image:noise() end
+
+---This image with a known noise or, for nil, with none, so that stages measure it.
+---@param noise? { sigma?: number, depth?: number, curve?: planecut.Vector, correlation?: number }
+---@return planecut.Image
+function Image:with_noise(noise) end
+
+---The pixels along a side of each cell; 1 unless the image is reduced.
+---@return integer
+function Image:step() end
+
+---This image as cells of so many pixels a side.
+---@param step integer
+---@return planecut.Image
+function Image:with_step(step) end
+
+---A pixel's point is the viewpoint plus its depth times its ray.
+---@return planecut.Image rays in three channels
+---@return planecut.Vector viewpoint
+function Image:rays() end
+
+---The same depths along other rays.
+---@param rays planecut.Image
+---@param options? { viewpoint?: planecut.Vector }
+---@return planecut.Image
+function Image:with_rays(rays, options) end
 
 ---Depth after a median filter.
 ---@return planecut.Image
@@ -142,10 +167,18 @@ function Image:eri(options) end
 function Image:graph(labels, options) end
 
 ---Moves pixels to the planes that fit them. Labels of cells are carried to this image's pixels.
----@param labels planecut.Labels
+---@param labels planecut.Labels|planecut.Graph
 ---@param options? planecut.SizeOptions
 ---@return planecut.Labels
 function Image:refine(labels, options) end
+
+---Gives each pixel the label of the nearby plane that fits it best.
+---@param labels planecut.Labels|planecut.Graph of the cells
+---@param cells planecut.Image
+---@param options? planecut.CarryOptions
+---@return planecut.Labels labels ranked by size
+---@return planecut.Labels carried what each of the cells' labels has become
+function Image:carry(labels, cells, options) end
 
 ---Joins the pieces into which the things that stand on a plane divide it.
 ---@param labels planecut.Labels

@@ -6,6 +6,7 @@
 ---@field sigma number for an image, at `depth`
 ---@field depth? number an image's typical depth
 ---@field curve? planecut.Vector an image's constant, linear and quadratic terms in depth
+---@field correlation? number how many of an image's pixels count as one measurement
 
 ---The plane fitted to one label. Where the points define none, `normal`, `d` and `rms` are nil.
 ---@class planecut.Surface
@@ -17,7 +18,17 @@
 ---@field rms? number
 
 ---@class planecut.Node: planecut.Surface
+---@field size number the pixels or points that its cells stand for
+---@field features? number[] their means, if the graph has some
 ---@field planar boolean other nodes have no edges
+
+---Numbers by the name of a clue or, as weights, also by two names with a * between them.
+---@alias planecut.Clues table<string, number>
+
+---The weights of the two decisions.
+---@class planecut.Decisions
+---@field join planecut.Clues are these two regions one surface?
+---@field plane planecut.Clues is this surface a plane?
 
 ---@alias planecut.Weight fun(a: planecut.Node, b: planecut.Node, border: integer, weight: number): number
 
@@ -25,7 +36,9 @@
 ---@field weight? "fit"|"paper"|planecut.Weight default "fit"
 ---@field max_sigmas? number the planar test, in units of the noise; default 1.6
 ---@field max_rms? number the planar test in the data's unit, in place of `max_sigmas`
----@field features? planecut.Image which the paper's weight compares
+---@field bridges? boolean also join the pieces of a plane that do not touch
+---@field model? planecut.Decisions by default, `pc.model.frames` or `pc.model.clouds`
+---@field features? planecut.Image whose means the nodes hold, and the paper's weight compares
 ---@field sigma_f? number the paper's scale for features; default 100
 ---@field sigma_d? number the paper's scale for distance; default 0.05
 ---@field angle? number the paper's limit between normals, in degrees; default 15
@@ -33,5 +46,12 @@
 ---@class planecut.SizeOptions
 ---@field min_size? integer the smallest region wanted, in pixels or points
 
+---@class planecut.CarryOptions: planecut.SizeOptions
+---@field method? "nearest"|"plane" by default "plane" for an image, and "nearest" for a cloud
+---@field map? planecut.Labels for "plane": what each region becomes; one that becomes 0 still keeps its own data
+---@field distance? number for "nearest": a point that is farther from the sample gets 0
+
+---Limits that decide in place of the model.
 ---@class planecut.CurvedOptions
----@field max_turn? number degrees that a plane may bend through; default 20
+---@field flatness? number the rms that a plane may have
+---@field max_turn? number degrees that a plane may bend through
