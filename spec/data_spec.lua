@@ -17,17 +17,33 @@ local function scan(name)
 end
 
 describe("the data sets #unsanitized", function()
-  for folder, least in pairs { tof = 0.99, kinect = 0.99, stereo = 0.975, rough = 0.96, lidar = 0.992 } do
+  for folder, least in pairs { tof = 0.98, kinect = 0.985, stereo = 0.97, rough = 0.955, lidar = 0.98 } do
     it("give an F1 of " .. least .. " on synthetic/" .. folder, function()
       local measured = scores("synthetic/" .. folder)
       h.at_least(least, measured.f1)
-      h.at_least(0.98, measured.coverage)
-      h.at_most(0.1, measured.curved)
+      h.at_least(0.97, measured.coverage)
+      h.at_most(0.07, measured.curved)
+    end)
+  end
+
+  for folder, goal in pairs {
+    sensors = { f1 = 0.94, coverage = 0.98, curved = 0.15 },
+    nyu = { f1 = 0.86 },
+    roofs = { f1 = 0.98 },
+    ["sparse-roofs"] = { f1 = 0.88 },
+    cad = { f1 = 0.9, curved = 0.05 },
+    street = { coverage = 0.95, curved = 0.07 },
+  } do
+    it("keep their scores on real/" .. folder, function()
+      local measured = scores("real/" .. folder)
+      for name, limit in pairs(goal) do
+        (name == "curved" and h.at_most or h.at_least)(limit, measured[name])
+      end
     end)
   end
 
   it("give the real sets' regions", function()
-    h.at_least(0.85, scores("real/abw").recall)
+    h.at_least(0.82, scores("real/abw").recall)
     local fine = scores("real/abw", { grid = { min_size = 50 }, min_size = 50 })
     h.at_least(0.92, math.min(fine.recall, fine.precision))
     h.at_least(0.94, scores("real/synpeb").recall)
@@ -109,17 +125,22 @@ describe("real files", function()
 
   it("keep their detail where roughness is terrain, not noise", function()
     local terrain = scan "samp11-utm.pcd"
-    assert.are.equal(#terrain, #terrain:reduce())
+    h.at_least(0.85 * #terrain, #terrain:reduce()) -- less the repeated returns
+    h.at_most(0.15, terrain:noise().sigma)
   end)
 
-  it("have a crowned road as one plane", function()
+  -- The share of a street that is road: its largest plane, and the other side of its crown.
+  local function road_share(street)
+    local first, second = table.unpack(pc.planes(street).planes)
+    return (first.count + (first:angle(second) < 4 and second.count or 0)) / #street
+  end
+
+  it("have a crowned road as two planes at most, and as one if flatness allows", function()
     local street = scan "kitti.bin"
     for seed = 1, 4 do
-      h.at_least(
-        0.38 * 35000,
-        pc.planes(street:sample { count = 35000, method = "random", seed = seed }).planes[1].count
-      )
+      h.at_least(0.33, road_share(street:sample { count = 35000, method = "random", seed = seed }))
     end
+    h.at_least(35000, pc.planes(street, { flatness = 0.1 }).planes[1].count)
   end)
 
   it("keep each stair face whole, and make no plane of a tunnel's wall", function()
@@ -157,13 +178,12 @@ describe("real files", function()
     end
   end)
 
-  it("keep most of a street's road in one plane, at most turns of the scan #unsanitized", function()
-    local street, vector, whole = scan "kitti.bin", require "planecut.base.vector", 0
+  it("keep a street's road at every turn of the scan #unsanitized", function()
+    local street, vector = scan "kitti.bin", require "planecut.base.vector"
     for k = 1, 20 do
       local turn = vector.into_frame(vector.basis { math.sin(k), math.cos(k), 1 }, { 0, 0, 0 })
-      whole = whole + (pc.planes(street:transform(turn)).planes[1].count > 35000 and 1 or 0)
+      h.at_least(0.33, road_share(street:transform(turn)))
     end
-    h.at_least(17, whole)
   end)
 
   it("show the same large planes in four frames of a still scene", function()

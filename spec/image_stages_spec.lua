@@ -53,8 +53,8 @@ describe("image stages", function()
     h.near(rebuilt_nodes, nodes, 1e-6)
   end)
 
-  it("bridge joins pieces across what stands on them, and across nothing else", function()
-    for between, expected in pairs { [1.8] = 1, [1] = 2, [3] = 2, [0] = 2 } do
+  it("bridge joins pieces across what stands in front of them, and across nothing else", function()
+    for between, expected in pairs { [1.8] = 1, [1] = 1, [3] = 2, [0] = 2 } do
       local depth = h.depth(60, 40, function(column)
         return (column <= 25 or column > 35) and 2 or between
       end)
@@ -163,9 +163,11 @@ describe("the region graph", function()
     return (i - 1) % 40 // 10 + 1
   end))
 
-  it("joins planar neighbours, by how well one plane fits both", function()
-    local graph = depth:graph(stripes)
-    h.near({ { 1, 2, 10 }, { 2, 3, 0 } }, graph:edges(), 1e-3)
+  local NINE_TO_ONE = { join = { bias = math.log(9) }, plane = {} }
+
+  it("joins planar neighbours, by their border times the chance that they are one surface", function()
+    local graph = depth:graph(stripes, { model = NINE_TO_ONE })
+    h.near({ { 1, 2, 9 }, { 2, 3, 0 } }, graph:edges(), 1e-3)
     assert.are.same({ true, false, 100 }, { graph:node(3).planar, graph:node(4).planar, graph:node(3).count })
     h.near(2.1, graph:node(3).d, 1e-5)
     assert.is_true(depth:graph(stripes, { max_rms = 5 }):node(4).planar)
@@ -186,7 +188,7 @@ describe("the region graph", function()
   end)
 
   it("is cut and merged into its planes", function()
-    local graph = depth:graph(stripes)
+    local graph = depth:graph(stripes, { model = NINE_TO_ONE })
     assert.are.same({ 1, 1, 2, 0 }, graph:ncut():values())
     for _, method in ipairs { "best", "transitive", "warp" } do
       assert.are.same({ 1, 1, 2, 0 }, graph:merge({ method = method }):values())

@@ -162,11 +162,14 @@ describe("misuse", function()
     local function weigh(_, _, _, default)
       pc.planes(depth)
       collectgarbage()
-      return default
+      return default or 0
     end
     for _, stage in ipairs {
       function(callback)
         return depth:graph(result.labels, { weight = callback })
+      end,
+      function(callback)
+        return graph:merge { cost = callback }
       end,
       function(callback)
         return cloud:sweep { progress = callback, k_max = 2 }

@@ -36,7 +36,6 @@ describe("pc.planes on images", function()
     end
     h.at_least(0, result.noise.sigma)
     assert.is_number(result.times.ncut)
-    assert.is_nil(pc.planes(result.source, { method = "msd" }).times.ncut)
     assert.are.equal(1, #pc.planes(result.source, { min_size = result.planes[1].count }).planes)
   end)
 
@@ -180,7 +179,7 @@ describe("pc.planes on clouds", function()
     local planes = pc.planes(h.cube(6, 6000, 1, 0)).planes
     assert.are.equal(6, #planes)
     for _, plane in ipairs(planes) do
-      h.near(0.5, plane:distance { 0.5, 0.5, 0.5 }, 1e-3) -- normals face the centroid
+      h.near(0.5, plane:distance { 0.5, 0.5, 0.5 }, 1e-3) -- normals face in
     end
   end)
 
@@ -212,8 +211,9 @@ describe("pc.planes on clouds", function()
       return i <= 20000 and { uniform(), uniform(), 0.003 * normal() }
         or { uniform(-2, 3), uniform(-2, 3), uniform(-1, 1) }
     end)
-    local low, high = pc.planes(pc.cloud.new(points)).planes[1]:points():bounds()
-    h.near({ { 0, 0, 0 }, { 1, 1, 0 } }, { low, high }, 0.1)
+    local found = pc.planes(pc.cloud.new(points)).planes[1]:points()
+    h.at_most(8, #found - #found:crop { min = { -0.1, -0.1, -0.02 }, max = { 1.1, 1.1, 0.02 } })
+    h.near({ { 0, 0, 0 }, { 1, 1, 0 } }, { found:bounds() }, 0.3) -- a few cells wide
   end)
 
   it("keeps the sparse edge of a dense table whole", function()

@@ -126,7 +126,7 @@ describe("clouds", function()
 
   it("share arrays that outlive their first owner", function()
     local last =
-      pc.cloud.new(h.fill(300, 1.5)):with("a", h.fill(100, 2)):reduce():with("b", h.fill(100, 3)):without("b")
+      pc.cloud.new(h.fill(300, 1.5)):with("a", h.fill(100, 2)):normals():with("b", h.fill(100, 3)):without("b")
     collectgarbage()
     collectgarbage()
     assert.are.same(h.fill(100, 2), last:vote():field("a"))
@@ -149,7 +149,7 @@ describe("the module", function()
 
   it("names an unknown option, and lists the valid ones", function()
     local depth = h.depth(8, 8, math.max)
-    h.raises("unknown option 'size'; valid: method, min_size", pc.planes, depth, { size = 1 })
+    h.raises("unknown option 'size'; valid: flatness, method, min_size, model", pc.planes, depth, { size = 1 })
     h.raises("unknown option 'size'; valid: step, min_size", depth.reduce, depth, { size = 1 })
     h.raises("'method' must be one of plane, paper, not 'x'", depth.eri, depth, { method = "x" })
   end)
