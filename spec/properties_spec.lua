@@ -57,12 +57,7 @@ describe("results", function()
       h.at_least(0.98, pc.metrics.ari(labels, pc.planes(cloud:transform(matrix))))
     end
     local points, ids = cloud:points(), labels:values()
-    local function shuffled(list)
-      return h.fill(#list, function(i)
-        return list[i * 7919 % #list + 1]
-      end)
-    end
-    h.at_least(0.98, pc.metrics.ari(pc.labels.new(shuffled(ids)), pc.planes(pc.cloud.new(shuffled(points)))))
+    h.at_least(0.98, pc.metrics.ari(pc.labels.new(h.shuffled(ids)), pc.planes(pc.cloud.new(h.shuffled(points)))))
   end)
 end)
 

@@ -81,6 +81,13 @@ function helpers.fill(count, value)
   return list
 end
 
+-- The same order for all lists of one length.
+function helpers.shuffled(list)
+  return helpers.fill(#list, function(i)
+    return list[i * 7919 % #list + 1]
+  end)
+end
+
 helpers.FLOOR = { box = { 0, 0, -0.5 }, size = { 40, 40, 1 } }
 
 -- A depth image in metres from a function of column and row.
