@@ -166,6 +166,16 @@ describe("bridges", function()
     end
   end)
 
+  it("on a grid cross no gap that is wide for the pieces", function()
+    local depth = h.depth(60, 20, function(column)
+      return (column <= 15 or column > 45) and 2 or 1.8
+    end)
+    local pieces = pc.labels.new(h.fill(#depth, function(i)
+      return (i - 1) % 60 < 15 and 1 or (i - 1) % 60 >= 45 and 2 or 0
+    end))
+    assert.are.equal("", bridges(depth, pieces))
+  end)
+
   -- Points of a sheet with the label that a function gives them, and none where that is nil.
   local function labelled(at)
     local marks = {}
@@ -186,6 +196,14 @@ describe("bridges", function()
       end)
       assert.are.equal(expected, bridges(cloud, labels))
     end
+  end)
+
+  it("in a cloud do not reach an island that is nearly as large", function()
+    local cloud, labels = labelled(function(x, y)
+      local radius = math.sqrt((x - 0.5) ^ 2 + (y - 0.5) ^ 2)
+      return radius > 0.45 and 1 or radius < 0.3 and 2 or nil
+    end)
+    assert.are.equal("", bridges(cloud, labels))
   end)
 
   it("in a cloud join two like pieces only if both touch a third", function()

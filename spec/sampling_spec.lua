@@ -70,38 +70,53 @@ describe("frames", function()
 end)
 
 describe("clouds", function()
-  it("of a sparse lidar have one floor, not a plane for each ring", function()
+  local function rings(highest, step, noise)
     local function elevation(beam)
-      return -8 - 2 * beam
+      return highest - step * beam
     end
-    local cloud = pc.cloud.new(spin(16, 1800, elevation, to_floor, 0.005), { viewpoint = { 0, 0, 0 } })
-    h.at_most(#cloud / 4, #cloud:reduce())
+    return pc.cloud.new(spin(16, 3600, elevation, to_floor, noise), { viewpoint = { 0, 0, 0 } })
+  end
+
+  it("of a sparse lidar have a few cells for each piece of a ring, and one floor", function()
+    local cloud = rings(-5, 4, 0.003)
+    h.at_most(#cloud / 18, #cloud:reduce())
     h.at_least(0.95, share_of_largest(cloud))
     h.near({ 0, 0, 1 }, pc.planes(cloud).planes[1].normal, 0.01)
   end)
 
   it("do not take the ribbons that range noise makes of steep rings for exact surfaces", function()
-    local function elevation(beam)
-      return -15 - 2 * beam
-    end
-    local cloud = pc.cloud.new(spin(16, 1800, elevation, to_floor, 0.005))
-    h.near(0.003, cloud:noise().sigma, 0.0015)
+    local cloud = rings(-15, 2, 0.005)
+    h.near(0.0035, cloud:noise().sigma, 0.0015)
     h.at_least(0.95, share_of_largest(cloud))
   end)
 
-  it("of repeated sweeps have about one cell for each place", function()
-    for _, sweeps in ipairs { 3, 12 } do
+  it("of repeated sweeps have one or two cells for each place, also where they are not flat", function()
+    local function swept(height_at)
       local uniform, normal = random(1)
       local places = h.fill(900, function(i)
         local x, y = (i % 30 + uniform() / 2) / 30, (i // 30 + uniform() / 2) / 30
-        return { x, y, math.max(x - 0.5, 0) }
+        return { x, y, height_at(x, y) }
       end)
-      local cloud = pc.cloud.new(h.fill(900 * sweeps, function(i)
+      return pc.cloud.new(h.fill(900 * 6, function(i)
         return vector.add(places[i % 900 + 1], 0.001, { normal(), normal(), normal() })
       end))
-      h.at_most(1.3 * 900, #cloud:reduce())
-      h.near({ #cloud / 2, #cloud / 2 }, pc.planes(cloud).labels:counts(), 0.05 * #cloud)
     end
+    h.at_most(2 * 900, #swept(function(x, y)
+      return 0.1 * math.sin(9 * x) * math.sin(9 * y)
+    end):reduce())
+    local fold = swept(function(x)
+      return math.max(x - 0.5, 0)
+    end)
+    h.near({ #fold / 2, #fold / 2 }, pc.planes(fold).labels:counts(), 0.05 * #fold)
+  end)
+
+  it("whose noise is wider than their spacing have cells about as wide as the noise", function()
+    local uniform, normal = random(1)
+    local cloud = pc.cloud.new(h.fill(100000, function()
+      return { uniform(), uniform(), 0.02 * normal() }
+    end))
+    h.at_most(1 / 0.02 ^ 2, #cloud:reduce())
+    h.at_least(0.95, share_of_largest(cloud))
   end)
 
   it("whose depth is rounded have a wall, not terraces; a few exact steps stay", function()
