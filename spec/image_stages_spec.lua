@@ -148,6 +148,17 @@ describe("image stages", function()
     h.raises("the labels are 1x1, but the image is 64x64", depth.fit, depth, pc.labels.new { { 1 } })
   end)
 
+  it("refine moves a border to the crease", function()
+    local depth = h.depth(80, 40, function(column)
+      return 1 / (0.5 + math.abs(column - 30.5) / 200)
+    end):with_noise { sigma = 0.003 }
+    local off = pc.labels.new(h.fill(#depth, function(i)
+      return (i - 1) % 80 < 31 and 1 or 2
+    end))
+    local graph = depth:graph(off, { max_sigmas = math.huge })
+    assert.are.same({ 50 * 40, 30 * 40 }, depth:refine(graph):counts())
+  end)
+
   it("refine takes coarse labels that were built in Lua", function()
     local depth = slope({ 0.002, 0, 0 }, 64)
     assert.are.same({ #depth }, depth:refine(pc.labels.new(h.fill(256, 5), { width = 16 })):counts())

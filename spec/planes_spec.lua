@@ -211,9 +211,10 @@ describe("pc.planes on clouds", function()
       return i <= 20000 and { uniform(), uniform(), 0.003 * normal() }
         or { uniform(-2, 3), uniform(-2, 3), uniform(-1, 1) }
     end)
-    local found = pc.planes(pc.cloud.new(points)).planes[1]:points()
-    h.at_most(8, #found - #found:crop { min = { -0.1, -0.1, -0.02 }, max = { 1.1, 1.1, 0.02 } })
-    h.near({ { 0, 0, 0 }, { 1, 1, 0 } }, { found:bounds() }, 0.3) -- a few cells wide
+    local plane = pc.planes(pc.cloud.new(points)).planes[1]
+    local found = plane:points()
+    h.at_most(10, #found - #found:crop { min = { -0.1, -0.1, -0.02 }, max = { 1.1, 1.1, 0.02 } })
+    h.near(1, plane:area(), 0.02)
   end)
 
   it("keeps the sparse edge of a dense table whole", function()

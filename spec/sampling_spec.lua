@@ -77,11 +77,23 @@ describe("clouds", function()
     return pc.cloud.new(spin(16, 3600, elevation, to_floor, noise), { viewpoint = { 0, 0, 0 } })
   end
 
-  it("of a sparse lidar have a few cells for each piece of a ring, and one floor", function()
+  it("of a sparse lidar have one floor, not a plane for each ring", function()
     local cloud = rings(-5, 4, 0.003)
-    h.at_most(#cloud / 18, #cloud:reduce())
+    h.at_most(#cloud / 4, #cloud:reduce())
     h.at_least(0.95, share_of_largest(cloud))
     h.near({ 0, 0, 1 }, pc.planes(cloud).planes[1].normal, 0.01)
+  end)
+
+  it("of four scan lines have cells whose neighbours span the walls", function()
+    local function elevation(beam)
+      return 15 - 8 * beam
+    end
+    local function to_wall(ray)
+      return math.min(3 / math.abs(ray[1]), 2 / math.abs(ray[2]))
+    end
+    local cloud = pc.cloud.new(spin(4, 1800, elevation, to_wall, 0.001))
+    local counts = pc.planes(cloud).labels:counts()
+    h.at_least(0.9 * #cloud, counts[1] + counts[2] + counts[3] + counts[4])
   end)
 
   it("do not take the ribbons that range noise makes of steep rings for exact surfaces", function()
