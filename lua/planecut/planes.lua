@@ -3,7 +3,7 @@ local shared = require "planecut.stages.state"
 local options = require "planecut.base.options"
 local pipeline = require "planecut.pipeline"
 
-local OBVIOUS = 0.3 -- of the error that noise allows: joins that need no cut to decide them
+local OBVIOUS = 0.5 -- of the error that noise allows: joins that need no cut to decide them
 local graph_of, is_frame = shared.graph_of, shared.is_frame
 
 ---@type table<string, planecut.Stage>

@@ -28,7 +28,8 @@ static bool mark_flat(const reducer *r, int index) {
   const pc_tree_node *node = &r->tree->nodes[index];
   if (size_of(node) < TESTED) return true;
   bool flat = r->shapes[index].thickness < WITHIN_NOISE * r->shapes[index].noise;
-  if (node->right) flat = flat & mark_flat(r, index + 1) & mark_flat(r, node->right);
+  if (node->right) flat &= mark_flat(r, index + 1);
+  if (node->right) flat &= mark_flat(r, node->right);
   return r->flat[index] = flat;
 }
 

@@ -8,7 +8,7 @@
 #include "base/order.h"
 
 enum { CHUNK_PIXELS = 1 << 14 };
-enum { CELLS_IN_SMALLEST = 16 }; // cells in the smallest plane wanted: four by four
+enum { CELLS_IN_SMALLEST = 12 }; // at least, in the smallest plane wanted: a window of 3 by 3, and a row more
 static const float JUMP = 0.04F; // of the depth, within a cell: several times any sensor's noise
 static const float BETWEEN =
     0.25F; // the share of an edge's pixels in the middle half of its range; a slope has half
@@ -40,7 +40,7 @@ int pc_smallest_plane(const pc_image *depth) {
 
 // Cells get finer for small planes, but no coarser for large ones. They are never finer than the data.
 int pc_step_for(const pc_image *depth, int min_size) {
-  int step = (int)(sqrt((double)pc_mini(min_size, smallest_area(depth)) / CELLS_IN_SMALLEST) + 0.4);
+  int step = (int)(sqrt((double)pc_mini(min_size, smallest_area(depth)) / CELLS_IN_SMALLEST));
   return pc_mini(pc_maxi(step, pc_maxi(usual_gap(depth, 1), usual_gap(depth, depth->width))), PC_MAX_STEP);
 }
 

@@ -70,6 +70,7 @@ static inline void list_pair(scanner *s, int i, int j) {
 static inline void list_lanes(scanner *s, int first, int lanes, int stride, int steps, pc_ints room) {
   const int32_t *labels = s->labels + first;
   const pc_ints zero = {0}, here = pc_loadi(labels);
+  if (steps < 1 || !pc_bits(pc_differ(here, zero) & pc_differ(here, pc_loadi(labels + stride)))) return;
   pc_ints there = zero, distance = zero;
   for (int k = steps; k > 0; k--) {
     pc_ints label = pc_loadi(labels + (ptrdiff_t)k * stride);

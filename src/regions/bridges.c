@@ -11,7 +11,7 @@
 
 static const double SMALL = 0.25; // of the large piece
 static const double REACH = 3;    // standard deviations of its spread; an even disc ends at 2
-enum { LINE_STEP = 2 }; // neighbouring lines cross the same things
+enum { LINE_STEP = 4 }; // neighbouring lines cross the same things
 
 typedef struct {
   pc_context *ctx;

@@ -80,43 +80,55 @@ typedef struct {
   bool *queued;
 } settler;
 
-static inline float error_on(const settler *s, int32_t label, int i) {
-  return pc_squaref(pc_residual(s->candidates[label].plane, s->lattice.sites, i));
+// Infinite if the plane does not explain the site.
+static inline float cost_of(const settler *s, int32_t label, int i, const int32_t *near, int links) {
+  int agreeing = 0;
+  for (int k = 0; k < links; k++) agreeing += near[k] == label;
+  float error = pc_squaref(pc_residual(s->candidates[label].plane, s->lattice.sites, i));
+  float cost = error + s->candidates[label].penalty - AGREEMENT / (float)links * (float)agreeing;
+  return error < PC_MAX_SITE_ERROR ? cost : INFINITY;
 }
 
+static inline int32_t highest_below(int32_t bound, int32_t own, const int32_t *near, int links) {
+  int32_t highest = own < bound ? own : 0;
+  for (int k = 0; k < links; k++) highest = pc_maxi(highest, near[k] < bound ? near[k] : 0);
+  return highest;
+}
+
+// Labels are tried from the highest down. Two always are, since a branch on their number is seldom foreseen.
 static inline int32_t best_label(const settler *s, int i, const int32_t *near, int links) {
-  int32_t best = 0, label = s->labels[i];
-  float least = INFINITY;
-  unsigned untried = 0;
-  for (int k = 0; k < links; k++) untried |= (unsigned)(near[k] != 0) << k;
-  for (;; label = near[__builtin_ctz(untried)]) {
-    unsigned agreeing = 0;
-    for (int k = 0; k < links; k++) agreeing |= (unsigned)(near[k] == label) << k;
-    float error = error_on(s, label, i);
-    float cost =
-        error + s->candidates[label].penalty - AGREEMENT / (float)links * (float)__builtin_popcount(agreeing);
-    bool better = (error < PC_MAX_SITE_ERROR) & (cost < least);
-    best = better ? label : best;
-    least = better ? cost : least;
-    untried &= ~agreeing;
-    if (!untried) return best;
-  }
+  int32_t own = s->labels[i], label = highest_below(INT32_MAX, own, near, links);
+  float least = cost_of(s, label, i, near, links);
+  int32_t best = label * (least < INFINITY);
+  label = highest_below(label, own, near, links);
+  do {
+    float cost = cost_of(s, label, i, near, links);
+    best += (label - best) * (cost < least);
+    least = pc_minf(cost, least);
+    label = highest_below(label, own, near, links);
+  } while (label);
+  return best;
 }
 
 // Returns the length of the next round's queue.
 static inline int visit_sites(const settler *s, int count, int links) {
-  int listed = 0;
+  int changed = 0, listed = 0;
   for (int q = 0; q < count; q++) {
     int32_t i = s->queue[q], room[PC_GRID_LINKS], near[PC_LINKS];
     const int32_t *neighbours = pc_neighbours(&s->lattice, i, room);
     for (int k = 0; k < links; k++) near[k] = s->labels[neighbours[k]];
     int32_t label = best_label(s, i, near, links);
     s->queued[i] = false;
-    if (label == s->labels[i]) continue;
+    s->queue[changed] = i;
+    changed += label != s->labels[i];
     s->labels[i] = label;
+  }
+  for (int q = 0; q < changed; q++) {
+    int32_t i = s->queue[q], room[PC_GRID_LINKS];
+    const int32_t *neighbours = pc_neighbours(&s->lattice, i, room);
     for (int k = 0; k < links; k++) {
       int j = neighbours[k];
-      bool wanted = (near[k] != label) & !s->queued[j] & (s->lattice.sites.w[j] > 0);
+      bool wanted = (s->labels[j] != s->labels[i]) & !s->queued[j] & (s->lattice.sites.w[j] > 0);
       s->next[listed] = j;
       listed += wanted;
       s->queued[j] |= wanted;
@@ -160,7 +172,6 @@ static inline int queue_borders(const settler *s, int links) {
     count = queue_inner(s, i + 1, i + width - 1, count);
     i += width - 2;
   }
-  for (int q = 0; q < count; q++) s->queued[s->queue[q]] = true;
   return count;
 }
 
@@ -175,7 +186,7 @@ static inline void settle(pc_context *ctx, settler s, int links) {
   }
 }
 
-__attribute__((flatten, noinline)) static void settle_any(pc_context *ctx, const settler *s) {
+__attribute__((flatten)) static void settle_any(pc_context *ctx, const settler *s) {
   if (!s->lattice.links) {
     settle(ctx, *s, PC_GRID_LINKS);
     return;
