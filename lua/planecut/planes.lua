@@ -4,6 +4,7 @@ local options = require "planecut.base.options"
 local pipeline = require "planecut.pipeline"
 
 local OBVIOUS = 0.5 -- of the error that noise allows: joins that need no cut to decide them
+local SUPERPIXELS = { min_size = 9, tile = 32 } -- cells: one window of the ERI; a fraction of a wall
 local graph_of, is_frame = shared.graph_of, shared.is_frame
 
 ---@type table<string, planecut.Stage>
@@ -16,7 +17,7 @@ function stage.features(state)
   state.features = is_frame(state) and state.cells:eri() or state.cells:normals()
 end
 function stage.superpixels(state)
-  state.labels = is_frame(state) and state.features:meanshift() or state.features:patches()
+  state.labels = is_frame(state) and state.features:meanshift(SUPERPIXELS) or state.features:patches()
 end
 function stage.merge(state)
   local graph = graph_of(state)
