@@ -38,6 +38,18 @@ local function scene_with_boards(seed)
   return scene
 end
 
+---A floor in a tunnel or beside a tank. Few labelled frames have a curved surface that fills the view.
+---@param seed integer
+---@return planecut.Scene
+local function scene_with_curves(seed)
+  local uniform = random(seed)
+  local width, floor = uniform(2, 7), { box = { 0, 0, -0.5 }, size = { 30, 30, 1 } }
+  local tunnel = { cylinder = { 0, 0, uniform(0.2, 0.4) * width }, size = { width, width, 16 }, tilt = 90 }
+  local tank = { cylinder = { uniform(-1, 1), 1.5 + width / 2, 2 }, size = { width, width, 4 } }
+  local target = { uniform(-2, 2), 2, uniform(0, 1) }
+  return { floor, seed // 8 % 2 == 0 and tunnel or tank, eye = { 0, 0, 1 }, target = target }
+end
+
 ---The frame without its first rows, so that every cell holds other pixels.
 ---@param frame planecut.Input
 ---@param rows integer
@@ -62,14 +74,15 @@ local function add_simulated_frames(list)
   for seed = 1, 96 do
     local uniform = random(1000 + seed)
     local waves = 0.004 * uniform() ^ 2
-    local depth, truth = pc.simulate.image(scene_with_boards(seed), {
+    local curved = seed % 8 < 2 and seed > 32
+    local depth, truth = pc.simulate.image((curved and scene_with_curves or scene_with_boards)(seed), {
       sensor = ({ "kinect", "stereo", "tof" })[seed % 3 + 1],
       noise = uniform(0.1, 1.2),
       waviness = seed % 2 == 0 and { 0, waves, 0 } or { 0, 0, waves / 2 },
       ripple = math.max(uniform(-0.003, 0.001), 0),
       seed = seed,
     })
-    list[#list + 1] = { name = "simulated-" .. seed, data = depth, truth = truth, set = "simulated", weight = 0.2 }
+    list[#list + 1] = { name = "simulated-" .. seed, data = depth, truth = truth, set = "simulated", weight = curved and 1 or 0.2 }
   end
 end
 
@@ -147,7 +160,7 @@ local function add_streets(folder, list)
     local cloud = (street.data --[[@as planecut.Cloud]]):with("label", street.truth.labels)
     for seed, share in ipairs { 1, 0.95, 0.9, 0.8, 0.6, 0.4 } do
       local sample = cloud:sample { method = "random", count = math.floor(share * #cloud), seed = seed }
-      list[#list + 1] = variant(street, sample, "street", 1)
+      list[#list + 1] = variant(street, sample, "street", 2)
       list[#list].scored = SMALL
     end
   end

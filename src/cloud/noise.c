@@ -125,15 +125,23 @@ static void measure_scale(surveyor *s, int least) {
   spread_thickness(s, 0, 0, overall);
 }
 
+// Whether the smaller discs held a single scan line: the wider ones are suddenly broad, or still very thin.
+static bool spans_more_lines(sample smaller, sample wider) {
+  float breadth = smaller.thickness / smaller.aspect;
+  return wider.thickness > WIDER * WIDER * smaller.thickness &&
+         (wider.thickness / wider.aspect > WIDER * WIDER * breadth || wider.aspect < PC_DISC * PC_DISC);
+}
+
 // Thickness is noise where it grows more slowly than the disc, which then looks ever flatter. The first such
-// stretch of scales counts. Smooth waves may come before it, and grow as the area squared. A greater leap is
-// an edge, unless the discs stay thin: then the smaller ones held a single scan line.
+// stretch of scales counts. Smooth waves may come before it, and grow as the area squared; more is an edge.
 static float noise_among(const sample discs[SCALES]) {
   float noise = discs[0].thickness;
-  bool found = false;
+  bool found = false, restarted = false;
   for (int k = 1; k < SCALES && discs[k].thickness < FLT_MAX; k++) {
     float growth = discs[k].thickness / discs[k - 1].thickness;
-    if (found ? growth > FLATTENING : growth > WIDER * WIDER && discs[k].aspect > PC_DISC * PC_DISC) break;
+    bool restarts = !restarted && (!found || discs[k - 1].aspect < 10 * PC_EXACT) && spans_more_lines(discs[k - 1], discs[k]);
+    if (!restarts && growth > (found ? FLATTENING : WIDER * WIDER)) break;
+    restarted |= restarts;
     found = growth <= FLATTENING;
     if (found) noise = pc_maxf(noise, discs[k].thickness);
   }

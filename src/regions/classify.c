@@ -9,7 +9,7 @@ enum {
   RESIDUAL,
   THICKNESS,
   SIZE,
-  SHARE,
+  SITES,
   INCIDENCE,
   NEAR_WAVINESS,
   NEAR_TURN,
@@ -23,7 +23,7 @@ enum {
 
 const char *const PC_PLANE_NAMES[] = {
     "bias",        "turn",        "gain",      "roughness",     "residual",  "thickness",
-    "size",        "share",       "incidence", "near_waviness", "near_turn", "smooth_rim",
+    "size",        "sites",       "incidence", "near_waviness", "near_turn", "smooth_rim",
     "stepped_rim", "rounded_rim", "flat_rim",  "rim_turn",      "rim_size"};
 
 static const double CORNER = 0.5; // radians; half the 60 degrees at which regions are plainly two surfaces
@@ -66,7 +66,7 @@ static void describe_region(const pc_region_graph *regions, int node, const pc_t
   clues[THICKNESS] =
       pc_log(pc_thickness(region, pc_eigenvalues(pc_scatter_of(&region->moments))), PC_LEAST_THICKNESS);
   clues[SIZE] = pc_log(region->size, 0);
-  clues[SHARE] = pc_log(sites / regions->labels->count, 0);
+  clues[SITES] = pc_log(sites, 0);
   clues[INCIDENCE] = pc_facing(&region->moments, &region->fit.plane, regions->frame.model);
   clues[NEAR_WAVINESS] = traits->near[PC_NEAR_WAVINESS] / traits->near[PC_NEAR_WEIGHT];
   clues[NEAR_TURN] = traits->near[PC_NEAR_TURN] / traits->near[PC_NEAR_WEIGHT];

@@ -17,11 +17,13 @@ static void describe(const pc_region *region, pc_noise_model model, pc_traits *t
 // Each region takes the mean of its own and its neighbours', and keeps its weight.
 static void spread_once(const pc_graph *graph, pc_traits *traits, double (*sums)[PC_NEAR_SUMS]) {
   for (int n = 0; n < graph->node_count; n++) memcpy(sums[n], traits[n].near, sizeof *sums);
-  for (const pc_edge *edge = graph->edges; edge < graph->edges + graph->edge_count; edge++)
-    for (int k = 0; k < PC_NEAR_SUMS; k++) {
-      sums[edge->a][k] += traits[edge->b].near[k];
-      sums[edge->b][k] += traits[edge->a].near[k];
+  for (int e = 0; e < graph->edge_count; e++) {
+    pc_edge edge = graph->edges[e];
+    for (int k = 0; k < PC_NEAR_SUMS && graph->regions->borders[e].hidden == 0; k++) {
+      sums[edge.a][k] += traits[edge.b].near[k];
+      sums[edge.b][k] += traits[edge.a].near[k];
     }
+  }
   for (int n = 0; n < graph->node_count; n++) {
     double share = traits[n].near[PC_NEAR_WEIGHT] / pc_max(sums[n][PC_NEAR_WEIGHT], 1);
     for (int k = 0; k < PC_NEAR_SUMS; k++) traits[n].near[k] = share * sums[n][k];

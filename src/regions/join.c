@@ -127,6 +127,7 @@ bool pc_join_evidence(const pc_pair *pair, double clues[PC_JOIN_CLUES]) {
 }
 
 double pc_odds_against_join(const pc_model *model, const pc_pair *pair) {
-  double clues[PC_JOIN_CLUES];
-  return pc_join_evidence(pair, clues) ? pc_odds_against(&model->join, clues) : INFINITY;
+  double clues[PC_JOIN_CLUES], noise_cost = pc_noise_cost(pair->frame, pair->regions[0], pair->regions[1]);
+  double odds = pc_join_evidence(pair, clues) ? pc_odds_against(&model->join, clues) : INFINITY;
+  return noise_cost < 1 ? pc_min(odds, noise_cost) : odds; // one plane within the noise is one surface
 }
