@@ -257,10 +257,6 @@ static inline int32_t *pc_append(int32_t *end, pc_ints v, unsigned bits) {
   return end + pc_count_bits(bits);
 }
 
-static inline void pc_append_floats(float *end, pc_floats v, unsigned bits) {
-  pc_append((int32_t *)end, (pc_ints)v, bits);
-}
-
 // exp(-x) for x >= 0, to 3 parts in a million.
 static inline pc_floats pc_decay(pc_floats x) {
   pc_floats octaves = pc_lower(x, pc_splat(50)) * 1.44269504F;

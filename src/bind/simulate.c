@@ -1,4 +1,4 @@
-// The simulated sensor under planecut.scenes.
+// The simulated sensor under planecut.simulate.
 #include "bind/bind.h"
 
 #include "sim/simulate.h"

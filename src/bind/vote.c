@@ -1,4 +1,4 @@
-// Tensor voting on range images and clouds.
+// Tensor voting on range images.
 #include "bind/bind.h"
 
 #include "range/range.h"

@@ -29,7 +29,7 @@ bool pc_convex_hull(pc_context *ctx, pc_point2 *points, int count, pc_ring *hull
   return true;
 }
 
-pc_rectangle pc_rectangle_along(const pc_ring *hull, pc_point2 along) {
+static pc_rectangle rectangle_along(const pc_ring *hull, pc_point2 along) {
   pc_rectangle r = {along, {INFINITY, INFINITY}, {-INFINITY, -INFINITY}};
   for (int i = 0; i < hull->count; i++) {
     pc_point2 p = pc_turned(hull->points[i], along);
@@ -40,12 +40,12 @@ pc_rectangle pc_rectangle_along(const pc_ring *hull, pc_point2 along) {
 }
 
 pc_rectangle pc_least_rectangle(const pc_ring *hull) {
-  pc_rectangle best = pc_rectangle_along(hull, (pc_point2){1, 0});
+  pc_rectangle best = rectangle_along(hull, (pc_point2){1, 0});
   for (int i = 0; i < hull->count; i++) {
     pc_point2 a = hull->points[i], b = hull->points[(i + 1) % hull->count];
     double length = hypot(b.x - a.x, b.y - a.y);
     if (!(length > 0)) continue;
-    pc_rectangle r = pc_rectangle_along(hull, (pc_point2){(b.x - a.x) / length, (b.y - a.y) / length});
+    pc_rectangle r = rectangle_along(hull, (pc_point2){(b.x - a.x) / length, (b.y - a.y) / length});
     if (pc_rectangle_area(&r) < pc_rectangle_area(&best)) best = r;
   }
   return best;

@@ -44,7 +44,6 @@ typedef struct {
   pc_point2 along, low, high;
 } pc_rectangle;
 
-pc_rectangle pc_rectangle_along(const pc_ring *hull, pc_point2 along);
 pc_rectangle pc_least_rectangle(const pc_ring *hull);
 
 // Where values that thin out, or have a few strays, really end. Uses them up.

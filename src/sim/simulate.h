@@ -6,7 +6,7 @@
 
 enum { PC_FACES = 6, PC_CURVED = 65535, PC_MAX_SHAPES = 10000 }; // labels a shape; the label of "no plane"
 
-typedef enum { PC_BOX, PC_CYLINDER, PC_SPHERE } pc_shape_kind;
+enum { PC_BOX, PC_CYLINDER, PC_SPHERE }; // a shape's kind
 
 // All doubles, so that a table of numbers fills it. A cylinder runs along its third axis.
 typedef struct {
