@@ -80,7 +80,7 @@ bool pc_cloud_lattice(pc_context *ctx, const pc_cloud *cloud, pc_lattice *lattic
   const float *sigmas = sigmas_of(ctx, cloud);
   int32_t *links = cloud->links ? NULL : PC_SCRATCH(ctx, int32_t, (size_t)cloud->count * PC_LINKS);
   *lattice =
-      (pc_lattice){pc_new_sites(ctx, cloud->count),       pc_facing_frame(cloud),           cloud->count,
+      (pc_lattice){pc_new_sites(ctx, cloud->count),       pc_facing_frame(cloud),          cloud->count,
                    .links = links ? links : cloud->links, floats_of(ctx, cloud, "weight"), 1};
   if (ctx->failed || (links && !pc_link_points(ctx, cloud, links))) return false;
   for (int i = 0; i < cloud->count; i++) {

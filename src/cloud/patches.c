@@ -17,7 +17,8 @@ static inline pc_vectors positions_of(pc_sites sites, pc_ints indices) {
   float values[4][PC_LANES];
   for (int k = 0; k < 4; k++)
     for (int i = 0; i < PC_LANES; i++) values[k][i] = coordinates[k][indices[i]];
-  return pc_times((pc_vectors){pc_loadf(values[0]), pc_loadf(values[1]), pc_loadf(values[2])}, 1 / pc_loadf(values[3]));
+  return pc_times((pc_vectors){pc_loadf(values[0]), pc_loadf(values[1]), pc_loadf(values[2])},
+                  1 / pc_loadf(values[3]));
 }
 
 static inline pc_ints link_of(const pc_lattice *lattice, pc_ints sites, int k) {
@@ -38,7 +39,8 @@ static inline pc_vectors fit_links(const pc_lattice *lattice, pc_ints own) {
   pc_add_outer(&scatter, sum, pc_splat(-1.0F / (PC_LINKS + 1)));
   pc_decomposition fit = pc_decompose(&scatter, false);
   const double *eye = lattice->frame.facing;
-  pc_floats away = pc_dots(fit.vector, pc_minus(centre, pc_splat3((pc_vec3){(float)eye[0], (float)eye[1], (float)eye[2]})));
+  pc_floats away = pc_dots(
+      fit.vector, pc_minus(centre, pc_splat3((pc_vec3){(float)eye[0], (float)eye[1], (float)eye[2]})));
   pc_floats sign = pc_select(pc_positive(away), pc_splat(-1), pc_splat(1));
   return pc_times(fit.vector, pc_select(pc_less(LINE * fit.high, fit.middle - fit.low), sign, pc_splat(NAN)));
 }

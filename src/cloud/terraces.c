@@ -4,10 +4,10 @@
 // Each is exactly flat. What gives them away is that they are many, and all parallel.
 #include "cloud/planes.h"
 
-enum { MIN_LEAF = 8 };     // points that are not coplanar by chance
-enum { MIN_LEVELS = 16 };  // more than a made part or a made building has
-enum { TRIALS = 8 };       // leaves whose direction is tried
-enum { NEAR_LEVELS = 4 };  // on each side; not every level has a leaf of its own, so their least gap counts
+enum { MIN_LEAF = 8 };    // points that are not coplanar by chance
+enum { MIN_LEVELS = 16 }; // more than a made part or a made building has
+enum { TRIALS = 8 };      // leaves whose direction is tried
+enum { NEAR_LEVELS = 4 }; // on each side; not every level has a leaf of its own, so their least gap counts
 static const double PARALLEL = 1 - PC_EXACT / 2; // a cosine, as sharp as the leaves are flat
 static const double MOST = 0.9;
 

@@ -177,10 +177,12 @@ static void move_leaf_in(const pc_tree *tree, const pc_tree_node *leaf, const en
   for (int k = 0; k < 3; k++) sides[k] = leaf->high[k] - leaf->low[k];
   sorted &= count <= PC_LEAF_SIZE;
   for (int i = 0, axis = longest(sides); sorted && i < PC_LEAF_SIZE; i++)
-    keys[i] = i < count ? place_on_curve(leaf, &entries[leaf->begin + i], axis, 4 / (sides[axis] + MIN_SIDE)) : INFINITY;
+    keys[i] = i < count ? place_on_curve(leaf, &entries[leaf->begin + i], axis, 4 / (sides[axis] + MIN_SIDE))
+                        : INFINITY;
   for (int i = 0; i < count; i++) {
     int place = sorted ? leaf->begin : leaf->begin + i;
-    for (int j = 0; sorted && j < PC_LEAF_SIZE; j++) place += (keys[j] < keys[i]) | ((keys[j] == keys[i]) & (j < i));
+    for (int j = 0; sorted && j < PC_LEAF_SIZE; j++)
+      place += (keys[j] < keys[i]) | ((keys[j] == keys[i]) & (j < i));
     const entry *e = &entries[leaf->begin + i];
     tree->x[place] = e->at[0];
     tree->y[place] = e->at[1];
@@ -189,7 +191,8 @@ static void move_leaf_in(const pc_tree *tree, const pc_tree_node *leaf, const en
   }
 }
 
-static bool plant(pc_context *ctx, const pc_frame *frame, entry *entries, int count, bool sorted, pc_tree *tree) {
+static bool plant(pc_context *ctx, const pc_frame *frame, entry *entries, int count, bool sorted,
+                  pc_tree *tree) {
   grid g;
   size_t room = count;
   float *block = PC_SCRATCH(ctx, float, 4 * room); // spare entries until the points move in
@@ -243,7 +246,8 @@ static void choose_signs(entry *entries, int count, const double skew[3]) {
 bool pc_principal_tree(pc_context *ctx, const pc_cloud *cloud, pc_tree *tree) {
   pc_frame frame = pc_cloud_frame(cloud);
   pc_moments m = pc_cloud_moments(cloud, &frame);
-  double axes[3][3] = {{1, 0, 0}, {0, 1, 0}, {0, 0, 1}}, skew[3] = {0}, mean[3] = {m.xw / m.ww, m.yw / m.ww, m.zw / m.ww};
+  double axes[3][3] = {{1, 0, 0}, {0, 1, 0}, {0, 0, 1}}, skew[3] = {0},
+         mean[3] = {m.xw / m.ww, m.yw / m.ww, m.zw / m.ww};
   find_axes(pc_scatter_of(&m), axes);
   entry *entries = PC_SCRATCH(ctx, entry, cloud->count);
   int count = 0;

@@ -33,7 +33,8 @@ pc_labels *pc_components(pc_context *ctx, const pc_graph *graph, double min_weig
 pc_adjacency pc_adjacency_of(pc_context *ctx, int nodes, const void *pairs, size_t stride, size_t count) {
   pc_adjacency made = {PC_ZEROED(ctx, int, nodes + 1), PC_SCRATCH(ctx, int, 2 * count)};
   if (ctx->failed) return made;
-  for (size_t k = 0; k < 2 * count; k++) made.first[((const int *)((const char *)pairs + k / 2 * stride))[k % 2]]++;
+  for (size_t k = 0; k < 2 * count; k++)
+    made.first[((const int *)((const char *)pairs + k / 2 * stride))[k % 2]]++;
   for (int n = 0; n < nodes; n++) made.first[n + 1] += made.first[n];
   for (size_t k = 0; k < count; k++) {
     const int *pair = (const int *)((const char *)pairs + k * stride);
