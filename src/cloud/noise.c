@@ -29,7 +29,7 @@ static const sample NO_DISC = {FLT_MAX, FLT_MAX};
 typedef struct {
   const pc_tree *tree;
   pc_node_shape *shapes;
-  int *found;     // by node: the samples under it
+  int *found;      // by node: the samples under it
   sample *samples; // in the tree's order
   float *spare;
   int count;
@@ -121,7 +121,9 @@ static void measure_scale(surveyor *s, int least) {
   memset(s->found, 0, s->tree->node_count * sizeof *s->found);
   s->count = 0;
   int found = collect_discs(s, 0, least);
-  sample overall = s->scale > 0 ? NO_DISC : found ? quantile_of(s, 0, found) : (sample){least_thickness(s), 1};
+  sample overall = s->scale > 0 ? NO_DISC
+                   : found      ? quantile_of(s, 0, found)
+                                : (sample){least_thickness(s), 1};
   spread_thickness(s, 0, 0, overall);
 }
 
@@ -139,7 +141,8 @@ static float noise_among(const sample discs[SCALES]) {
   bool found = false, restarted = false;
   for (int k = 1; k < SCALES && discs[k].thickness < FLT_MAX; k++) {
     float growth = discs[k].thickness / discs[k - 1].thickness;
-    bool restarts = !restarted && (!found || discs[k - 1].aspect < 10 * PC_EXACT) && spans_more_lines(discs[k - 1], discs[k]);
+    bool restarts = !restarted && (!found || discs[k - 1].aspect < 10 * PC_EXACT) &&
+                    spans_more_lines(discs[k - 1], discs[k]);
     if (!restarts && growth > (found ? FLATTENING : WIDER * WIDER)) break;
     restarted |= restarts;
     found = growth <= FLATTENING;

@@ -13,7 +13,8 @@ typedef struct {
   const pc_target *targets; // by label
   pc_borders borders;
   float *creases; // by border: the sign of (b's residual - a's) on a's side, or 0 for a step
-  int32_t *work;  // for each worker: three rows of cells with a margin, their candidates, and where those change
+  int32_t
+      *work; // for each worker: three rows of cells with a margin, their candidates, and where those change
   int32_t *out;
   int *sizes; // for each worker, by label
   size_t entries;
@@ -79,15 +80,16 @@ static inline pc_floats limit_of(const pixel_job *job, const pc_target *target, 
   return PC_MAX_CARRIED * pc_higher(noise, pc_splat(target->shift));
 }
 
-// Errors of inverse depth are all multiplied by the depth, which spares a division.
+// Errors of inverse depth are all multiplied by the depth, which spares a division. A steep face is
+// forgiven what jitter makes of it, or it would lose its edges to flatter ones.
 PC_INLINE pc_ints best_labels(const choices *c, const pc_floats *limits, int count, pc_vectors rays,
-                                  pc_floats depth) {
+                              pc_floats depth) {
   pc_floats heights[CHOICES], cost[CHOICES], least = pc_splat(INFINITY);
   for (int k = 0; k < count; k++) {
     heights[k] = along(c->targets[k].plane, rays);
     pc_floats error = pc_magnitude(heights[k] * depth + 1), limit = limits[k] * depth;
     if (count == 1) return pc_onlyi(pc_less(error, limit), pc_splati(c->targets[k].name));
-    cost[k] = pc_select(pc_less(error, limit), error, least);
+    cost[k] = pc_select(pc_less(error, limit), error - c->targets[k].shift * depth, least);
     for (int other = 0; other < k; other++) {
       pc_floats lean = c->sides[k][other] * (heights[other] - heights[k]);
       cost[k] = pc_add_where(pc_less(lean, pc_splat(0)), cost[k], limit);
@@ -103,7 +105,8 @@ PC_INLINE pc_ints best_labels(const choices *c, const pc_floats *limits, int cou
 }
 
 // Whole vectors are stored wherever the row has room, since the areas to the right are written later.
-PC_INLINE void label_area(const pixel_job *job, const choices *c, int count, bool pinhole, pc_area area, int *sizes) {
+PC_INLINE void label_area(const pixel_job *job, const choices *c, int count, bool pinhole, pc_area area,
+                          int *sizes) {
   pc_image depth = *job->depth;
   if (pinhole) depth.rays.z = NULL;
   int32_t *out = job->out;
@@ -128,8 +131,8 @@ PC_INLINE void label_area(const pixel_job *job, const choices *c, int count, boo
 }
 
 // A constant count unrolls the loops over the choices.
-PC_INLINE void label_cells(const pixel_job *job, bool pinhole, const int32_t *candidates, int row, int begin, int end,
-                        int *sizes) {
+PC_INLINE void label_cells(const pixel_job *job, bool pinhole, const int32_t *candidates, int row, int begin,
+                           int end, int *sizes) {
   choices c = choices_at(job, candidates + begin);
   int step = job->step;
   pc_area area = {begin * step, row * step, pc_mini(end * step, job->depth->width),
@@ -152,7 +155,8 @@ static int32_t *list_ends(const pc_labels *coarse, const int32_t *candidates, in
   for (int i = 1; i < coarse->width; i += PC_LANES) {
     unsigned changes = 0;
     for (int c = 0; c < CHOICES; c++)
-      changes |= pc_bits(pc_differ(pc_loadi(candidates + c * pitch + i), pc_loadi(candidates + c * pitch + i - 1)));
+      changes |=
+          pc_bits(pc_differ(pc_loadi(candidates + c * pitch + i), pc_loadi(candidates + c * pitch + i - 1)));
     end = pc_append(end, i + pc_lane_numbers(), changes & pc_first_bits(coarse->width - i));
   }
   *end = coarse->width;

@@ -10,7 +10,8 @@ typedef struct {
   pc_sites sites;
 } site_job;
 
-// The change of depth from one pixel to the next. Of the two sides the lesser counts, so that an edge has none.
+// The change of depth from one pixel to the next. Of the two sides the lesser counts, so that an edge has
+// none.
 static inline pc_floats slope_between(const float *before, pc_floats depth, const float *after) {
   pc_floats in = depth - pc_loadf(before), out = pc_loadf(after) - depth;
   return pc_only(pc_positive(in * out), pc_lower(pc_magnitude(in), pc_magnitude(out)));
@@ -81,7 +82,7 @@ bool pc_image_lattice(pc_context *ctx, const pc_image *image, pc_lattice *lattic
   pc_sites sites = image->sites.w ? image->sites : pc_new_sites(ctx, count);
   pc_noise noise;
   if (ctx->failed || !pc_noise_of(ctx, image, &noise)) return false;
-  *lattice = (pc_lattice){sites, pc_image_frame(image), count,
+  *lattice = (pc_lattice){sites,        pc_image_frame(image), count,
                           image->width, is_full_turn(image),   .weight = pc_square(pc_maxi(image->step, 1))};
   lattice->frame.correlation = noise.correlation;
   return image->sites.w || pc_fill_sites(ctx, image, noise, sites);

@@ -5,7 +5,7 @@
 
 enum { PC_MAX_STEP = 64 };  // pixels along a cell's side
 enum { PC_MIN_PLANE = 40 }; // pixels in the smallest plane that any frame gives by default
-#define PC_JITTER 0.29F // pixels: the standard deviation of a place that is anywhere in its pixel
+#define PC_JITTER 0.29F     // pixels: the standard deviation of a place that is anywhere in its pixel
 
 // The rays of the pixels from this one along its row.
 static inline pc_vectors pc_load_rays(const pc_image *image, int column, int row) {

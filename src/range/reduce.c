@@ -60,9 +60,10 @@ typedef struct {
 
 static inline tally no_pixels(void) { return (tally){.of[LOWEST_W] = pc_splat(INFINITY)}; }
 
-// Tallies a vector of columns: all pixels with data or, if `bounded`, those whose inverse depth lies between two
-// bounds. Down a column of a pinhole grid only y changes.
-PC_INLINE tally tally_down(const pc_image *depth, pc_area area, bool pinhole, bool bounded, float above, float below) {
+// Tallies a vector of columns: all pixels with data or, if `bounded`, those whose inverse depth lies between
+// two bounds. Down a column of a pinhole grid only y changes.
+PC_INLINE tally tally_down(const pc_image *depth, pc_area area, bool pinhole, bool bounded, float above,
+                           float below) {
   tally t = no_pixels();
   size_t ahead = area.bottom < depth->height ? (size_t)(area.bottom - area.top) * depth->width : 0;
   pc_mask inside = pc_first_lanes(area.right - area.left);
@@ -72,7 +73,8 @@ PC_INLINE tally tally_down(const pc_image *depth, pc_area area, bool pinhole, bo
     pc_floats w = 1 / pc_only(inside, pc_loadf(at));
     pc_mask valid = pc_less(w, pc_splat(below));
     if (bounded) valid &= pc_less(pc_splat(above), w);
-    pc_vectors rays = pinhole ? pc_splat3((pc_vec3){.y = depth->rays.y[row]}) : pc_load_rays(depth, area.left, row);
+    pc_vectors rays =
+        pinhole ? pc_splat3((pc_vec3){.y = depth->rays.y[row]}) : pc_load_rays(depth, area.left, row);
     if (!pinhole) t.of[SUM_X] = pc_add_where(valid, t.of[SUM_X], rays.x);
     if (!pinhole) t.of[SUM_Z] = pc_add_where(valid, t.of[SUM_Z], rays.z);
     t.of[SUM_Y] = pc_add_where(valid, t.of[SUM_Y], rays.y);
@@ -172,8 +174,8 @@ __attribute__((flatten)) static void reduce_rows(void *data, pc_span rows) {
     pc_area area = {0, row * step, depth.width, pc_mini((row + 1) * step, depth.height)};
     for (; area.left < job.cells->width * step; area.left += PC_LANES) {
       tally t = area.left >= area.right ? no_pixels()
-                : depth.rays.z ? tally_down(&depth, area, false, false, 0, INFINITY)
-                               : tally_down(&depth, area, true, false, 0, INFINITY);
+                : depth.rays.z          ? tally_down(&depth, area, false, false, 0, INFINITY)
+                                        : tally_down(&depth, area, true, false, 0, INFINITY);
       for (int k = 0; k < TALLIES; k++) pc_storef(down + k * job.pitch + area.left, t.of[k]);
     }
     tally_across_any(down, step, job.cells->width, job.pitch, across);

@@ -1,4 +1,5 @@
-// Finds the pieces of a surface that do not touch, as those of a desk under clutter, or a lidar's outer rings.
+// Finds the pieces of a surface that do not touch, as those of a desk under clutter, or a lidar's outer
+// rings.
 //
 // On a grid, a bridge runs along a row or a column, from a region to the next one that lies on its plane.
 // Where the sensor sees past that plane on the way, as between two tables, there is none. A cloud does not
@@ -11,7 +12,7 @@
 
 static const double SMALL = 0.25; // of the large piece
 static const double REACH = 3;    // standard deviations of its spread; an even disc ends at 2
-enum { LINE_STEP = 4 }; // neighbouring lines cross the same things
+enum { LINE_STEP = 4 };           // neighbouring lines cross the same things
 
 typedef struct {
   pc_context *ctx;
@@ -28,8 +29,8 @@ static void add_bridge(const builder *b, int from, int to, int hidden) {
   if (border) pc_add_border(&border->sums, &bridge, false);
 }
 
-// How many sites may lie between a piece and the next: fewer than half its width. A full turn sees only a band
-// of a room, and so its floor only in the corners; there the limit just bounds the work.
+// How many sites may lie between a piece and the next: fewer than half its width. A full turn sees only a
+// band of a room, and so its floor only in the corners; there the limit just bounds the work.
 static int reach_of(const builder *b, int site) {
   double sites = b->regions[b->labels[site] - 1].moments.count;
   return (int)(b->lattice->wraps ? sites : sqrt(sites) / 2);
@@ -46,7 +47,8 @@ static void cross_from(const builder *b, int from, int stride, int room) {
     if (b->labels[i] == b->labels[from] || (!on_plane && height < 0)) return;
     missing += !(b->lattice->sites.w[i] > 0);
     if (!on_plane || !b->labels[i]) continue;
-    if (hidden > 0 && 2 * missing <= hidden && (b->lattice->wraps || hidden < reach_of(b, i))) add_bridge(b, from, i, hidden);
+    if (hidden > 0 && 2 * missing <= hidden && (b->lattice->wraps || hidden < reach_of(b, i)))
+      add_bridge(b, from, i, hidden);
     return;
   }
 }
@@ -69,14 +71,16 @@ static void bridge_on_grid(const builder *b) {
 static bool share_neighbour(const builder *b, const pc_adjacency *touching, int one, int other) {
   if (pc_degree(touching, one) > pc_degree(touching, other)) return share_neighbour(b, touching, other, one);
   for (int k = touching->first[one]; k < touching->first[one + 1]; k++) {
-    const pc_border *border = touching->near[k] == other ? NULL : pc_find_border(b->borders, touching->near[k], other);
+    const pc_border *border =
+        touching->near[k] == other ? NULL : pc_find_border(b->borders, touching->near[k], other);
     if (border && border->sums.hidden == 0) return true;
   }
   return false;
 }
 
 // Both ends of the bridge are the smaller piece's mean site.
-static void bridge_if_near(const builder *b, const pc_adjacency *touching, int small, int large, const pc_ellipse *spread) {
+static void bridge_if_near(const builder *b, const pc_adjacency *touching, int small, int large,
+                           const pc_ellipse *spread) {
   const pc_moments *m = &b->regions[small].moments;
   double share = b->regions[small].size / b->regions[large].size;
   const double w = sqrt(m->ww / m->count), centre[3] = {m->xw / m->ww, m->yw / m->ww, m->zw / m->ww};
@@ -94,10 +98,12 @@ static void bridge_if_near(const builder *b, const pc_adjacency *touching, int s
 // Regions are sorted along x, so that each looks only at those within its reach.
 static void bridge_in_cloud(const builder *b, int nodes) {
   pc_ranked *order = PC_SCRATCH(b->ctx, pc_ranked, nodes);
-  pc_adjacency touching = pc_adjacency_of(b->ctx, nodes, b->borders->list, sizeof *b->borders->list, b->borders->count);
+  pc_adjacency touching =
+      pc_adjacency_of(b->ctx, nodes, b->borders->list, sizeof *b->borders->list, b->borders->count);
   int count = 0;
   for (int n = 0; order && n < nodes; n++)
-    if (pc_has_plane(&b->regions[n])) order[count++] = (pc_ranked){b->regions[n].moments.xw / b->regions[n].moments.ww, n};
+    if (pc_has_plane(&b->regions[n]))
+      order[count++] = (pc_ranked){b->regions[n].moments.xw / b->regions[n].moments.ww, n};
   if (order) pc_sort_ranked(order, count);
   for (int k = 0; k < count && pc_proceed(b->ctx); k++) {
     pc_ellipse spread = pc_ellipse_of(&b->regions[order[k].item]);

@@ -24,7 +24,7 @@ enum {
 };
 
 const char *const PC_JOIN_NAMES[] = {
-    "bias",     "added",  "misfit",        "growth", "relief",         "thickness", "turn", "large_turn",
+    "bias",     "added",  "misfit",        "growth",    "relief",         "thickness", "turn", "large_turn",
     "gain",     "crease", "kink",          "step",      "incidence",      "concave",   "span", "enclosure",
     "thinning", "noise",  "near_waviness", "near_turn", "near_roughness", "near_size"};
 
@@ -55,7 +55,8 @@ static void describe_fit(const candidate *c, double *clues) {
   clues[MISFIT] =
       pc_log(pc_max(pc_plane_error(small, &c->large->fit.plane) - c->small->fit.error, 0) / small->count,
              PC_LEAST_ERROR);
-  clues[GROWTH] = pc_log(c->added / (c->small->fit.error + c->large->fit.error + PC_LEAST_ERROR * both->count), PC_LEAST_ERROR);
+  clues[GROWTH] = pc_log(
+      c->added / (c->small->fit.error + c->large->fit.error + PC_LEAST_ERROR * both->count), PC_LEAST_ERROR);
   clues[RELIEF] = pc_log(sqrt(c->added / weight) / length, LEAST_RELIEF);
   clues[THICKNESS] = pc_log(pc_thickness(&c->both, c->spread), PC_LEAST_THICKNESS);
   clues[NOISE] = pc_log(sigma / spacing, LEAST_RELIEF);

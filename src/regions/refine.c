@@ -49,7 +49,8 @@ static bool is_redundant(const dissolver *d, int node) {
 }
 
 // Small regions go first, and one that has gone explains no other.
-static candidate *make_candidates(pc_context *ctx, const pc_lattice *lattice, const pc_graph *graph, pc_run_lists members) {
+static candidate *make_candidates(pc_context *ctx, const pc_lattice *lattice, const pc_graph *graph,
+                                  pc_run_lists members) {
   const pc_region *nodes = graph->regions->nodes;
   dissolver d = {lattice, graph, members, .planes = PC_SCRATCH(ctx, pc_planef, graph->node_count)};
   candidate *candidates = PC_SCRATCH(ctx, candidate, graph->node_count + 1);
@@ -157,7 +158,8 @@ static inline int queue_inner(const settler *s, int begin, int end, int count) {
       pc_ints there = pc_loadi(s->labels + i + steps[k]);
       differs |= pc_differ(there, here) & pc_differ(there, pc_splati(0));
     }
-    unsigned wanted = pc_bits(differs & pc_positive(pc_loadf(s->lattice.sites.w + i))) & pc_first_bits(end - i);
+    unsigned wanted =
+        pc_bits(differs & pc_positive(pc_loadf(s->lattice.sites.w + i))) & pc_first_bits(end - i);
     count = (int)(pc_append(s->queue + count, i + pc_lane_numbers(), wanted) - s->queue);
   }
   return count;
@@ -204,7 +206,8 @@ static void keep_explained(const settler *s, const pc_run_lists *members, int to
       for (int at = members->runs[r].begin, end = members->runs[r].end; at < end; at += PC_LANES) {
         pc_site_lanes sites = pc_load_sites(s->lattice.sites, at);
         pc_floats error = pc_residuals(plane, sites);
-        pc_mask kept = pc_less(error * error, pc_splat(PC_MAX_SITE_ERROR)) & pc_positive(sites.w) & pc_first_lanes(end - at);
+        pc_mask kept = pc_less(error * error, pc_splat(PC_MAX_SITE_ERROR)) & pc_positive(sites.w) &
+                       pc_first_lanes(end - at);
         pc_storei(s->labels + at, pc_selecti(kept, pc_splati(label), pc_loadi(s->labels + at)));
       }
   }

@@ -52,7 +52,8 @@ bool pc_gather_regions(pc_context *ctx, const pc_lattice *lattice, const pc_labe
                        pc_region *regions) {
   gather_job job = {.lattice = lattice, .regions = regions};
   int chunk = (int)pc_min(1 + (double)labels->top * CHUNK_SITES / pc_maxi(labels->count, 1), CHUNK_SITES);
-  return pc_list_runs_by_label(ctx, labels, &job.members) && pc_parallel(ctx, gather, &job, labels->top, chunk);
+  return pc_list_runs_by_label(ctx, labels, &job.members) &&
+         pc_parallel(ctx, gather, &job, labels->top, chunk);
 }
 
 pc_ellipse pc_ellipse_of(const pc_region *region) {
