@@ -1,8 +1,17 @@
 -- Scores of pc.planes on each labelled folder of the data set.
+local dataset = require "planecut.study.dataset"
+local hoover = require "planecut.study.hoover"
+local overlaps = require "planecut.study.overlaps"
 local pc = require "planecut"
 local tools = require "bench.tools"
 
 local SETS = {
+  { "real/sensors" },
+  { "real/nyu" },
+  { "real/roofs" },
+  { "real/sparse-roofs" },
+  { "real/cad" },
+  { "real/street" },
   { "synthetic/tof" },
   { "synthetic/kinect" },
   { "synthetic/stereo" },
@@ -30,6 +39,29 @@ for _, set in ipairs(SETS) do
     cells[k] = score and ("%.3f"):format(score) or ""
   end
   row(set[1] .. (set.min_size and ", min_size " .. set.min_size or ""), table.unpack(cells))
+end
+
+row = tools.table("Confidence, on real/sensors", "Planes", "Mean confidence", "Share that is right")
+local BINS = { 0.5, 0.7, 0.9, 0.99, math.huge }
+local bins = {}
+for _, path in ipairs(dataset.expand(tools.DATA .. "/real/sensors")) do
+  local input = dataset.load(path)
+  local result = pc.planes(input.data)
+  local all, right = overlaps.between("bench", input.truth, result), {}
+  for _, overlap in ipairs(hoover.detections(all, 0.8)) do
+    right[overlap.found] = true
+  end
+  for label, plane in ipairs(result.planes) do
+    for k = 1, (right[label] or (all.sizes.found[label] or 0) >= all.min_size) and #BINS - 1 or 0 do
+      if plane.confidence >= BINS[k] and plane.confidence < BINS[k + 1] then
+        local bin = bins[k] or { 0, 0, 0 }
+        bins[k] = { bin[1] + 1, bin[2] + plane.confidence, bin[3] + (right[label] and 1 or 0) }
+      end
+    end
+  end
+end
+for k = 1, #BINS - 1 do
+  if bins[k] then row("from " .. BINS[k], bins[k][1], bins[k][2] / bins[k][1], bins[k][3] / bins[k][1]) end
 end
 
 ---Reverses each row of a packed grid.

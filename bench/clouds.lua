@@ -33,6 +33,14 @@ for _, job in ipairs(JOBS) do
   end
 end
 
+for _, name in ipairs(tools.DATA and { "city", "office", "street" } or {}) do
+  local cloud = assert(pc.cloud.read(("%s/real/scans/%s.ply"):format(tools.DATA, name)))
+  local ours, theirs = tools.median(function()
+    pc.planes(cloud)
+  end), tools.peer("cpp", "regions", cloud)
+  row("pc.planes, real " .. name, #cloud, ours, "PCL region growing", theirs, theirs / ours)
+end
+
 local sample = scans[1].data:vote():sample { count = 6000, method = "random" }
 local ours = tools.median(function()
   sample:sweep { k_max = 15, restarts = 20, pairs = math.huge }
@@ -40,9 +48,20 @@ end)
 local theirs = tools.peer("python", "sweep", sample)
 row("cloud:sweep(), exact NIC", #sample, ours, "scikit-learn, SciPy", theirs, theirs / ours)
 
-row = tools.table("Points", "pc.planes, ms", "pc.clusters, ms", "Peak memory of the process, bytes a point")
+---Five by four rooms on two floors, each scanned from inside.
+local function building(count)
+  local scene, eyes = { eye = { 0, 0, 0 }, target = { 0, 1, 0 } }, {}
+  for index = 0, 39 do
+    local centre = { index % 5 * 5.2, index // 5 % 4 * 4.2, index // 20 * 2.9 }
+    scene[#scene + 1] = { box = centre, size = { 5, 4, 2.7 } }
+    eyes[#eyes + 1] = { centre[1] + 0.4, centre[2] - 0.3, centre[3] }
+  end
+  return (pc.simulate.cloud(scene, { count = count, eyes = eyes }))
+end
+
+row = tools.table("Points", "Planes of 240", "pc.planes, ms", "pc.clusters, ms", "Peak memory of the process, bytes a point")
 for _, count in ipairs { 1000000, 10000000 } do
-  local cloud = pc.simulate.cloud(pc.scenes.obstacles(), { count = count })
+  local cloud = building(count)
   local function time(pipeline)
     return tools.median(function()
       pipeline(cloud)
@@ -53,5 +72,5 @@ for _, count in ipairs { 1000000, 10000000 } do
   assert(io.open("/proc/self/clear_refs", "w")):write("5"):close() -- resets the peak
   local planes, clusters = time(pc.planes), time(pc.clusters)
   local status <close> = assert(io.open "/proc/self/status")
-  row(#cloud, planes, clusters, status:read("a"):match "VmHWM:%s*(%d+)" * 1024 / #cloud)
+  row(#cloud, #pc.planes(cloud).planes, planes, clusters, status:read("a"):match "VmHWM:%s*(%d+)" * 1024 / #cloud)
 end
