@@ -59,7 +59,13 @@ local function building(count)
   return (pc.simulate.cloud(scene, { count = count, eyes = eyes }))
 end
 
-row = tools.table("Points", "Planes of 240", "pc.planes, ms", "pc.clusters, ms", "Peak memory of the process, bytes a point")
+row = tools.table(
+  "Points",
+  "Planes of 240",
+  "pc.planes, ms",
+  "pc.clusters, ms",
+  "Peak memory of the process, bytes a point"
+)
 for _, count in ipairs { 1000000, 10000000 } do
   local cloud = building(count)
   local function time(pipeline)

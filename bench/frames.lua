@@ -48,7 +48,8 @@ local function stream(environment, busy)
   return tonumber(median), tonumber(slowest)
 end
 
-row = tools.table("1,000 frames, beside busy processes", "Median, ms", "99th percentile, ms", "On one thread, ms", "Ratio")
+row =
+  tools.table("1,000 frames, beside busy processes", "Median, ms", "99th percentile, ms", "On one thread, ms", "Ratio")
 for _, busy in ipairs { 0, 1, 2, 4 } do
   local median, slowest = stream("", busy)
   local _, alone = stream("OMP_NUM_THREADS=1", busy)

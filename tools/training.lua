@@ -82,7 +82,8 @@ local function add_simulated_frames(list)
       ripple = math.max(uniform(-0.003, 0.001), 0),
       seed = seed,
     })
-    list[#list + 1] = { name = "simulated-" .. seed, data = depth, truth = truth, set = "simulated", weight = curved and 1 or 0.2 }
+    list[#list + 1] =
+      { name = "simulated-" .. seed, data = depth, truth = truth, set = "simulated", weight = curved and 1 or 0.2 }
   end
 end
 

@@ -47,6 +47,17 @@ pc_moments pc_leaf_moments(const pc_tree *tree, const pc_tree_node *leaf) {
   return pc_total(&sums);
 }
 
+static pc_node_shape shape_of(const pc_moments *m) {
+  pc_spectrum spectrum = pc_eigenvalues(pc_scatter_of(m));
+  return (pc_node_shape){(float)(pc_max(spectrum.low, 0) / pc_max(m->count - 3, 1)),
+                         (float)(spectrum.middle / m->count), (float)(spectrum.high / m->count), 0};
+}
+
+static sample sample_of(pc_node_shape shape) {
+  float thickness = shape.thickness / CHI2_AT_QUANTILE + PC_EXACT * shape.breadth;
+  return shape.thickness < PC_DISC * shape.breadth ? (sample){thickness, thickness / shape.breadth} : NO_DISC;
+}
+
 static pc_moments measure_shapes(const surveyor *s, int index) {
   const pc_tree_node *node = &s->tree->nodes[index];
   pc_moments m;
@@ -56,9 +67,7 @@ static pc_moments measure_shapes(const surveyor *s, int index) {
   } else {
     m = pc_leaf_moments(s->tree, node);
   }
-  pc_spectrum spectrum = pc_eigenvalues(pc_scatter_of(&m));
-  s->shapes[index] = (pc_node_shape){(float)(pc_max(spectrum.low, 0) / pc_max(m.count - 3, 1)),
-                                     (float)(spectrum.middle / m.count), (float)(spectrum.high / m.count), 0};
+  s->shapes[index] = shape_of(&m);
   return m;
 }
 
@@ -77,10 +86,9 @@ static int collect_discs(surveyor *s, int index, int least) {
   if (node->end - node->begin < least || pc_is_line(node, shape)) return s->found[index] = 0;
   int found = node->right ? collect_discs(s, index + 1, least) : 0;
   found += node->right ? collect_discs(s, node->right, least) : 0;
-  bool is_disc = shape->thickness < PC_DISC * shape->breadth;
-  if (!found && (is_disc || s->scale > 0)) {
-    float thickness = shape->thickness / CHI2_AT_QUANTILE + PC_EXACT * shape->breadth;
-    s->samples[s->count++] = is_disc ? (sample){thickness, thickness / shape->breadth} : NO_DISC;
+  sample own = sample_of(*shape);
+  if (!found && (own.thickness < FLT_MAX || s->scale > 0)) {
+    s->samples[s->count++] = own;
     found = 1;
   }
   return s->found[index] = found;
@@ -117,12 +125,41 @@ static float least_thickness(const surveyor *s) {
                  PC_EXACT * PC_EXACT * s->shapes[0].length + 1e-30F);
 }
 
-static void measure_scale(surveyor *s, int least) {
+static sample sample_around(pc_batch *batch, int point) {
+  pc_moments m = {0};
+  pc_load_batch(batch, batch->tree, point / PC_LANES);
+  pc_find_nearest(batch, MIN_DISC);
+  for (int c = 0, lane = point % PC_LANES; c < batch->count; c++) {
+    pc_vectors v = pc_offsets_to(batch, batch->point[c]);
+    if (batch->distances[c][lane] <= batch->reach[lane]) pc_add_site(&m, v.x[lane], v.y[lane], v.z[lane], 1);
+  }
+  return sample_of(shape_of(&m));
+}
+
+// The tree's boxes can all hold both faces of a thin wall, and then only huge ones pass for discs. If most
+// points' own neighbourhoods are discs, those are the samples in their place.
+static void sample_neighbourhoods(pc_context *ctx, surveyor *s) {
+  pc_batch *batch = pc_make_batches(ctx, s->tree, MIN_DISC);
+  sample samples[MIN_SAMPLES];
+  int count = 0;
+  for (int probe = 0; batch && probe < MIN_SAMPLES; probe++) {
+    samples[count] = sample_around(batch, (int)((probe + 0.5) * s->tree->count / MIN_SAMPLES));
+    count += samples[count].thickness < FLT_MAX;
+  }
+  if (2 * count <= MIN_SAMPLES) return;
+  memset(s->found, 0, s->tree->node_count * sizeof *s->found);
+  memcpy(s->samples, samples, count * sizeof *samples);
+  s->count = count;
+}
+
+static void measure_scale(pc_context *ctx, surveyor *s, int least) {
   memset(s->found, 0, s->tree->node_count * sizeof *s->found);
   s->count = 0;
-  int found = collect_discs(s, 0, least);
+  collect_discs(s, 0, least);
+  if (s->scale == 0 && s->tree->count / (MIN_DISC * WIDER * WIDER) > pc_maxi(s->count, 1))
+    sample_neighbourhoods(ctx, s);
   sample overall = s->scale > 0 ? NO_DISC
-                   : found      ? quantile_of(s, 0, found)
+                   : s->count   ? quantile_of(s, 0, s->count)
                                 : (sample){least_thickness(s), 1};
   spread_thickness(s, 0, 0, overall);
 }
@@ -163,7 +200,7 @@ pc_node_shape *pc_measure_nodes(pc_context *ctx, const pc_tree *tree) {
   if (ctx->failed) return NULL;
   if (tree->count) measure_shapes(&s, 0);
   for (int least = MIN_DISC; tree->count && s.scale < SCALES; s.scale++, least *= WIDER)
-    measure_scale(&s, least);
+    measure_scale(ctx, &s, least);
   for (int n = 0; n < tree->node_count; n++) shapes[n].noise = noise_among(s.around[n]);
   pc_allow_for_terraces(ctx, tree, shapes);
   pc_release(ctx, mark);

@@ -63,7 +63,8 @@ static void scan_line(const builder *b, int first, int stride, int count) {
 
 static void bridge_on_grid(const builder *b) {
   int width = b->lattice->width, height = b->lattice->count / width;
-  for (int row = 0; row < height; row += LINE_STEP) scan_line(b, row * width, 1, width);
+  for (int row = 0; row < height; row += b->lattice->wraps ? 1 : LINE_STEP)
+    scan_line(b, row * width, 1, width);
   for (int column = 0; column < width; column += LINE_STEP) scan_line(b, column, width, height);
 }
 

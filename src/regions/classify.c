@@ -13,6 +13,7 @@ enum {
   INCIDENCE,
   NEAR_WAVINESS,
   NEAR_TURN,
+  NEAR_ROUGHNESS,
   SMOOTH_RIM,
   STEPPED_RIM,
   ROUNDED_RIM,
@@ -22,9 +23,9 @@ enum {
 };
 
 const char *const PC_PLANE_NAMES[] = {
-    "bias",        "turn",        "gain",      "roughness",     "residual",  "thickness",
-    "size",        "sites",       "incidence", "near_waviness", "near_turn", "smooth_rim",
-    "stepped_rim", "rounded_rim", "flat_rim",  "rim_turn",      "rim_size"};
+    "bias",       "turn",        "gain",        "roughness",     "residual",  "thickness",
+    "size",       "sites",       "incidence",   "near_waviness", "near_turn", "near_roughness",
+    "smooth_rim", "stepped_rim", "rounded_rim", "flat_rim",      "rim_turn",  "rim_size"};
 
 static const double CORNER = 0.5; // radians; half the 60 degrees at which regions are plainly two surfaces
 
@@ -69,6 +70,7 @@ static void describe_region(const pc_region_graph *regions, int node, const pc_t
   clues[SITES] = pc_log(sites, 0);
   clues[INCIDENCE] = pc_facing(&region->moments, &region->fit.plane, regions->frame.model);
   clues[NEAR_WAVINESS] = traits->near[PC_NEAR_WAVINESS] / traits->near[PC_NEAR_WEIGHT];
+  clues[NEAR_ROUGHNESS] = traits->near[PC_NEAR_ROUGHNESS] / traits->near[PC_NEAR_WEIGHT];
   clues[NEAR_TURN] = traits->near[PC_NEAR_TURN] / traits->near[PC_NEAR_WEIGHT];
 }
 

@@ -7,7 +7,7 @@
 #include "graph/graph.h"
 #include "regions/borders.h"
 
-enum { PC_JOIN_CLUES = 22, PC_PLANE_CLUES = 17, PC_MAX_TERMS = 48 };
+enum { PC_JOIN_CLUES = 22, PC_PLANE_CLUES = 18, PC_MAX_TERMS = 48 };
 extern const char *const PC_JOIN_NAMES[PC_JOIN_CLUES], *const PC_PLANE_NAMES[PC_PLANE_CLUES];
 
 // The log odds are a sum of terms. Each is a weight times two clues, of which one may be clue 0, which is 1.
