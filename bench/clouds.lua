@@ -56,18 +56,13 @@ local function building(count)
     scene[#scene + 1] = { box = centre, size = { 5, 4, 2.7 } }
     eyes[#eyes + 1] = { centre[1] + 0.4, centre[2] - 0.3, centre[3] }
   end
-  return (pc.simulate.cloud(scene, { count = count, eyes = eyes }))
+  return pc.simulate.cloud(scene, { count = count, eyes = eyes, min_size = 200 })
 end
 
-row = tools.table(
-  "Points",
-  "Planes of 240",
-  "pc.planes, ms",
-  "pc.clusters, ms",
-  "Peak memory of the process, bytes a point"
-)
+row =
+  tools.table("Points", "Faces found", "pc.planes, ms", "pc.clusters, ms", "Peak memory of the process, bytes a point")
 for _, count in ipairs { 1000000, 10000000 } do
-  local cloud = building(count)
+  local cloud, truth = building(count)
   local function time(pipeline)
     return tools.median(function()
       pipeline(cloud)
@@ -78,5 +73,11 @@ for _, count in ipairs { 1000000, 10000000 } do
   assert(io.open("/proc/self/clear_refs", "w")):write("5"):close() -- resets the peak
   local planes, clusters = time(pc.planes), time(pc.clusters)
   local status <close> = assert(io.open "/proc/self/status")
-  row(#cloud, #pc.planes(cloud).planes, planes, clusters, status:read("a"):match "VmHWM:%s*(%d+)" * 1024 / #cloud)
+  row(
+    #cloud,
+    pc.metrics.hoover(truth, pc.planes(cloud)).recall,
+    planes,
+    clusters,
+    status:read("a"):match "VmHWM:%s*(%d+)" * 1024 / #cloud
+  )
 end

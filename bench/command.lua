@@ -46,7 +46,8 @@ end
 assert(os.execute("mkdir -p " .. tools.scratch ""))
 local camera = save("camera.json", { '{"fov": 62.7, "depth_scale": 1000}' }, 1)
 local row = tools.table("Stream, ms a frame", "Planes", "pc.planes", "Stream", "--labels", "--obstacles")
-for _, case in ipairs { { "desk", 176, 144 }, { "desk", 640, 480 }, { "obstacles", 640, 480 }, { "desk", 1280, 720 } } do
+local CASES = { { "desk", 176, 144 }, { "desk", 640, 480 }, { "obstacles", 640, 480 }, { "desk", 1280, 720 } }
+for _, case in ipairs(CASES) do
   local name, width, height = table.unpack(case)
   local frames, images = frames_of(pc.scenes[name](), width, height), {}
   for k, frame in ipairs(frames) do

@@ -66,8 +66,7 @@ static bool work(pc_context *ctx, const queue *q, int worker) {
 
 #ifdef _OPENMP
 static const double STALL = 0.5e-3;                        // seconds
-static const double MIN_BACKOFF = 0.02, MAX_BACKOFF = 4.0; // seconds
-static const double GROWTH = 5, RECURRING = 0.25; // of the backoff, if a stall follows within so many seconds
+static const double MIN_BACKOFF = 0.02, MAX_BACKOFF = 2.0; // seconds; doubles with each stall
 
 int pc_default_threads(void) { return pc_mini(omp_get_max_threads(), PC_MAX_THREADS); }
 
@@ -84,8 +83,8 @@ static void work_on_threads(pc_context *ctx, const queue *q, bool with_first) {
   }
   double now = pc_clock(), busy = finished - began;
   if (now - start - busy < STALL + busy) return;
-  bool recurring = now < threads->serial_until + RECURRING;
-  threads->backoff = recurring ? fmin(GROWTH * threads->backoff, MAX_BACKOFF) : MIN_BACKOFF;
+  bool recurring = now < threads->serial_until + MIN_BACKOFF;
+  threads->backoff = recurring ? fmin(2 * threads->backoff, MAX_BACKOFF) : MIN_BACKOFF;
   threads->serial_until = now + threads->backoff;
 }
 #else

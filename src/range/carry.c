@@ -179,12 +179,31 @@ __attribute__((flatten)) static void label_rows(void *data, pc_span rows) {
   }
 }
 
-// What the jitter of a ray makes of each plane's slope.
+// The change of the ray from one pixel to the next, along a row or down a column, as the first pair with data
+// from the middle on has it.
+static double pixel_pitch(const pc_image *depth, int across, int down) {
+  int width = depth->width, stride = across + down * width;
+  for (int i = pc_pixel_count(depth) / 2; i + stride < pc_pixel_count(depth); i++) {
+    if (i % width + across == width || !(depth->data[i] > 0 && depth->data[i + stride] > 0)) continue;
+    pc_vec3 a = pc_ray(depth, i % width, i / width), b = pc_ray(depth, i % width + across, i / width + down);
+    return sqrt(pc_square(a.x - b.x) + pc_square(a.y - b.y) + pc_square(a.z - b.z));
+  }
+  return 0;
+}
+
+// What the jitter of a ray makes of each plane's slope. A pinhole's rays move in x and y, and others all
+// round.
 static void allow_for_jitter(const pc_image *depth, const pc_graph *graph, pc_target *targets) {
-  float across = depth->rays.z || depth->width < 2 ? 0 : depth->rays.x[1] - depth->rays.x[0];
-  float down = depth->rays.z || depth->height < 2 ? 0 : depth->rays.y[1] - depth->rays.y[0];
-  for (pc_target *target = targets + 1; target <= targets + graph->node_count; target++)
-    target->shift = PC_JITTER * hypotf(across * target->plane.x, down * target->plane.y);
+  double across = pixel_pitch(depth, 1, 0), down = pixel_pitch(depth, 0, 1);
+  for (int n = 0; n < graph->node_count; n++) {
+    const pc_region *region = &graph->regions->nodes[n];
+    const double *normal = region->fit.plane.n;
+    double facing = pc_facing(&region->moments, &region->fit.plane, PC_ALONG_RAYS);
+    double slope = depth->rays.z
+                       ? pc_max(across, down) * sqrt(pc_max(1 - facing * facing, 0) * pc_dot(normal, normal))
+                       : hypot(across * normal[0], down * normal[1]);
+    targets[n + 1].shift = (float)(PC_JITTER * slope);
+  }
 }
 
 // Two planes make a crease if they change places between the two sides of their border.

@@ -101,6 +101,13 @@ static bool curls_up(const candidate *c) {
   return c->model == PC_ISOTROPIC && pc_square(pc_thickness(&c->both, c->spread)) > PC_DISC;
 }
 
+// Two large regions may also meet smoothly and still turn through a corner, as a tunnel's floor and wall do.
+static bool bends_far(const candidate *c, const double *clues) {
+  double turn = acos(MIN_COSINE) / sqrt(12); // the rms of an even arc
+  return c->small->moments.count > PC_MIN_REGION * PC_MIN_REGION &&
+         clues[TURN] > pc_log(turn, PC_LEAST_ANGLE);
+}
+
 bool pc_join_evidence(const pc_pair *pair, double clues[PC_JOIN_CLUES]) {
   int s = pair->regions[1]->moments.count < pair->regions[0]->moments.count;
   candidate c; // not zeroed: most pairs need little of it
@@ -124,7 +131,7 @@ bool pc_join_evidence(const pc_pair *pair, double clues[PC_JOIN_CLUES]) {
   describe_fit(&c, clues);
   describe_bend(&c, clues);
   describe_border(&c, pair->border, step, clues);
-  return true;
+  return !bends_far(&c, clues);
 }
 
 double pc_odds_against_join(const pc_model *model, const pc_pair *pair) {
