@@ -41,10 +41,12 @@ describe("a model that would join anything", function()
     return regions_after(graph, { method = "warp" }) == 1
   end
 
-  it("joins a bend, and one that would join nothing does not", function()
+  it("joins a bend; one that would join nothing joins only what noise explains", function()
     assert.is_true(joined(folded(20, 0)))
-    local flat = folded(0, 0)
-    assert.are.equal(2, regions_after(flat:graph(halves(#flat), { model = NEVER }), { method = "warp" }))
+    for degrees, regions in pairs { [0] = 1, [3] = 2 } do
+      local bent = folded(degrees, 0)
+      assert.are.equal(regions, regions_after(bent:graph(halves(#bent), { model = NEVER }), { method = "warp" }))
+    end
   end)
 
   it("leaves a corner, even that of a low rim", function()
@@ -64,11 +66,15 @@ describe("a model that would join anything", function()
 
   it("leaves a pair whose union is too thick for a surface", function()
     local function trough(width)
-      return joined(sheet(0.4, function(x, y)
-        return { x, width * y, 0.4 * math.abs(x - 0.195) }
+      return joined(sheet(0.2, function(x, y)
+        return { x, width * y, 0.4 * math.abs(x - 0.095) }
       end))
     end
     assert.are.same({ true, false }, { trough(1), trough(0.4) })
+  end)
+
+  it("leaves two large regions whose union turns through a corner", function()
+    assert.are.same({ true, false }, { joined(folded(25, 0)), joined(folded(50, 0)) })
   end)
 end)
 

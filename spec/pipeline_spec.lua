@@ -205,8 +205,11 @@ describe("nothing is hidden:", function()
     local all = { max_sigmas = math.huge }
     for _, data in ipairs { frame, scan } do
       local cells = data:reduce()
-      local graph = cells:graph(data == frame and cells:eri():meanshift() or cells:normals():patches(), all)
-      graph = graph:contract(graph:merge { tolerance = 0.3 })
+      local graph = cells:graph(
+        data == frame and cells:eri():meanshift { min_size = 9, tile = 32 } or cells:normals():patches(),
+        all
+      )
+      graph = graph:contract(graph:merge { tolerance = 0.5 })
       graph = graph:contract(graph:ncut())
       graph = cells:graph(cells:refine(graph), { max_sigmas = math.huge, bridges = true })
       graph = graph:contract(graph:merge { method = "warp" })

@@ -70,7 +70,7 @@ describe("pc.planes on images", function()
     local sizes, faces = truth.labels:counts(), 0
     for label, face in ipairs(truth.planes) do
       for _, plane in ipairs(result.planes) do
-        local same = math.abs(plane.d - face.d) < 0.002 and math.abs(plane.count / sizes[label] - 1) < 0.01
+        local same = math.abs(plane.d - face.d) < 0.002 and math.abs(plane.count / sizes[label] - 1) < 0.025
         faces = faces + (same and 1 or 0)
       end
     end

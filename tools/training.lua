@@ -50,6 +50,17 @@ local function scene_with_curves(seed)
   return { floor, seed // 8 % 2 == 0 and tunnel or tank, eye = { 0, 0, 1 }, target = target }
 end
 
+---A floor and a ramp, of any slope. Their shallow crease must not pass for part of a curve.
+---@param seed integer
+---@return planecut.Scene
+local function scene_with_ramp(seed)
+  local uniform = random(seed)
+  local tilt = uniform(8, 40)
+  local ramp = { box = { 0, 0, -0.5 / math.cos(math.rad(tilt)) }, size = { 20, 8, 1 }, tilt = tilt }
+  local floor = { box = { 0, 0, -0.5 }, size = { 30, 30, 1 } }
+  return { floor, ramp, eye = { uniform(-1, 1), -1.5, 1.2 }, target = { 0, uniform(-0.3, 0.5), 0 } }
+end
+
 ---The frame without its first rows, so that every cell holds other pixels.
 ---@param frame planecut.Input
 ---@param rows integer
@@ -74,8 +85,9 @@ local function add_simulated_frames(list)
   for seed = 1, 96 do
     local uniform = random(1000 + seed)
     local waves = 0.004 * uniform() ^ 2
-    local curved = seed % 8 < 2 and seed > 32
-    local depth, truth = pc.simulate.image((curved and scene_with_curves or scene_with_boards)(seed), {
+    local rare = seed > 32
+      and ({ scene_with_curves, scene_with_curves, scene_with_ramp, scene_with_ramp })[seed % 8 + 1]
+    local depth, truth = pc.simulate.image((rare or scene_with_boards)(seed), {
       sensor = ({ "kinect", "stereo", "tof" })[seed % 3 + 1],
       noise = uniform(0.1, 1.2),
       waviness = seed % 2 == 0 and { 0, waves, 0 } or { 0, 0, waves / 2 },
@@ -83,7 +95,7 @@ local function add_simulated_frames(list)
       seed = seed,
     })
     list[#list + 1] =
-      { name = "simulated-" .. seed, data = depth, truth = truth, set = "simulated", weight = curved and 1 or 0.2 }
+      { name = "simulated-" .. seed, data = depth, truth = truth, set = "simulated", weight = rare and 1 or 0.2 }
   end
 end
 

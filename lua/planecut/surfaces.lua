@@ -18,8 +18,16 @@ local shared = require "planecut.stages.state"
 ---@field length? number
 ---@field arc? number degrees around the axis that were seen
 
+local FINEST = 1250 -- parts of a frame, against a thousand for planes: a thin pipe needs cells across it
+
 ---@type table<string, planecut.Stage>
 local stage = setmetatable({}, { __index = planes.stages })
+
+function stage.reduce(state)
+  local finer = shared.is_frame(state) and math.max(#state.source // FINEST, 1) or math.maxinteger
+  local min_size = math.min(state.options.min_size or finer, finer)
+  state.cells = state.source:reduce { min_size = min_size < math.maxinteger and min_size or nil }
+end
 
 function stage.carry(state)
   state.regions = shared.graph_of(state)
