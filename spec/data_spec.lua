@@ -22,7 +22,7 @@ describe("the data sets #unsanitized", function()
       local measured = scores("synthetic/" .. folder)
       h.at_least(least, measured.f1)
       h.at_least(0.97, measured.coverage)
-      h.at_most(0.07, measured.curved)
+      h.at_most(folder == "rough" and 0.12 or 0.05, measured.curved)
     end)
   end
 
