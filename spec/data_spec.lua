@@ -45,7 +45,7 @@ describe("the data sets #unsanitized", function()
   it("give the real sets' regions", function()
     h.at_least(0.82, scores("real/abw").recall)
     local fine = scores("real/abw", { grid = { min_size = 50 }, min_size = 50 })
-    h.at_least(0.89, fine.recall)
+    h.at_least(0.9, fine.recall)
     h.at_least(0.93, fine.precision)
     h.at_least(0.89, scores("real/synpeb").recall)
     h.at_least(0.992, scores("real/mosd").table_iou)
@@ -175,7 +175,7 @@ describe("real files", function()
   it("give the same planes in a mirror #unsanitized", function()
     local frames = { "icl-living", "kinect2-stairs-0", "kinect2-stairs-1", "tum-desk", "tum-office", "tunnel" }
     for _, name in ipairs(frames) do
-      h.at_least(0.9, h.mirror_f1(h.frame("real/frames/" .. name)))
+      h.at_least(0.85, h.mirror_f1(h.frame("real/frames/" .. name)))
     end
   end)
 

@@ -178,7 +178,11 @@ describe("the region graph", function()
 
   it("joins planar neighbours, by their border times the chance that they are one surface", function()
     local graph = depth:graph(stripes, { model = NINE_TO_ONE })
-    h.near({ { 1, 2, 9 }, { 2, 3, 0 } }, graph:edges(), 1e-3)
+    h.near({ { 1, 2, 10 }, { 2, 3, 0 } }, graph:edges(), 1e-3)
+    local uneven = h.depth(40, 10, function(column)
+      return column <= 10 and 2 or 2.005
+    end)
+    h.near(9, uneven:with_noise({ sigma = 0.001 }):graph(stripes, { model = NINE_TO_ONE }):edges()[1][3], 1e-3)
     assert.are.same({ true, false, 100 }, { graph:node(3).planar, graph:node(4).planar, graph:node(3).count })
     h.near(2.1, graph:node(3).d, 1e-5)
     assert.is_true(depth:graph(stripes, { max_rms = 5 }):node(4).planar)

@@ -15,8 +15,6 @@ local HEADER = [[
 -- The weights of the two decisions of pc.planes, in log odds. tools/fit_model.lua writes this file.
 -- A name with a * is the product of two clues. docs/methods.md says what each clue measures.
 
----@alias planecut.Model { join: table<string, number>, plane: table<string, number> }
-
 ---@type { frames: planecut.Model, clouds: planecut.Model }
 return {
 ]]

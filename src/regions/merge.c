@@ -80,7 +80,7 @@ static double cost_of(merger *m, int index) {
 }
 
 // Adds to the border between two sets, and returns its place. The sums' first side is a's.
-static int connect(merger *m, int a, int b, pc_border_sums sums, double weight) {
+static int add_link(merger *m, int a, int b, pc_border_sums sums, double weight) {
   size_t before = m->borders.count;
   if (before == m->capacity) m->links = pc_grow(m->ctx, m->links, &m->capacity, sizeof *m->links);
   pc_border *border = m->ctx->failed ? NULL : pc_border_of(m->ctx, &m->borders, a, b);
@@ -110,7 +110,7 @@ static void hand_over_borders(merger *m, int from, int to) {
     m->links[index].cost = INFINITY;
     index = old.next[border.b == from];
     int a = border.a == from ? to : border.a, b = border.b == from ? to : border.b;
-    if (old.dated != REPLACED && a != b) queue(m, connect(m, a, b, border.sums, old.weight), old.cost);
+    if (old.dated != REPLACED && a != b) queue(m, add_link(m, a, b, border.sums, old.weight), old.cost);
   }
 }
 
@@ -185,7 +185,7 @@ static bool start(merger *m) {
   }
   for (int e = 0; e < graph->edge_count; e++) {
     pc_edge edge = graph->edges[e];
-    connect(m, edge.a, edge.b, regions ? regions->borders[e] : (pc_border_sums){.length = 1}, edge.weight);
+    add_link(m, edge.a, edge.b, regions ? regions->borders[e] : (pc_border_sums){.length = 1}, edge.weight);
   }
   return !m->ctx->failed;
 }
