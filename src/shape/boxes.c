@@ -10,6 +10,7 @@
 enum { FACE_POINTS = 1024, SCENE_PROBES = 1024, MIN_FACE_CELLS = 4, MAX_CUTS = 2 };
 static const double SQUARE = 0.26;   // the sine of 15 degrees, by which faces may miss a right angle
 static const double MIN_FILL = 0.87; // of its rectangle by a lone top; a disc fills 0.79
+static const double GRAZING = 0.25;  // a cosine; flatter rays would multiply a plane's own error by four
 static const double SIGMAS = 4;
 static const double RECESS = 0.1;   // of a wall's height: how deep a door or a window may lie in it
 static const double MIN_PART = 0.1; // of a top's points, on each side of a cut
@@ -141,11 +142,13 @@ static int add_points(const finder *f, int label, pc_point2 *points, float *heig
   int first = f->members.first[label], size = f->members.first[label + 1] - first;
   double sensor[3] = {0}, point[3], at[3];
   if (source->depth) pc_to_chart(&s->chart, source->depth->rays.origin, sensor);
+  bool along_rays = source->depth &&
+                    fabs(pc_height(plane, sensor)) > GRAZING * pc_distance(sensor, f->faces[label].centroid);
   for (int k = 0; k < pc_mini(size, FACE_POINTS); k++) {
     if (!pc_source_point(source, f->members.items[first + pc_probe(k, FACE_POINTS, size)], point)) continue;
     pc_to_chart(&s->chart, point, at);
     double height = pc_height(plane, at), share = height / (height - pc_height(plane, sensor));
-    for (int a = 0; a < 3; a++) at[a] -= source->depth ? share * (at[a] - sensor[a]) : height * plane->n[a];
+    for (int a = 0; a < 3; a++) at[a] -= along_rays ? share * (at[a] - sensor[a]) : height * plane->n[a];
     if (!(at[2] > s->min_height && at[2] <= s->max_height)) continue;
     points[count] = (pc_point2){at[0], at[1]};
     heights[count++] = (float)at[2];
