@@ -70,7 +70,7 @@ PC_INLINE void add_pairs(row_sums *sums, const pc_items *items, pc_makeup makeup
   pc_floats falls = kernel_distances(items, makeup, &lanes, item) * over_width;
   pc_mask inside = pc_first_lanes(count);
   sums->product *= count < PC_LANES ? pc_select(inside, distances, pc_splat(1)) : distances;
-  if (!pc_bits(pc_less(falls, pc_splat(MAX_FALL)))) return;
+  if (!pc_bits(inside & pc_less(falls, pc_splat(MAX_FALL)))) return;
   sums->kernels += count < PC_LANES ? pc_only(inside, pc_decay(falls)) : pc_decay(falls);
 }
 
