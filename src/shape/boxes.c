@@ -142,8 +142,9 @@ static int add_points(const finder *f, int label, pc_point2 *points, float *heig
   int first = f->members.first[label], size = f->members.first[label + 1] - first;
   double sensor[3] = {0}, point[3], at[3];
   if (source->depth) pc_to_chart(&s->chart, source->depth->rays.origin, sensor);
-  bool along_rays = source->depth &&
-                    fabs(pc_height(plane, sensor)) > GRAZING * pc_distance(sensor, f->faces[label].centroid);
+  bool grazed = f->faces[label].pose == PC_SIDE && // a top is seen whole, and is fitted well even so
+                fabs(pc_height(plane, sensor)) < GRAZING * pc_distance(sensor, f->faces[label].centroid);
+  bool along_rays = source->depth && !grazed;
   for (int k = 0; k < pc_mini(size, FACE_POINTS); k++) {
     if (!pc_source_point(source, f->members.items[first + pc_probe(k, FACE_POINTS, size)], point)) continue;
     pc_to_chart(&s->chart, point, at);
