@@ -49,7 +49,11 @@ describe("the outline of a table with a hole", function()
       local plane = pc.planes((pc.simulate.image(pc.scenes.desk(), { sensor = "tof" }))).planes[1]
       print(plane:area() > 0, pcall(plane.outline, plane))]]
     h.succeed(
-      ("mkdir -p %s && cp %s/planecut/[ck]*.so %s"):format(h.path "bare/planecut", h.BUILD, h.path "bare/planecut")
+      ("unset LD_PRELOAD; mkdir -p %s && cp %s/planecut/[ck]*.so %s"):format(
+        h.path "bare/planecut",
+        h.BUILD,
+        h.path "bare/planecut"
+      )
     )
     assert.matches(
       "^true\tfalse\toutlines need GEOS",
