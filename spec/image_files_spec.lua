@@ -188,7 +188,12 @@ describe("a build without the optional libraries", function()
   it("loads, and names the package that a file needs", function()
     local folder = h.path "bare/planecut"
     h.succeed(
-      ("mkdir -p %s && cp %s/planecut/cpu.so %s/planecut/kernels-* %s"):format(folder, h.BUILD, h.BUILD, folder)
+      ("unset LD_PRELOAD; mkdir -p %s && cp %s/planecut/cpu.so %s/planecut/kernels-* %s"):format(
+        folder,
+        h.BUILD,
+        h.BUILD,
+        folder
+      )
     )
     local code = "print(select(2, pc.image.read_colour 'spec/support/halves.jpg'))\n"
       .. ("print(select(2, pc.image.read %q))\n"):format(h.save("a.tif", samples.tiff(1, 1, 1, 1, "ab")))
