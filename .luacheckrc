@@ -1,5 +1,4 @@
 std = "lua54"
 max_line_length = 120
 include_files = { "**/*.lua", "bin/planecut", "*.rockspec", ".busted", ".luacheckrc" }
-exclude_files = { "build/" }
 files["lua/planecut/types"] = { unused_args = false, ignore = { "211", "241" } } -- declarations only

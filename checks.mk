@@ -1,6 +1,8 @@
 # Tests, linters, fuzzers and benchmarks. The Makefile includes this.
 
 C_FILES = $(wildcard src/*/*.[ch] src/io/optional/*.c spec/*/*.c spec/*/*.cpp examples/*.c bench/*.cpp)
+# Not the root: luacheck walks every folder before it excludes any, and a build for aarch64 holds loops of links.
+LUA_FILES = lua bin/planecut bench examples spec tools .ci .busted .luacheckrc $(wildcard *.rockspec)
 SANITIZERS = -g -DPC_SANITIZE -fsanitize=address,undefined,float-cast-overflow -fno-sanitize-recover=all
 FUZZ_SECONDS ?= 300
 LANGUAGE_SERVER ?= $(or $(shell command -v lua-language-server),$(BUILD)/tools/bin/lua-language-server)
@@ -76,7 +78,7 @@ lint:
 	@clang-format --dry-run -Werror $(C_FILES)
 	@printf '%s\n' $(filter-out $(UNBUILT),$(filter %.c,$(C_FILES))) | xargs -P $(JOBS) -I{} clang-tidy --quiet {} -- -std=gnu11 -D_GNU_SOURCE $(INCLUDES) \
 	  $(OPTIONAL_INCLUDES) 2>&1 | { ! grep -v 'warnings* generated'; }
-	luacheck --quiet .
+	luacheck --quiet $(LUA_FILES)
 	$(LANGUAGE_SERVER) --check lua --checklevel=Warning --configpath=$(CURDIR)/.luarc.json --logpath=$(BUILD)/types
 
 deps-bench: deps

@@ -15,13 +15,13 @@ local HEADER = [[
 -- The weights of the two decisions of pc.planes, in log odds. tools/fit_model.lua writes this file.
 -- A name with a * is the product of two clues. docs/methods.md says what each clue measures.
 
----@type { frames: planecut.Model, clouds: planecut.Model }
+---@type { frames: planecut.Decisions, clouds: planecut.Decisions }
 return {
 ]]
 
 ---The same terms with no weights, so that nothing of an earlier fit remains.
----@param model planecut.Model
----@return planecut.Model
+---@param model planecut.Decisions
+---@return planecut.Decisions
 local function blank(model)
   local copy = { join = {}, plane = {} }
   for decision, terms in pairs(copy) do

@@ -1,7 +1,7 @@
 -- The weights of the two decisions of pc.planes, in log odds. tools/fit_model.lua writes this file.
 -- A name with a * is the product of two clues. docs/methods.md says what each clue measures.
 
----@type { frames: planecut.Model, clouds: planecut.Model }
+---@type { frames: planecut.Decisions, clouds: planecut.Decisions }
 return {
   frames = {
     join = {
