@@ -90,6 +90,18 @@ describe("pc.planes on images", function()
     h.near(15, result.planes[1]:angle(result.planes[2]), 0.1)
   end)
 
+  it("finds a floor and a wall in rows and columns at any spacing", function()
+    for _, spacing in ipairs { 1.05, 1.2, 1.35, 1.54, 1.9, 2.3, 3.4 } do
+      local function is_seen(line)
+        return line // spacing > (line - 1) // spacing
+      end
+      local depth = h.depth(160, 120, function(column, row)
+        return is_seen(column) and is_seen(row) and 0.8 / math.max((row - 60) / 140, 0.2) or 0
+      end)
+      assert.are.equal(2, #pc.planes(depth).planes, spacing)
+    end
+  end)
+
   it("gives two planes for two coplanar tables", function()
     local size = { 0.6, 0.6, 0.001 }
     local scene = {

@@ -13,9 +13,14 @@ static const float JUMP = 0.04F; // of the depth, within a cell: several times a
 static const float BETWEEN =
     0.25F; // the share of an edge's pixels in the middle half of its range; a slope has half
 
-// The usual distance from a pixel with data to the next along a stride. A lidar's rows leave such gaps.
+// Of the gaps in the data. Empty lines that recur sooner than every seventh cell cut a frame into pieces of
+// two windows of the ERI, too small to start a plane.
+static const double SPANNED = 6.0 / 7;
+
+// The distance from a pixel with data to the next along a stride. A lidar's rows leave such gaps, and so does
+// a frame that was warped into a finer one. A spacing that is not whole gives gaps of two lengths, one apart.
 static int usual_gap(const pc_image *depth, int stride) {
-  enum { PROBES = 32 };
+  enum { PROBES = 64 };
   float gaps[PROBES];
   int found = 0, count = pc_pixel_count(depth);
   uint64_t seed = 0;
@@ -26,7 +31,7 @@ static int usual_gap(const pc_image *depth, int stride) {
       gap++;
     if (gap <= PC_MAX_STEP && i + (long)gap * stride < count) gaps[found++] = (float)gap;
   }
-  return found ? (int)pc_quantile(gaps, found, 0.5) : 1;
+  return found ? (int)pc_minf(pc_quantile(gaps, found, SPANNED), pc_quantile(gaps, found, 0.5) + 1) : 1;
 }
 
 // A thousandth of the frame, and enough pixels to tell a plane from noise.
