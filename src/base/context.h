@@ -26,7 +26,8 @@ typedef struct {
 
 typedef struct {
   int count;
-  double serial_until; // the clock time before which short jobs avoid threads; see parallel.c
+  bool stalled;        // short jobs then avoid threads; see parallel.c
+  double serial_until; // the clock time before which they do so at least
   double backoff;      // seconds
 } pc_threads;
 

@@ -4,14 +4,17 @@
 
 #include <pthread.h>
 #include <stdatomic.h>
+#include <stdio.h>
 #include <time.h>
+#include <unistd.h>
 #ifdef _OPENMP
 #include <omp.h>
 #endif
 
 // When another process holds a core, a parallel region waits milliseconds for a worker that has
 // no work. After such a stall, jobs start on one thread for a while.
-static const double LONG_JOB = 5e-3; // seconds; worth threads even so
+static const double LONG_JOB = 5e-3;    // seconds of the processor's time; worth threads even so
+static const double MIN_BACKOFF = 0.02; // seconds
 
 static atomic_bool forked; // the OpenMP runtime hangs in a forked child
 
@@ -29,11 +32,13 @@ typedef struct {
   share *shares;
 } queue;
 
-double pc_clock(void) {
+static double seconds_on(clockid_t clock) {
   struct timespec now;
-  clock_gettime(CLOCK_MONOTONIC, &now);
+  clock_gettime(clock, &now);
   return (double)now.tv_sec + 1e-9 * (double)now.tv_nsec;
 }
+
+double pc_clock(void) { return seconds_on(CLOCK_MONOTONIC); }
 
 static void note_fork(void) { forked = true; }
 
@@ -65,8 +70,8 @@ static bool work(pc_context *ctx, const queue *q, int worker) {
 }
 
 #ifdef _OPENMP
-static const double STALL = 0.5e-3;                        // seconds
-static const double MIN_BACKOFF = 0.02, MAX_BACKOFF = 2.0; // seconds; doubles with each stall
+static const double STALL = 0.5e-3;  // seconds
+static const double MAX_BACKOFF = 2; // seconds; it doubles with each stall
 
 int pc_default_threads(void) { return pc_mini(omp_get_max_threads(), PC_MAX_THREADS); }
 
@@ -86,6 +91,7 @@ static void work_on_threads(pc_context *ctx, const queue *q, bool with_first) {
   bool recurring = now < threads->serial_until + MIN_BACKOFF;
   threads->backoff = recurring ? fmin(2 * threads->backoff, MAX_BACKOFF) : MIN_BACKOFF;
   threads->serial_until = now + threads->backoff;
+  threads->stalled = true;
 }
 #else
 int pc_default_threads(void) { return 1; }
@@ -96,6 +102,34 @@ static void work_on_threads(pc_context *ctx, const queue *q, bool with_first) {
 }
 #endif
 
+// The machine's threads that run or wait for a core, the caller among them; see proc_loadavg(5).
+static int runnable_threads(void) {
+  FILE *file = fopen("/proc/loadavg", "re");
+  int count = 1;
+  if (file && fscanf(file, "%*s %*s %*s %d", &count) != 1) count = 1;
+  if (file) fclose(file);
+  return count;
+}
+
+// A pause lasts until there is a core for each worker, since only another stall would show otherwise.
+static bool is_paused(pc_threads *threads) {
+  if (!threads->stalled || pc_clock() < threads->serial_until) return threads->stalled;
+  threads->stalled = runnable_threads() - 1 + threads->count > sysconf(_SC_NPROCESSORS_ONLN);
+  threads->serial_until = pc_clock() + (threads->stalled ? MIN_BACKOFF : 0);
+  return threads->stalled;
+}
+
+// True once the job is done, and false if it proves long. Time spent waiting for a core does not make it so.
+static bool work_alone(pc_context *ctx, const queue *q) {
+  double start = pc_clock(), used = q->workers > 1 ? seconds_on(CLOCK_THREAD_CPUTIME_ID) : 0;
+  run_chunk(q, 0, 0);
+  while (work(ctx, q, 0))
+    if (q->workers > 1 && pc_clock() > start + LONG_JOB &&
+        seconds_on(CLOCK_THREAD_CPUTIME_ID) > used + LONG_JOB)
+      return false;
+  return true;
+}
+
 bool pc_parallel(pc_context *ctx, pc_kernel *kernel, void *job, int count, int chunk) {
   if (!pc_proceed(ctx) || count <= 0) return !ctx->failed; // a failed job may lack its memory
   int chunks = pc_ceil_div(count, chunk);
@@ -105,11 +139,8 @@ bool pc_parallel(pc_context *ctx, pc_kernel *kernel, void *job, int count, int c
     shares[k].end = (int)((k + 1L) * chunks / q.workers);
     atomic_init(&shares[k].next, k ? shares[k - 1].end : 1);
   }
-  double start = pc_clock();
-  bool alone = q.workers == 1 || start < ctx->threads->serial_until;
-  if (alone) run_chunk(&q, 0, 0);
-  while (alone && (q.workers == 1 || pc_clock() < start + LONG_JOB))
-    if (!work(ctx, &q, 0)) return !ctx->failed;
+  bool alone = q.workers == 1 || is_paused(ctx->threads);
+  if (alone && work_alone(ctx, &q)) return !ctx->failed;
   work_on_threads(ctx, &q, !alone);
   return pc_proceed(ctx);
 }
