@@ -9,6 +9,7 @@ local options = require "planecut.base.options"
 ---@field source any the range image or cloud
 ---@field options table
 ---@field cells any what `reduce` makes of the source; until then, the source
+---@field owners? planecut.Labels in a cloud, each point's cell
 ---@field features any
 ---@field labels planecut.Labels
 ---@field graph? planecut.Graph of the labels' regions
@@ -50,12 +51,15 @@ local function same_labels(a, b)
   return a == b or a ~= nil and b ~= nil and #a == #b and a:pack() == b:pack()
 end
 
----A stage may set the labels or the graph, and the other then follows. A graph stays while it describes the labels.
+---A stage may set the labels or the graph, and the other then follows. A graph stays while it describes the labels,
+---and the points' owners stay while there are as many cells and points.
 ---@param stage planecut.Stage
 ---@param state planecut.State
 local function run_stage(stage, state)
   local cells, labels, before = state.cells, state.labels, rawget(state, "graph")
+  local owners = state.owners
   stage(state)
+  if owners and state.owners == owners and (#state.cells ~= #cells or #state.source ~= #owners) then state.owners = nil end
   local graph = rawget(state, "graph")
   if not graph then return end
   if graph ~= before then

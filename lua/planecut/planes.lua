@@ -11,7 +11,7 @@ local graph_of, is_frame = shared.graph_of, shared.is_frame
 local stage = { fit = shared.fit }
 
 function stage.reduce(state)
-  state.cells = state.source:reduce { min_size = state.options.min_size }
+  state.cells, state.owners = state.source:reduce { min_size = state.options.min_size }
 end
 function stage.features(state)
   state.features = is_frame(state) and state.cells:eri() or state.cells:normals()
@@ -39,7 +39,7 @@ function stage.classify(state) -- is this surface a plane?
   state.planes, state.confidence = graph_of(state):classify { flatness = state.options.flatness }
 end
 function stage.carry(state)
-  local how = { method = "plane", map = state.planes, min_size = state.options.min_size }
+  local how = { method = "plane", map = state.planes, owners = state.owners, min_size = state.options.min_size }
   state.labels, state.carried = state.source:carry(graph_of(state), state.cells, how)
 end
 

@@ -26,7 +26,7 @@ local stage = setmetatable({}, { __index = planes.stages })
 function stage.reduce(state)
   local finer = shared.is_frame(state) and math.max(#state.source // FINEST, 1) or math.maxinteger
   local min_size = math.min(state.options.min_size or finer, finer)
-  state.cells = state.source:reduce { min_size = min_size < math.maxinteger and min_size or nil }
+  state.cells, state.owners = state.source:reduce { min_size = min_size < math.maxinteger and min_size or nil }
 end
 
 function stage.carry(state)

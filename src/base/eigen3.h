@@ -36,6 +36,13 @@ static inline pc_spectrum pc_eigenvalues(pc_symmetric m) {
                        mean + spread * (upward ? apart : -far)};
 }
 
+// Whether all do, by Sylvester's criterion, at a tenth of the cost of finding them.
+static inline bool pc_eigenvalues_exceed(pc_symmetric m, double value) {
+  double a = m.xx - value, b = m.yy - value, c = m.zz - value, minor = a * b - m.xy * m.xy;
+  double determinant = c * minor - m.yz * (a * m.yz - 2 * m.xy * m.xz) - b * m.xz * m.xz;
+  return (a > 0) & (minor > 0) & (determinant > 0);
+}
+
 // The unit vector of a simple eigenvalue: the strongest column of the adjugate of m - value I.
 // It is zero when that vanishes.
 static inline pc_direction pc_eigenvector(pc_symmetric m, double value) {

@@ -9,7 +9,9 @@ static int cloud_reduce(lua_State *L) {
   pc_context *ctx = begin_call(L, 2);
   int min_size = PC_MIN_REGION;
   READ_OPTIONS(L, 2, INTEGER_OPTION("min_size", &min_size, 1, INT_MAX));
-  return push_object(ctx, pc_reduce_cloud(ctx, cloud, min_size), CLOUD);
+  pc_labels *owners = pc_labels_of(ctx, cloud);
+  push_object(ctx, pc_reduce_cloud(ctx, cloud, min_size, owners), CLOUD);
+  return 1 + push_object(ctx, owners, LABELS);
 }
 
 static int cloud_noise(lua_State *L) {

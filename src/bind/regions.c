@@ -180,11 +180,15 @@ static int data_carry(lua_State *L) {
   luaL_argexpected(L, !data.image == !cells.image, 3, data.image ? IMAGE : CLOUD);
   pc_context *ctx = begin_call(L, 4);
   pc_carry_options o = {0};
-  int by_plane = data.image != NULL, map = 0;
+  int by_plane = data.image != NULL, map = 0, owners = 0;
   double distance = INFINITY;
   READ_OPTIONS(L, 4, CHOICE_OPTION("method", &by_plane, methods), POSITIVE_OPTION("distance", &distance),
-               INTEGER_OPTION("min_size", &o.min_size, 1, INT_MAX), VALUE_OPTION("map", &map));
+               INTEGER_OPTION("min_size", &o.min_size, 1, INT_MAX), VALUE_OPTION("map", &map), VALUE_OPTION("owners", &owners));
   o.map = option_object(L, 4, "map", map, LABELS);
+  o.owners = option_object(L, 4, "owners", owners, LABELS);
+  luaL_argcheck(L, !o.owners || (by_plane && data.cloud), 4, "'owners' is for the method 'plane' on clouds");
+  if (o.owners && (o.owners->count != data.count || o.owners->top > cells.count))
+    option_error(L, 4, "option 'owners' must give each of %d points one of %d cells", data.count, cells.count);
   luaL_argcheck(L, by_plane ? isinf(distance) : data.cloud && !o.map && !o.min_size, 4,
                 "'distance' is for the method 'nearest' on clouds, and 'map' and 'min_size' are for 'plane'");
   if (!by_plane)
@@ -202,7 +206,7 @@ static int data_carry(lua_State *L) {
 static surface_data cells_under(pc_context *ctx, surface_data data, const pc_labels *labels, int min_size) {
   if (labels->count >= data.count) return data;
   if (data.cloud) {
-    const pc_cloud *cells = pc_reduce_cloud(ctx, data.cloud, min_size);
+    const pc_cloud *cells = pc_reduce_cloud(ctx, data.cloud, min_size, NULL);
     check_call(ctx);
     return cells->count == labels->count ? (surface_data){NULL, cells, cells->count} : data;
   }
@@ -223,7 +227,7 @@ static int data_refine(lua_State *L) {
   surface_data cells =
       luaL_testudata(L, 2, GRAPH) ? data : cells_under(ctx, data, check_object(L, 2, LABELS), min_size);
   if (cells.count != data.count) {
-    lua_pop(L, push_carried(L, ctx, data, cells, &(pc_carry_options){NULL, min_size}) - 1);
+    lua_pop(L, push_carried(L, ctx, data, cells, &(pc_carry_options){.min_size = min_size}) - 1);
     return 1;
   }
   pc_lattice lattice = lattice_of(ctx, data);

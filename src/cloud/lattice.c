@@ -7,17 +7,28 @@ typedef struct {
   int32_t *links;
 } link_job;
 
+enum { WORD = 32 }; // bits
+
+// In each lane, a bit for each of a word's worth of candidates that is its neighbour.
+static inline pc_ints neighbours_among(const pc_batch *b, int first) {
+  pc_ints chosen = {0}, own = b->first + pc_lane_numbers();
+  for (int c = first; c < pc_mini(first + WORD, b->count); c++)
+    chosen |= pc_onlyi(pc_reached(b, c) & pc_differ(own, pc_splati(b->point[c])), pc_splati((int32_t)(1U << (c - first))));
+  return chosen;
+}
+
+// Two words mostly hold all candidates, so that the loop over a lane's has a length that is foreseen.
 static inline void link_lanes(const link_job *job, const pc_batch *b) {
   const int *order = job->tree->order;
   int32_t *rows[PC_LANES];
   int made[PC_LANES] = {0};
   for (int i = 0; i < b->lanes; i++) rows[i] = job->links + (size_t)order[b->first + i] * PC_LINKS;
-  for (int c = 0; c < b->count; c++) {
-    unsigned lanes =
-        pc_bits(pc_reached(b, c) & pc_differ(b->first + pc_lane_numbers(), pc_splati(b->point[c])));
-    for (lanes &= pc_first_bits(b->lanes); lanes;) {
-      int i = pc_take_bit(&lanes);
-      if (made[i] < PC_LINKS) rows[i][made[i]++] = order[b->point[c]];
+  for (int first = 0; first < b->count; first += 2 * WORD) {
+    pc_ints low = neighbours_among(b, first), high = neighbours_among(b, first + WORD);
+    for (int i = 0; i < b->lanes; i++) {
+      uint64_t chosen = (uint64_t)(uint32_t)high[i] << WORD | (uint32_t)low[i];
+      for (; chosen && made[i] < PC_LINKS; chosen &= chosen - 1)
+        rows[i][made[i]++] = order[b->point[first + __builtin_ctzll(chosen)]];
     }
   }
 }

@@ -34,7 +34,9 @@ typedef struct {
 
 // With `repeats`, points that noise alone could have parted share a cell. That blurs a tight curve's normals.
 bool pc_find_cells(pc_context *ctx, const pc_tree *tree, int max_weight, bool repeats, pc_cells *cells);
-pc_cloud *pc_reduce_cloud(pc_context *ctx, const pc_cloud *cloud, int min_size);
+
+// Sets `owners`, if given, to each point's cell, from 1.
+pc_cloud *pc_reduce_cloud(pc_context *ctx, const pc_cloud *cloud, int min_size, pc_labels *owners);
 
 // project.c. NULL, with no failure, unless the cloud is one view from its viewpoint or the origin. Each point
 // gets the index of its pixel, from 1.

@@ -112,13 +112,20 @@ static pc_cloud *make_cells(pc_context *ctx, const pc_cloud *cloud, const pc_tre
   return cells;
 }
 
-pc_cloud *pc_reduce_cloud(pc_context *ctx, const pc_cloud *cloud, int min_size) {
+static void set_owners(const pc_tree *tree, const pc_cells *r, pc_labels *owners) {
+  memset(owners->data, 0, owners->count * sizeof *owners->data);
+  for (int i = 0; i < tree->count; i++) owners->data[tree->order[i]] = r->cell[i] + 1;
+  owners->top = r->count;
+}
+
+pc_cloud *pc_reduce_cloud(pc_context *ctx, const pc_cloud *cloud, int min_size, pc_labels *owners) {
   int max_weight = min_size < PC_MIN_REGION ? min_size : INT32_MAX; // a cell must not hide such a plane
   size_t mark = pc_mark(ctx);
   pc_tree tree;
   pc_cells r;
   if (!pc_principal_tree(ctx, cloud, &tree) || !pc_find_cells(ctx, &tree, max_weight, true, &r)) return NULL;
   if (r.count == cloud->count) keep_order(ctx, &tree, &r);
+  if (owners && !ctx->failed) set_owners(&tree, &r, owners);
   pc_cloud *cells = make_cells(ctx, cloud, &tree, &r);
   pc_release(ctx, mark);
   int32_t *links = PC_KEEP(ctx, int32_t, (size_t)r.count * PC_LINKS);

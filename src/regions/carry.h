@@ -17,6 +17,7 @@ typedef struct {
 typedef struct {
   const pc_labels *map; // optional: what each label becomes
   int min_size;
+  const pc_labels *owners; // optional, in a cloud: each point's cell, from 1; by default the closest
 } pc_carry_options;
 
 // By label, in scratch memory. Names fall in the order of size already, so that few change when they are

@@ -13,14 +13,30 @@ typedef struct {
   float min_cosine;
   uint8_t *state;
   int *members, count;
-  pc_moments moments;
+  pc_moments moments; // of the first members; summing them in stretches keeps the sums in registers
+  int summed;
 } grower;
 
 static inline void take(grower *g, int i) {
-  pc_sites s = g->lattice->sites;
-  pc_add_site(&g->moments, s.x[i], s.y[i], s.z[i], s.w[i]);
   g->members[g->count++] = i;
   g->state[i] = TAKEN;
+}
+
+static inline const pc_moments *moments_of(grower *g) {
+  pc_sites s = g->lattice->sites;
+  pc_moments m = g->moments;
+  for (const int *i = g->members + g->summed; i < g->members + g->count; i++)
+    pc_add_site(&m, s.x[*i], s.y[*i], s.z[*i], s.w[*i]);
+  g->summed = g->count;
+  g->moments = m;
+  return &g->moments;
+}
+
+// Most seeds in clutter fail, and in a cloud that shows without a fit.
+static inline bool is_flat(grower *g) {
+  const pc_moments *m = moments_of(g);
+  if (g->lattice->frame.model == PC_ISOTROPIC && pc_eigenvalues_exceed(pc_scatter_of(m), g->count)) return false;
+  return pc_fit_plane(m, g->lattice->frame.model).error < g->count;
 }
 
 static inline bool is_mostly_free(const grower *g, int i) {
@@ -34,7 +50,7 @@ static inline bool is_mostly_free(const grower *g, int i) {
 static inline bool plant_seed(grower *g, int first) {
   int links = pc_link_count(g->lattice), wanted = pc_mini(pc_maxi(links, 6), g->growth->max_size);
   g->moments = (pc_moments){0};
-  g->count = 0;
+  g->count = g->summed = 0;
   take(g, first);
   for (int head = 0; head < g->count && g->count < wanted; head++) {
     int32_t room[PC_GRID_LINKS];
@@ -42,7 +58,7 @@ static inline bool plant_seed(grower *g, int first) {
     for (int k = 0; k < links && g->count < wanted; k++)
       if (g->state[near[k]] != TAKEN) take(g, near[k]);
   }
-  return g->count == wanted && pc_fit_plane(&g->moments, g->lattice->frame.model).error < wanted;
+  return g->count == wanted && is_flat(g);
 }
 
 static inline bool belongs(const grower *g, pc_planef plane, int i) {
@@ -56,7 +72,7 @@ static inline void grow(grower *g) {
   pc_planef plane = {0};
   for (int head = 0, fitted = 0, links = pc_link_count(g->lattice); head < g->count; head++) {
     if (2 * g->count >= 3 * fitted) {
-      pc_fit fit = pc_fit_plane(&g->moments, g->lattice->frame.model);
+      pc_fit fit = pc_fit_plane(moments_of(g), g->lattice->frame.model);
       plane = pc_narrow(&fit.plane, isfinite(fit.error) ? 1 : NAN);
       fitted = g->count;
     }
@@ -70,8 +86,8 @@ static inline void grow(grower *g) {
 }
 
 // Noise along the beams makes a flat ribbon of one scan line. A surface is broader than its noise.
-static inline bool spans_surface(const grower *g) {
-  return !g->lattice->links || pc_eigenvalues(pc_scatter_of(&g->moments)).middle > MIN_BREADTH * g->count;
+static inline bool spans_surface(grower *g) {
+  return !g->lattice->links || pc_eigenvalues(pc_scatter_of(moments_of(g))).middle > MIN_BREADTH * g->count;
 }
 
 // The sites of a region that stays too small are free to join another, but seed none.

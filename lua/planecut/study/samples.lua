@@ -26,7 +26,8 @@ local UNTIL_JOIN = planes:without("join"):without("classify"):without("carry"):w
 ---@param truth planecut.Labels
 ---@return table<integer, integer>[]
 local function count_truth(state, truth)
-  local carried, became = state.source:carry(state.labels, state.cells, { method = "plane", min_size = 1 })
+  local how = { method = "plane", owners = state.owners, min_size = 1 }
+  local carried, became = state.source:carry(state.labels, state.cells, how)
   local by_carried, counts = {}, {}
   for _, overlap in ipairs((state.pixels and state.pixels:relabel(carried) or carried):overlaps(truth)) do
     by_carried[overlap[1]] = by_carried[overlap[1]] or {}

@@ -170,7 +170,8 @@ function Cloud:coloured(labels) end
 
 ---The cells: points averaged where the cloud is flat, with the fields `sigma` and `weight`.
 ---@param options? planecut.SizeOptions
----@return planecut.Cloud
+---@return planecut.Cloud cells
+---@return planecut.Labels owners each point's cell
 function Cloud:reduce(options) end
 
 ---The median of the field `sigma`, or else of the measured noise.

@@ -49,6 +49,7 @@
 ---@class planecut.CarryOptions: planecut.SizeOptions
 ---@field method? "nearest"|"plane" by default "plane" for an image, and "nearest" for a cloud
 ---@field map? planecut.Labels for "plane": what each region becomes; one that becomes 0 still keeps its own data
+---@field owners? planecut.Labels for "plane" on a cloud: each point's cell, by default the closest
 ---@field distance? number for "nearest": a point that is farther from the sample gets 0
 
 ---Limits that decide in place of the model.
