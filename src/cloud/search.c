@@ -69,9 +69,18 @@ static inline void push_children(pc_batch *b, int node) {
   b->height += left_first ? wants_left : wants_right;
 }
 
+// The way down to a tree's own point needs no distances, so those to the nodes beside it do not wait for each other.
 static inline void start_walk(pc_batch *b) {
-  b->stack[0] = 0;
-  b->height = b->tree->count > 0;
+  const pc_tree_node *nodes = b->tree->nodes;
+  int node = 0, height = 0, middle = b->first + b->lanes / 2;
+  while (!b->foreign && nodes[node].right) {
+    int left = node + 1, right = nodes[node].right;
+    node = middle < nodes[left].end ? left : right;
+    b->stack[height] = left + right - node;
+    height += pc_bits(pc_less(box_distances(b, &nodes[left + right - node]), b->reach)) != 0;
+  }
+  b->stack[height] = node;
+  b->height = height + (b->tree->count > 0);
 }
 
 // The next leaf that some lane still reaches, nearer ones first.
