@@ -183,12 +183,14 @@ static int data_carry(lua_State *L) {
   int by_plane = data.image != NULL, map = 0, owners = 0;
   double distance = INFINITY;
   READ_OPTIONS(L, 4, CHOICE_OPTION("method", &by_plane, methods), POSITIVE_OPTION("distance", &distance),
-               INTEGER_OPTION("min_size", &o.min_size, 1, INT_MAX), VALUE_OPTION("map", &map), VALUE_OPTION("owners", &owners));
+               INTEGER_OPTION("min_size", &o.min_size, 1, INT_MAX), VALUE_OPTION("map", &map),
+               VALUE_OPTION("owners", &owners));
   o.map = option_object(L, 4, "map", map, LABELS);
   o.owners = option_object(L, 4, "owners", owners, LABELS);
   luaL_argcheck(L, !o.owners || (by_plane && data.cloud), 4, "'owners' is for the method 'plane' on clouds");
   if (o.owners && (o.owners->count != data.count || o.owners->top > cells.count))
-    option_error(L, 4, "option 'owners' must give each of %d points one of %d cells", data.count, cells.count);
+    option_error(L, 4, "option 'owners' must give each of %d points one of %d cells", data.count,
+                 cells.count);
   luaL_argcheck(L, by_plane ? isinf(distance) : data.cloud && !o.map && !o.min_size, 4,
                 "'distance' is for the method 'nearest' on clouds, and 'map' and 'min_size' are for 'plane'");
   if (!by_plane)

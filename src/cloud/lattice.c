@@ -13,7 +13,8 @@ enum { WORD = 32 }; // bits
 static inline pc_ints neighbours_among(const pc_batch *b, int first) {
   pc_ints chosen = {0}, own = b->first + pc_lane_numbers();
   for (int c = first; c < pc_mini(first + WORD, b->count); c++)
-    chosen |= pc_onlyi(pc_reached(b, c) & pc_differ(own, pc_splati(b->point[c])), pc_splati((int32_t)(1U << (c - first))));
+    chosen |= pc_onlyi(pc_reached(b, c) & pc_differ(own, pc_splati(b->point[c])),
+                       pc_splati((int32_t)(1U << (c - first))));
   return chosen;
 }
 

@@ -69,7 +69,8 @@ static inline void push_children(pc_batch *b, int node) {
   b->height += left_first ? wants_left : wants_right;
 }
 
-// The way down to a tree's own point needs no distances, so those to the nodes beside it do not wait for each other.
+// The way down to a tree's own point needs no distances, so those to the nodes beside it do not wait for each
+// other.
 static inline void start_walk(pc_batch *b) {
   const pc_tree_node *nodes = b->tree->nodes;
   int node = 0, height = 0, middle = b->first + b->lanes / 2;

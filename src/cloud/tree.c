@@ -4,7 +4,7 @@
 
 #include "base/order.h"
 
-enum { POLL_POINTS = 1 << 12, MAX_HALVINGS = 10, CELL_POINTS = 2 };
+enum { POLL_POINTS = 1 << 12, CHUNK_NODES = 1 << 10, MAX_HALVINGS = 10, CELL_POINTS = 2 };
 static const double MAX_COORDINATE = 1e9; // in the frame's unit; fourth powers stay finite floats
 static const float MIN_SIDE = 1e-23F;     // points in a smaller box are copies: their squared distances are 0
 
@@ -191,6 +191,18 @@ static void move_leaf_in(const pc_tree *tree, const pc_tree_node *leaf, const en
   }
 }
 
+typedef struct {
+  const pc_tree *tree;
+  const entry *entries;
+  bool sorted;
+} move_job;
+
+static void move_leaves_in(void *data, pc_span nodes) {
+  const move_job *job = data;
+  for (const pc_tree_node *node = job->tree->nodes + nodes.begin; node < job->tree->nodes + nodes.end; node++)
+    if (!node->right) move_leaf_in(job->tree, node, job->entries, job->sorted);
+}
+
 static bool plant(pc_context *ctx, const pc_frame *frame, entry *entries, int count, bool sorted,
                   pc_tree *tree) {
   grid g;
@@ -204,9 +216,7 @@ static bool plant(pc_context *ctx, const pc_frame *frame, entry *entries, int co
   tree->z = block + 2 * room;
   tree->order = (int *)(block + 3 * room);
   if (count) split(&b, 0, count, 1);
-  for (int n = 0; n < tree->node_count && !ctx->failed; n++)
-    if (!tree->nodes[n].right) move_leaf_in(tree, &tree->nodes[n], entries, sorted);
-  return !ctx->failed;
+  return pc_parallel(ctx, move_leaves_in, &(move_job){tree, entries, sorted}, tree->node_count, CHUNK_NODES);
 }
 
 bool pc_build_tree(pc_context *ctx, const pc_cloud *cloud, const pc_frame *frame, double share,

@@ -79,39 +79,63 @@ static bool share_neighbour(const builder *b, const pc_adjacency *touching, int 
   return false;
 }
 
+// A region's mean site: its place, and the inverse of its noise.
+typedef struct {
+  double at[3], w;
+  int node;
+} centre;
+
+// The mean squared error of sites that lie on a region's plane, at most.
+static double most_error(const pc_region *region) { return PC_MAX_SITE_ERROR * pc_square(pc_spread(region)); }
+
 // Both ends of the bridge are the smaller piece's mean site.
-static void bridge_if_near(const builder *b, const pc_adjacency *touching, int small, int large,
+static void bridge_if_near(const builder *b, const pc_adjacency *touching, const centre *c, int large,
                            const pc_ellipse *spread) {
+  int small = c->node;
   const pc_moments *m = &b->regions[small].moments;
   double share = b->regions[small].size / b->regions[large].size;
-  const double w = sqrt(m->ww / m->count), centre[3] = {m->xw / m->ww, m->yw / m->ww, m->zw / m->ww};
-  double distance = pc_ellipse_distance(spread, centre);
+  double distance = pc_ellipse_distance(spread, c->at);
   if (share > 1 || !(distance < 2 * REACH)) return;
   double error = pc_plane_error(m, &b->regions[large].fit.plane) / m->count;
-  if (!(error < PC_MAX_SITE_ERROR * pc_square(pc_spread(&b->regions[large])))) return;
+  if (!(error < most_error(&b->regions[large]))) return;
   if (!(distance < REACH && share < SMALL) && !share_neighbour(b, touching, small, large)) return;
   pc_border_sums bridge = {.length = 1, .hidden = 1 + distance};
-  for (int k = 0; k < 4; k++) bridge.side[0][k] = bridge.side[1][k] = k < 3 ? w * centre[k] : w;
+  for (int k = 0; k < 4; k++) bridge.side[0][k] = bridge.side[1][k] = k < 3 ? c->w * c->at[k] : c->w;
   pc_border *border = pc_border_of(b->ctx, b->borders, small, large);
   if (border) pc_add_border(&border->sums, &bridge, false);
 }
 
-// Regions are sorted along x, so that each looks only at those within its reach.
-static void bridge_in_cloud(const builder *b, int nodes) {
+// Of the regions that have a plane, along x. Returns how many.
+static int sort_centres(const builder *b, int nodes, centre *centres) {
   pc_ranked *order = PC_SCRATCH(b->ctx, pc_ranked, nodes);
-  pc_adjacency touching =
-      pc_adjacency_of(b->ctx, nodes, b->borders->list, sizeof *b->borders->list, b->borders->count);
   int count = 0;
-  for (int n = 0; order && n < nodes; n++)
+  for (int n = 0; !b->ctx->failed && n < nodes; n++)
     if (pc_has_plane(&b->regions[n]))
       order[count++] = (pc_ranked){b->regions[n].moments.xw / b->regions[n].moments.ww, n};
-  if (order) pc_sort_ranked(order, count);
-  for (int k = 0; k < count && pc_proceed(b->ctx); k++) {
-    pc_ellipse spread = pc_ellipse_of(&b->regions[order[k].item]);
-    double reach = 2 * REACH * spread.radii[1];
+  if (count) pc_sort_ranked(order, count);
+  for (int k = 0; k < count; k++) {
+    const pc_moments *m = &b->regions[order[k].item].moments;
+    centres[k] =
+        (centre){{order[k].key, m->yw / m->ww, m->zw / m->ww}, sqrt(m->ww / m->count), order[k].item};
+  }
+  return count;
+}
+
+// Each region looks only at those within its reach along x, and most of those have their centre off its
+// plane.
+static void bridge_in_cloud(const builder *b, int nodes) {
+  centre *centres = PC_SCRATCH(b->ctx, centre, nodes);
+  pc_adjacency touching =
+      pc_adjacency_of(b->ctx, nodes, b->borders->list, sizeof *b->borders->list, b->borders->count);
+  for (int k = 0, count = sort_centres(b, nodes, centres); k < count && pc_proceed(b->ctx); k++) {
+    const pc_region *large = &b->regions[centres[k].node];
+    pc_ellipse spread = pc_ellipse_of(large);
+    double reach = 2 * REACH * spread.radii[1], most = most_error(large);
     for (int way = -1; way <= 1; way += 2)
-      for (int j = k + way; j >= 0 && j < count && fabs(order[j].key - order[k].key) < reach; j += way)
-        bridge_if_near(b, &touching, order[j].item, order[k].item, &spread);
+      for (int j = k + way; j >= 0 && j < count && fabs(centres[j].at[0] - centres[k].at[0]) < reach;
+           j += way)
+        if (pc_square(centres[j].w * (pc_dot(large->fit.plane.n, centres[j].at) + large->fit.plane.d)) < most)
+          bridge_if_near(b, &touching, &centres[j], centres[k].node, &spread);
   }
 }
 

@@ -35,7 +35,8 @@ static inline const pc_moments *moments_of(grower *g) {
 // Most seeds in clutter fail, and in a cloud that shows without a fit.
 static inline bool is_flat(grower *g) {
   const pc_moments *m = moments_of(g);
-  if (g->lattice->frame.model == PC_ISOTROPIC && pc_eigenvalues_exceed(pc_scatter_of(m), g->count)) return false;
+  if (g->lattice->frame.model == PC_ISOTROPIC && pc_eigenvalues_exceed(pc_scatter_of(m), g->count))
+    return false;
   return pc_fit_plane(m, g->lattice->frame.model).error < g->count;
 }
 
