@@ -70,12 +70,15 @@ static const float *floats_of(pc_context *ctx, const pc_cloud *cloud, const char
 static const float *sigmas_of(pc_context *ctx, const pc_cloud *cloud) {
   const float *given = floats_of(ctx, cloud, "sigma");
   float *sigmas = given ? NULL : PC_ZEROED(ctx, float, cloud->count);
+  int32_t *places = given ? NULL : PC_ZEROED(ctx, int32_t, cloud->count);
   pc_tree tree;
-  if (!sigmas || !pc_principal_tree(ctx, cloud, &tree)) return given;
+  if (!places || !pc_principal_tree(ctx, cloud, &tree)) return given;
+  pc_drop_copies(&tree, places);
   const pc_node_shape *shapes = pc_measure_nodes(ctx, &tree);
   for (int n = 0; shapes && n < tree.node_count; n++)
     for (int i = tree.nodes[n].begin; !tree.nodes[n].right && i < tree.nodes[n].end; i++)
       sigmas[tree.order[i]] = (float)(sqrtf(shapes[n].noise) * tree.frame.unit);
+  for (int i = 0; i < cloud->count; i++) sigmas[i] = places[i] ? sigmas[tree.order[places[i] - 1]] : 0;
   return sigmas;
 }
 

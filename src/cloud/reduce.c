@@ -112,9 +112,8 @@ static pc_cloud *make_cells(pc_context *ctx, const pc_cloud *cloud, const pc_tre
   return cells;
 }
 
-static void set_owners(const pc_tree *tree, const pc_cells *r, pc_labels *owners) {
-  memset(owners->data, 0, owners->count * sizeof *owners->data);
-  for (int i = 0; i < tree->count; i++) owners->data[tree->order[i]] = r->cell[i] + 1;
+static void follow_places(const pc_cells *r, pc_labels *owners) {
+  for (int i = 0; i < owners->count; i++) owners->data[i] = owners->data[i] ? r->cell[owners->data[i] - 1] + 1 : 0;
   owners->top = r->count;
 }
 
@@ -123,9 +122,11 @@ pc_cloud *pc_reduce_cloud(pc_context *ctx, const pc_cloud *cloud, int min_size, 
   size_t mark = pc_mark(ctx);
   pc_tree tree;
   pc_cells r;
-  if (!pc_principal_tree(ctx, cloud, &tree) || !pc_find_cells(ctx, &tree, max_weight, true, &r)) return NULL;
+  if (!pc_principal_tree(ctx, cloud, &tree)) return NULL;
+  pc_drop_copies(&tree, owners ? memset(owners->data, 0, owners->count * sizeof *owners->data) : NULL);
+  if (!pc_find_cells(ctx, &tree, max_weight, true, &r)) return NULL;
   if (r.count == cloud->count) keep_order(ctx, &tree, &r);
-  if (owners && !ctx->failed) set_owners(&tree, &r, owners);
+  if (owners && !ctx->failed) follow_places(&r, owners);
   pc_cloud *cells = make_cells(ctx, cloud, &tree, &r);
   pc_release(ctx, mark);
   int32_t *links = PC_KEEP(ctx, int32_t, (size_t)r.count * PC_LINKS);
