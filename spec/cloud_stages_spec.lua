@@ -116,6 +116,20 @@ describe("sampling", function()
     h.near(18000 * math.pi * 0.04, uneven:carry(pc.labels.new { 2, 1 }, two, { distance = 0.2 }):counts()[2], 150)
   end)
 
+  it("makes each cell the mean of the points that it owns, and carries planes by them", function()
+    local cube = h.cube(3, 6000, 1, 0.002)
+    local cells, owners = cube:reduce()
+    h.near(cells:field "weight", owners:counts(), 0)
+    for _, cell in ipairs { 1, #cells // 2, #cells } do
+      h.near({ cells:point(cell) }, cube:fit(owners)[cell].centroid, 1e-9)
+    end
+    local labels = cells:normals():patches()
+    local nobody = { method = "plane", owners = pc.labels.new(h.fill(#cube, 0)) }
+    assert.are.same({}, cube:carry(labels, cells, nobody):counts())
+    h.raises("one of " .. #cells .. " cells", cube.carry, cube, labels, cells, { method = "plane", owners = labels })
+    h.raises("is for the method 'plane'", cube.carry, cube, labels, cells, { owners = owners })
+  end)
+
   it("carries labels as far as the distance, and no farther", function()
     local grid = pc.cloud.new(h.fill(1600, function(i)
       return { i % 40 * 10, i // 40 * 10, 0 }

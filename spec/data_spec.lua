@@ -17,7 +17,7 @@ local function scan(name)
 end
 
 describe("the data sets #unsanitized", function()
-  for folder, least in pairs { tof = 0.98, kinect = 0.985, stereo = 0.97, rough = 0.955, lidar = 0.98 } do
+  for folder, least in pairs { tof = 0.98, kinect = 0.985, stereo = 0.97, rough = 0.955, lidar = 0.99 } do
     it("give an F1 of " .. least .. " on synthetic/" .. folder, function()
       local measured = scores("synthetic/" .. folder)
       h.at_least(least, measured.f1)
@@ -135,6 +135,13 @@ describe("real files", function()
     local first, second = table.unpack(pc.planes(street).planes)
     return (first.count + (first:angle(second) < 5 and second.count or 0)) / #street
   end
+
+  it("give both landings of a stairway's mesh, which lists each corner six times", function()
+    local upper, lower = table.unpack(pc.planes(scan "robot-stairs.pcd").planes)
+    h.at_least(20000, lower.count)
+    h.at_most(0.02, math.max(upper.rms, lower.rms))
+    h.near(0.68, upper.centroid[3] - lower.centroid[3], 0.03)
+  end)
 
   it("have a crowned road as two planes at most, and as one if flatness allows", function()
     local street = scan "kitti.bin"

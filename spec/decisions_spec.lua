@@ -60,6 +60,19 @@ describe("a model that would join anything", function()
     assert.are.same({ true, false }, { rim(45), rim(75) })
   end)
 
+  it("and one that would not, joins a sliver that crosses a wall within the wall's own noise", function()
+    for height, regions in pairs { [0.001] = 1, [0.004] = 2 } do
+      local sliver = pc.cloud.new(h.fill(40, function(i)
+        return { 0.1 + i / 400, 0.205, height * (-1) ^ i }
+      end))
+      local cloud = pc.cloud.concatenate { folded(0, 0), sliver:with("sigma", h.fill(40, 0.0001)) }
+      local labels = pc.labels.new(h.fill(#cloud, function(i)
+        return i <= 1600 and 1 or 2
+      end))
+      assert.are.equal(regions, regions_after(cloud:graph(labels, { model = NEVER }), { method = "warp" }))
+    end
+  end)
+
   it("leaves a step that noise cannot make", function()
     assert.are.same({ true, false }, { joined(folded(0, 0.003)), joined(folded(0, 0.012)) })
   end)
@@ -221,6 +234,20 @@ describe("bridges", function()
       local graph, found = cloud:graph(labels, { bridges = true, max_sigmas = math.huge }), ""
       for _, edge in ipairs(graph:edges()) do
         found = edge.hidden and edge[1] == 1 and edge[2] == 2 and "1-2" or found
+      end
+      assert.are.equal(expected, found)
+    end
+  end)
+
+  it("in a cloud reach far beside a narrow piece, if the other is its plane within the noise", function()
+    for slope, expected in pairs { [0] = true, [0.06] = false } do
+      local cloud, labels = labelled(function(x, y)
+        if y < 0.025 then return 3, 0.5 * (0.03 - y) end
+        return x < 0.1 and 1 or x > 0.85 and y < 0.2 and 2 or nil, x > 0.85 and slope * (x - 0.925) or 0
+      end)
+      local found = false
+      for _, edge in ipairs(cloud:graph(labels, { bridges = true, max_sigmas = math.huge }):edges()) do
+        found = found or edge[1] == 1 and edge[2] == 2
       end
       assert.are.equal(expected, found)
     end

@@ -161,9 +161,10 @@ end
 
 rebuilt.planes = rebuilt.labels
 rebuilt.carried = rebuilt.labels
+rebuilt.owners = rebuilt.labels
 
 describe("nothing is hidden:", function()
-  local EVERYTHING = { "cells", "features", "labels", "graph", "planes", "carried" }
+  local EVERYTHING = { "cells", "owners", "features", "labels", "graph", "planes", "carried" }
 
   local function rebuild(keys)
     return function(state)
@@ -201,10 +202,19 @@ describe("nothing is hidden:", function()
     assert.is_true(PLANES(frame).labels:pack() == hooked(frame).labels:pack())
   end)
 
+  it("points go by their closest cell once a stage has dropped some", function()
+    local thinned = PLANES:after("reduce", function(state)
+      state.cells = state.cells:sample { method = "random", count = #state.cells - 50 }
+    end)
+    local planes = thinned(corner).planes
+    assert.are.equal(3, #planes)
+    h.at_least(0.32 * #corner, planes[3].count)
+  end)
+
   it("the public stages, one after another, are the pipeline", function()
     local all = { max_sigmas = math.huge }
     for _, data in ipairs { frame, scan } do
-      local cells = data:reduce()
+      local cells, owners = data:reduce()
       local graph = cells:graph(
         data == frame and cells:eri():meanshift { min_size = 9, tile = 32 } or cells:normals():patches(),
         all
@@ -213,7 +223,7 @@ describe("nothing is hidden:", function()
       graph = graph:contract(graph:ncut())
       graph = cells:graph(cells:refine(graph), { max_sigmas = math.huge, bridges = true })
       graph = graph:contract(graph:merge { method = "warp" })
-      local labels = data:carry(graph, cells, { method = "plane", map = graph:classify() })
+      local labels = data:carry(graph, cells, { method = "plane", map = graph:classify(), owners = owners })
       assert.is_true(PLANES(data).labels:pack() == labels:pack())
     end
   end)

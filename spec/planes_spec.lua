@@ -211,6 +211,18 @@ describe("pc.planes on clouds", function()
     end
   end)
 
+  it("counts the copies of a point once, as a mesh's triangles give them", function()
+    local cube = h.cube(3, 3000, 1, 0.003)
+    local sixfold = pc.cloud.concatenate(h.fill(6, function()
+      return cube
+    end))
+    h.near(cube:noise().sigma, sixfold:noise().sigma, 0.0003)
+    local result = pc.planes(sixfold)
+    assert.are.equal(3, #result.planes)
+    h.at_least(0.32 * #sixfold, result.planes[3].count)
+    assert.is_true(result.labels:pack() == result.labels:pack():sub(1, 4 * #cube):rep(6))
+  end)
+
   it("finds the faces of a scanned room, among strays", function()
     local cloud, truth =
       pc.simulate.cloud(pc.scenes.obstacles(), { eyes = { { 0, 0, 1.2 }, { 1, 3, 1.5 }, { -1, 1, 1 } } })

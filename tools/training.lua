@@ -129,16 +129,41 @@ local function variant(input, cloud, set, weight)
   return { name = input.name, data = cloud:without("label"), truth = truth, set = set, weight = weight }
 end
 
+---A frame's labelled points, with no trace of where the camera stood.
+---@param frame planecut.Input
+---@return planecut.Cloud
+local function moved(frame)
+  local depth = frame.data --[[@as planecut.Image]]
+  local cloud = depth:cloud():with("label", frame.truth.labels):crop():with_viewpoint(nil)
+  return cloud:transform { { 0.6, 0, 0.8, 3 }, { -0.8, 0, 0.6, 1 }, { 0, -1, 0, 2 } }
+end
+
 ---A depth camera's cloud as it comes out of a robot's stack: in another frame, and often on a voxel grid.
 ---@param frame planecut.Input
 ---@param list planecut.Input[] is added to
 local function add_moved(frame, list)
-  local depth = frame.data --[[@as planecut.Image]]
-  local cloud = depth:cloud():with("label", frame.truth.labels):crop():with_viewpoint(nil)
-  cloud = cloud:transform { { 0.6, 0, 0.8, 3 }, { -0.8, 0, 0.6, 1 }, { 0, -1, 0, 2 } }
-  local voxels = cloud:sample { method = "voxel", spacing = depth:noise().depth / 150 }
+  local cloud = moved(frame)
+  local voxels = cloud:sample { method = "voxel", spacing = frame.data:noise().depth / 150 }
   list[#list + 1] = variant(frame, cloud, "moved", 0.12) -- each has ten times the regions of a roof
   list[#list + 1] = variant(frame, voxels, "voxels", 0.25)
+end
+
+---Scenes as an elevation map or a fused model holds them: with little noise left, but slightly warped.
+---@param list planecut.Input[] is added to
+local function add_smoothed(list)
+  for seed = 1, 20 do
+    local uniform = random(2000 + seed)
+    local depth, truth = pc.simulate.image(scene_with_boards(100 + seed), {
+      sensor = "ideal",
+      sigma = { uniform(0.0003, 0.002), 0, 0 },
+      waviness = { uniform(0.003, 0.012), 0, 0 },
+      wave_sizes = { 8, 60 },
+      seed = seed,
+    })
+    local frame = { name = "map-" .. seed, data = depth, truth = truth }
+    local cloud = moved(frame):sample { method = "voxel", spacing = uniform(0.01, 0.025) }
+    list[#list + 1] = variant(frame, cloud, "smoothed", 0.5)
+  end
 end
 
 ---A roof as a sparser and noisier survey would see it.
@@ -197,6 +222,7 @@ function training.clouds(data, traps)
   for _, frame in ipairs(frames) do
     add_moved(frame, list)
   end
+  add_smoothed(list)
   if traps then add_folder(traps .. "/clouds", { set = "traps", scored = SMALL }, list) end
   return list
 end

@@ -59,7 +59,8 @@ local function run_stage(stage, state)
   local cells, labels, before = state.cells, state.labels, rawget(state, "graph")
   local owners = state.owners
   stage(state)
-  if owners and state.owners == owners and (#state.cells ~= #cells or #state.source ~= #owners) then state.owners = nil end
+  local outdated = owners and state.owners == owners and (#state.cells ~= #cells or #state.source ~= #owners)
+  if outdated then state.owners = nil end
   local graph = rawget(state, "graph")
   if not graph then return end
   if graph ~= before then

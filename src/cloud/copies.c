@@ -1,5 +1,5 @@
-// Takes exact copies out of a tree. The corners of a mesh's triangles, or a scan that was merged with itself, would
-// otherwise pass for evidence: three places, each six times, are a perfectly flat disc.
+// Takes exact copies out of a tree. The corners of a mesh's triangles, or a scan that was merged with itself,
+// would otherwise pass for evidence: three places, each six times, are a perfectly flat disc.
 #include "cloud/tree.h"
 
 // Writes behind where it reads.

@@ -1,6 +1,7 @@
 // The stages that find a cloud's planes. Each has a file of its own name.
 //
-// A reduced cloud has the fields `sigma`, each point's noise, and `weight`, the points that it stands for.
+// A reduced cloud has the fields `sigma`, each point's noise, and `weight`, the distinct points that it
+// stands for.
 #pragma once
 
 #include "cloud/search.h"

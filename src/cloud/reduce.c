@@ -113,7 +113,8 @@ static pc_cloud *make_cells(pc_context *ctx, const pc_cloud *cloud, const pc_tre
 }
 
 static void follow_places(const pc_cells *r, pc_labels *owners) {
-  for (int i = 0; i < owners->count; i++) owners->data[i] = owners->data[i] ? r->cell[owners->data[i] - 1] + 1 : 0;
+  for (int i = 0; i < owners->count; i++)
+    owners->data[i] = owners->data[i] ? r->cell[owners->data[i] - 1] + 1 : 0;
   owners->top = r->count;
 }
 

@@ -34,6 +34,6 @@ bool pc_principal_tree(pc_context *ctx, const pc_cloud *cloud, pc_tree *tree);
 // Over every `stride`-th point of another tree, whose places its `order` then gives.
 bool pc_thin_tree(pc_context *ctx, const pc_tree *whole, int stride, pc_tree *tree);
 
-// copies.c. Keeps each place of a principal tree once. By the cloud's index, `places` may get where in the tree
-// each valid point or its copy now is, from 1.
+// copies.c. Keeps each place of a principal tree once. By the cloud's index, `places` may get where in the
+// tree each valid point or its copy now is, from 1.
 void pc_drop_copies(pc_tree *tree, int32_t *places);

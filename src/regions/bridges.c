@@ -88,6 +88,15 @@ typedef struct {
 // The mean squared error of sites that lie on a region's plane, at most.
 static double most_error(const pc_region *region) { return PC_MAX_SITE_ERROR * pc_square(pc_spread(region)); }
 
+// A narrow piece shows little of its surface's width, so one that is its plane within the noise may lie as
+// far beside it as along it.
+static bool continues_exactly(const builder *b, const centre *c, int large, const pc_ellipse *spread) {
+  const double offset[3] = {c->at[0] - spread->centre[0], c->at[1] - spread->centre[1],
+                            c->at[2] - spread->centre[2]};
+  return pc_dot(offset, offset) < pc_square(2 * REACH * spread->radii[1]) &&
+         pc_noise_cost(&b->lattice->frame, &b->regions[c->node], &b->regions[large]) < 1;
+}
+
 // Both ends of the bridge are the smaller piece's mean site.
 static void bridge_if_near(const builder *b, const pc_adjacency *touching, const centre *c, int large,
                            const pc_ellipse *spread) {
@@ -95,7 +104,7 @@ static void bridge_if_near(const builder *b, const pc_adjacency *touching, const
   const pc_moments *m = &b->regions[small].moments;
   double share = b->regions[small].size / b->regions[large].size;
   double distance = pc_ellipse_distance(spread, c->at);
-  if (share > 1 || !(distance < 2 * REACH)) return;
+  if (share > 1 || !(distance < 2 * REACH || continues_exactly(b, c, large, spread))) return;
   double error = pc_plane_error(m, &b->regions[large].fit.plane) / m->count;
   if (!(error < most_error(&b->regions[large]))) return;
   if (!(distance < REACH && share < SMALL) && !share_neighbour(b, touching, small, large)) return;

@@ -134,8 +134,22 @@ bool pc_join_evidence(const pc_pair *pair, double clues[PC_JOIN_CLUES]) {
   return !bends_far(&c, clues);
 }
 
+// A cloud's noise is measured place by place, and where that falls short, a scan line or a slice of a thick
+// wall passes for a face that crosses the wall. It stands no farther out than the wall's own points, though.
+// Returns its squared height, as a share of twice theirs.
+static double height_of_sliver(const pc_pair *pair) {
+  int s = pair->regions[1]->moments.count < pair->regions[0]->moments.count;
+  const pc_region *small = pair->regions[s], *large = pair->regions[!s];
+  if (pair->frame->model != PC_ISOTROPIC || pair->border->hidden > 0 ||
+      pc_plane_cosine(&small->fit.plane, &large->fit.plane, PC_ISOTROPIC) >= MIN_COSINE)
+    return INFINITY;
+  double scatter = pc_max(large->fit.error, large->moments.count) / large->moments.ww;
+  return pc_plane_error(&small->moments, &large->fit.plane) / small->moments.ww / (2 * scatter);
+}
+
 double pc_odds_against_join(const pc_model *model, const pc_pair *pair) {
   double clues[PC_JOIN_CLUES], noise_cost = pc_noise_cost(pair->frame, pair->regions[0], pair->regions[1]);
+  noise_cost = pc_min(noise_cost, height_of_sliver(pair));
   double odds = pc_join_evidence(pair, clues) ? pc_odds_against(&model->join, clues) : INFINITY;
   return noise_cost < 1 ? pc_min(odds, noise_cost) : odds; // one plane within the noise is one surface
 }
