@@ -94,6 +94,13 @@ describe("objects", function()
     end
   end)
 
+  it("measure a long box to 5 mm where the view grazes its side", function()
+    for turn = 70, 82, 4 do
+      local scene = { HALL, box(0, 2, { 0.45, 0.2, 0.3 }, turn), eye = { 0, 0, 1.2 }, target = { 0, 2, 0.1 } }
+      h.near({ { 0.45, 0.2, 0.3 } }, boxes_in(segment(scene)), 0.005)
+    end
+  end)
+
   it("tell apart boxes that touch at a step, at a concave edge, or in a stack", function()
     local scene = { HALL, box(0, 1.3, { 0.4, 0.3, 0.2 }), eye = { -0.2, 0, 1 }, target = { 0, 1.3, 0.1 } }
     scene[3] = box(0.3, 1.3, { 0.2, 0.3, 0.3 })

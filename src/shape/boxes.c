@@ -134,17 +134,20 @@ static void group_faces(finder *f, const int *tops) {
 }
 
 // A face's points, moved along their rays onto its plane, so that their noise is gone. Points near
-// the support are left out: there a face takes in a strip of it.
-static int add_points(const finder *f, int label, pc_point2 *points, float *heights, int count) {
+// the support are left out: there a face takes in a strip of it. A grazed side keeps its noise, which would
+// lengthen the box, so it counts only if there is no top.
+static int add_points(const finder *f, int label, bool has_top, pc_point2 *points, float *heights,
+                      int count) {
   const pc_object_search *s = &f->layout->search;
   const pc_source *source = s->net->source;
   const pc_plane *plane = &f->faces[label].plane;
   int first = f->members.first[label], size = f->members.first[label + 1] - first;
   double sensor[3] = {0}, point[3], at[3];
   if (source->depth) pc_to_chart(&s->chart, source->depth->rays.origin, sensor);
-  bool grazed = f->faces[label].pose == PC_SIDE && // a top is seen whole, and is fitted well even so
+  bool grazed = source->depth && f->faces[label].pose == PC_SIDE && // a top is fitted well even so
                 fabs(pc_height(plane, sensor)) < GRAZING * pc_distance(sensor, f->faces[label].centroid);
   bool along_rays = source->depth && !grazed;
+  if (grazed && has_top) return count;
   for (int k = 0; k < pc_mini(size, FACE_POINTS); k++) {
     if (!pc_source_point(source, f->members.items[first + pc_probe(k, FACE_POINTS, size)], point)) continue;
     pc_to_chart(&s->chart, point, at);
@@ -255,10 +258,11 @@ static void add_group(finder *f, int first, pc_object_kind kind) {
   const pc_levelled *top = NULL;
   for (int label = first; label; label = f->next[label]) {
     const pc_levelled *face = &f->faces[label];
-    p.count = add_points(f, label, p.points, heights, p.count);
     p.sides = p.sides ? p.sides : f->sides[label];
     if (face->pose == PC_TOP && (!top || face->raised > top->raised)) top = face;
   }
+  for (int label = first; label; label = f->next[label])
+    p.count = add_points(f, label, top != NULL, p.points, heights, p.count);
   pc_object object = {.kind = kind, .margin = margin_of(f, &f->faces[first])};
   pc_span_of(heights, p.count, &object.base, &object.top);
   if (top) object.top = pc_min(top->centroid[2], l->search.max_height);
