@@ -36,7 +36,7 @@ static inline pc_spectrum pc_eigenvalues(pc_symmetric m) {
                        mean + spread * (upward ? apart : -far)};
 }
 
-// Whether all do, by Sylvester's criterion, at a tenth of the cost of finding them.
+// Whether every eigenvalue exceeds a value, by Sylvester's criterion, which needs no root.
 static inline bool pc_eigenvalues_exceed(pc_symmetric m, double value) {
   double a = m.xx - value, b = m.yy - value, c = m.zz - value, minor = a * b - m.xy * m.xy;
   double determinant = c * minor - m.yz * (a * m.yz - 2 * m.xy * m.xz) - b * m.xz * m.xz;
