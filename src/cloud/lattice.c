@@ -9,11 +9,21 @@ typedef struct {
 
 enum { WORD = 32 }; // bits
 
+// By their place in the tree. The search's own order depends on the vectors' width, and growth follows the
+// links'.
+static inline void sort_candidates(const pc_batch *b, int *sorted) {
+  for (int c = 0; c < b->count; c++) {
+    int rank = 0;
+    for (int other = 0; other < b->count; other++) rank += b->point[other] < b->point[c];
+    sorted[rank] = c;
+  }
+}
+
 // In each lane, a bit for each of a word's worth of candidates that is its neighbour.
-static inline pc_ints neighbours_among(const pc_batch *b, int first) {
+static inline pc_ints neighbours_among(const pc_batch *b, const int *sorted, int first) {
   pc_ints chosen = {0}, own = b->first + pc_lane_numbers();
   for (int c = first; c < pc_mini(first + WORD, b->count); c++)
-    chosen |= pc_onlyi(pc_reached(b, c) & pc_differ(own, pc_splati(b->point[c])),
+    chosen |= pc_onlyi(pc_reached(b, sorted[c]) & pc_differ(own, pc_splati(b->point[sorted[c]])),
                        pc_splati((int32_t)(1U << (c - first))));
   return chosen;
 }
@@ -22,14 +32,15 @@ static inline pc_ints neighbours_among(const pc_batch *b, int first) {
 static inline void link_lanes(const link_job *job, const pc_batch *b) {
   const int *order = job->tree->order;
   int32_t *rows[PC_LANES];
-  int made[PC_LANES] = {0};
+  int made[PC_LANES] = {0}, sorted[b->capacity];
+  sort_candidates(b, sorted);
   for (int i = 0; i < b->lanes; i++) rows[i] = job->links + (size_t)order[b->first + i] * PC_LINKS;
   for (int first = 0; first < b->count; first += 2 * WORD) {
-    pc_ints low = neighbours_among(b, first), high = neighbours_among(b, first + WORD);
+    pc_ints low = neighbours_among(b, sorted, first), high = neighbours_among(b, sorted, first + WORD);
     for (int i = 0; i < b->lanes; i++) {
       uint64_t chosen = (uint64_t)(uint32_t)high[i] << WORD | (uint32_t)low[i];
       for (; chosen && made[i] < PC_LINKS; chosen &= chosen - 1)
-        rows[i][made[i]++] = order[b->point[first + __builtin_ctzll(chosen)]];
+        rows[i][made[i]++] = order[b->point[sorted[first + __builtin_ctzll(chosen)]]];
     }
   }
 }
