@@ -90,7 +90,7 @@ describe("pc.surfaces", function()
   it("calls a cone and a vase curved", function()
     for _, shape in ipairs { "return 0.2 + 0.2 * ...", "return 0.3 + 0.08 * math.sin(7 * ...)" } do
       local result = pc.surfaces(turned(load(shape)))
-      assert.are.same({}, radii(result, "cylinder"))
+      assert.are.same({ {}, {} }, { radii(result, "cylinder"), radii(result, "sphere") })
       h.at_least(3000, of_kind(result, "curved")[1].count)
     end
   end)

@@ -25,7 +25,8 @@ static const double CLEARLY = 1.5;         // times less error, for one shape to
 // Noise aside, a surface must fit this many times better than a plane, about as a crease would. It needs more
 // as the square of its arc falls short, since a sensor bends a flat wall a little.
 static const double MIN_GAIN = 3.5, TELLING_ARC = 60, MIN_ARC = 3; // a ratio; degrees
-// So much better a fit, whose errors have no pattern, is sure even where it runs smoothly into another shape.
+// In a drawing, so much better a fit, whose errors have no pattern, is sure even where it runs smoothly into
+// another shape.
 static const double SURE_GAIN = 70;
 // A cone, a torus or an egg explains the errors far better, or slopes away from the fit.
 static const double MAX_EXPLAINED = 3, MIN_SLOPE = 0.2, MAX_SLOPE = 6; // a ratio; degrees
@@ -266,7 +267,7 @@ static bool is_round(grower *g) {
                  flat * flat - noise > gain * gain * (error * error - noise);
   double chance =
       sqrt(1 + 2 * PC_CHANCE_ERROR / g->points.count); // doubled, for the neighbours' points at its rim
-  bool is_sure = flat > SURE_GAIN * e.error && e.error < chance * e.unexplained;
+  bool is_sure = g->is_drawn && flat > SURE_GAIN * e.error && e.error < chance * e.unexplained;
   bool is_cone = e.error > MAX_EXPLAINED * e.unexplained && (slope > MIN_SLOPE || arc < 90);
   return is_bent && pc_span_a_surface(&g->points) && mostly_agrees(g) && !is_cone && slope <= MAX_SLOPE &&
          2 * e.error < loosest(g) && (is_sure || !is_open(g));
