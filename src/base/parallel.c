@@ -13,8 +13,9 @@
 
 // When another process holds a core, a parallel region waits milliseconds for a worker that has
 // no work. After such a stall, jobs start on one thread for a while.
-static const double LONG_JOB = 5e-3;    // seconds of the processor's time; worth threads even so
-static const double MIN_BACKOFF = 0.02; // seconds
+// All times are in seconds.
+static const double LONG_JOB = 5e-3;    // of work; as long as a stall, so threads can win that back
+static const double MIN_BACKOFF = 0.02; // several of the scheduler's slices, so that a passing load has gone
 
 static atomic_bool forked; // the OpenMP runtime hangs in a forked child
 
@@ -70,8 +71,8 @@ static bool work(pc_context *ctx, const queue *q, int worker) {
 }
 
 #ifdef _OPENMP
-static const double STALL = 0.5e-3;  // seconds
-static const double MAX_BACKOFF = 2; // seconds; it doubles with each stall
+static const double STALL = 0.5e-3;  // longer than waking a thread takes, and shorter than a slice
+static const double MAX_BACKOFF = 2; // a pause doubles up to this; a stall of 10 ms then costs half a percent
 
 int pc_default_threads(void) { return pc_mini(omp_get_max_threads(), PC_MAX_THREADS); }
 
